@@ -1,0 +1,57 @@
+import type { Controller } from './controller.js';
+import { isControllerKind } from './controller.js';
+import type { Model, ModelKind, ModelsByKind } from './model.js';
+import type { Node } from './node.js';
+import type { Pod } from './pod.js';
+import type { Position } from './recorded.js';
+import type { Ref } from './ref.js';
+import { type Scope, scopes } from './scope.js';
+
+/**
+ * A cluster at one moment, real or simulated. Lists are sorted by namespace and name, and a list once returned never
+ * changes: the same array comes back for as long as its scope is unchanged, so it can key a WeakMap.
+ */
+export abstract class ClusterState {
+  abstract readonly position: Position;
+
+  abstract get<Kind extends ModelKind>(
+    kind: Kind,
+    namespace: string | undefined,
+    name: string,
+  ): ModelsByKind[Kind] | undefined;
+
+  abstract members<Member extends Model>(scope: Scope<Member>): readonly Member[];
+
+  /** False when the kind was not watched or dumped, so that the absence of such an object proves nothing. */
+  abstract covers(kind: string): boolean;
+
+  list<Kind extends Exclude<ModelKind, 'Event'>>(kind: Kind, namespace?: string): readonly ModelsByKind[Kind][] {
+    return this.members(scopes.kind(kind, namespace));
+  }
+
+  nodes(): readonly Node[] {
+    return this.list('Node');
+  }
+
+  node(name: string | undefined): Node | undefined {
+    return name === undefined ? undefined : this.get('Node', undefined, name);
+  }
+
+  pods(namespace?: string): readonly Pod[] {
+    return this.list('Pod', namespace);
+  }
+
+  pod(namespace: string, name: string): Pod | undefined {
+    return this.get('Pod', namespace, name);
+  }
+
+  /** Finished pods included. */
+  podsOn(nodeName: string): readonly Pod[] {
+    return this.members(scopes.podsOn(nodeName));
+  }
+
+  /** Undefined for an owner that is only named. */
+  controller({ kind, namespace, name }: Ref): Controller | undefined {
+    return isControllerKind(kind) ? this.get(kind, namespace, name) : undefined;
+  }
+}

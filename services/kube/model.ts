@@ -1,0 +1,85 @@
+import { type Controller, type ControllerKind, controllerModelOf, isControllerKind } from './controller.js';
+import { eventOf, type KubeEvent } from './event.js';
+import type { Manifest } from './manifest.js';
+import { type Node, nodeOf } from './node.js';
+import { type Pod, podOf } from './pod.js';
+import type { Position, Recorded } from './recorded.js';
+import {
+  type Autoscaler,
+  autoscalerOf,
+  type Budget,
+  budgetOf,
+  type Claim,
+  claimOf,
+  type Namespace,
+  namespaceOf,
+  type PriorityClass,
+  priorityClassOf,
+  type Service,
+  serviceOf,
+  type Volume,
+  volumeOf,
+} from './supporting-models.js';
+import { type Usage, usageOf } from './usage.js';
+
+/** Exists, under the node's name, from a "fell silent" note until "heard again". */
+export interface NodeSilence extends Recorded<'NodeSilence'> {
+  readonly lastHeardMs: number;
+}
+
+export interface ModelsByKind extends Record<ControllerKind, Controller> {
+  Pod: Pod;
+  Node: Node;
+  NodeSilence: NodeSilence;
+  Event: KubeEvent;
+  Namespace: Namespace;
+  Service: Service;
+  PodDisruptionBudget: Budget;
+  PersistentVolume: Volume;
+  PersistentVolumeClaim: Claim;
+  PriorityClass: PriorityClass;
+  HorizontalPodAutoscaler: Autoscaler;
+  NodeMetrics: Usage<'NodeMetrics'>;
+  PodMetrics: Usage<'PodMetrics'>;
+}
+
+export type ModelKind = keyof ModelsByKind;
+
+/** One version of an object, cut down to what reasoning needs. Plain JSON, and never mutated. */
+export type Model = ModelsByKind[ModelKind];
+
+/** Never throws: a field of the wrong type counts as absent. Undefined for a kind that has no model. */
+export function modelOf(manifest: Manifest, position: Position): Model | undefined {
+  const { kind } = manifest;
+  switch (kind) {
+    case 'Pod':
+      return podOf(manifest, position);
+    case 'Node':
+      return nodeOf(manifest, position);
+    case 'Event':
+      return eventOf(manifest, position);
+    case 'NodeMetrics':
+    case 'PodMetrics':
+      return usageOf(kind, manifest, position) as Model;
+    case 'Namespace':
+      return namespaceOf(manifest, position);
+    case 'Service':
+      return serviceOf(manifest, position);
+    case 'PodDisruptionBudget':
+      return budgetOf(manifest, position);
+    case 'PersistentVolume':
+      return volumeOf(manifest, position);
+    case 'PersistentVolumeClaim':
+      return claimOf(manifest, position);
+    case 'PriorityClass':
+      return priorityClassOf(manifest, position);
+    case 'HorizontalPodAutoscaler':
+      return autoscalerOf(manifest, position);
+    default:
+      return isControllerKind(kind) ? controllerModelOf(kind, manifest, position) : undefined;
+  }
+}
+
+export function isController(model: Model): model is Controller {
+  return isControllerKind(model.kind);
+}

@@ -1,0 +1,110 @@
+import {
+  type Fields,
+  fieldsOf,
+  itemsOf,
+  type Manifest,
+  textMapOf,
+  textOf,
+  textsOf,
+  timeMsOf,
+  unlessEmpty,
+} from './manifest.js';
+import type { Ref } from './ref.js';
+import type { Labels } from './selector.js';
+
+/** A place in one cluster's log, and the clock there. */
+export interface Position {
+  readonly sequence: number;
+  readonly timeMs: number;
+}
+
+/** What every model has. Its position is that of the record which it was made from. */
+export interface Recorded<Kind extends string> extends Ref<Kind>, Position {
+  readonly uid: string;
+  readonly createdAtMs?: number;
+}
+
+/** The controller of an object, in the object's namespace. */
+export interface Owner {
+  readonly kind: string;
+  readonly name: string;
+  readonly uid?: string;
+}
+
+export interface Metadata {
+  readonly labels: Labels;
+  /** Only those that the twin reads: see `READ_ANNOTATIONS`. */
+  readonly annotations?: Labels;
+  readonly owner?: Owner;
+  /** `deletionTimestamp`: when the grace period ends, not when deletion was asked for. */
+  readonly deletionDueMs?: number;
+  readonly finalizers?: readonly string[];
+}
+
+/** Set by an importer on an object known only from a table, such as a pod in `kubectl describe nodes`. */
+export const PARTIAL_ANNOTATION = 'cluster-twin/partial';
+/** Set by the ingester on PodMetrics, which name a pod but not which pod of that name. */
+export const POD_UID_ANNOTATION = 'cluster-twin/pod-uid';
+
+const READ_ANNOTATIONS =
+  /^(cluster-twin\/|descheduler\.alpha\.kubernetes\.io\/|karpenter\.sh\/do-not-|cluster-autoscaler\.kubernetes\.io\/|controller\.kubernetes\.io\/pod-deletion-cost$|kubernetes\.io\/(config\.(mirror|source)|change-cause)$|deployment\.kubernetes\.io\/revision$|scheduler\.alpha\.kubernetes\.io\/critical-pod$|argocd\.argoproj\.io\/tracking-id$|openshift\.io\/deployment-config\.name$|pv\.kubernetes\.io\/bind-completed$)/;
+
+function annotationsOf(all: Fields): Labels | undefined {
+  let kept: Record<string, string> | undefined;
+  for (const key in all) {
+    if (!READ_ANNOTATIONS.test(key) || typeof all[key] === 'object') continue;
+    kept ??= {};
+    kept[key] = String(all[key]);
+  }
+  return kept;
+}
+
+function ownerOf(references: unknown): Owner | undefined {
+  const controller = itemsOf(references).find((reference) => reference.controller === true);
+  const kind = textOf(controller?.kind);
+  const name = textOf(controller?.name);
+  // A mirror pod names its node as its controller, but nothing manages it from there.
+  return kind && name && kind !== 'Node' ? { kind, name, uid: textOf(controller?.uid) } : undefined;
+}
+
+/** A dump may lack uids: the name then stands in. */
+export function uidOf({ kind, metadata }: Manifest): string {
+  return textOf(metadata.uid) ?? `${kind}/${textOf(metadata.namespace) ?? ''}/${metadata.name}`;
+}
+
+export function refOfManifest({ kind, metadata }: Manifest): Ref {
+  return { kind, namespace: textOf(metadata.namespace), name: metadata.name };
+}
+
+export function recordedOf<Kind extends string>(kind: Kind, manifest: Manifest, position: Position): Recorded<Kind> {
+  const { metadata } = manifest;
+  return {
+    kind,
+    namespace: textOf(metadata.namespace),
+    name: metadata.name,
+    uid: uidOf(manifest),
+    sequence: position.sequence,
+    timeMs: position.timeMs,
+    createdAtMs: timeMsOf(metadata.creationTimestamp),
+  };
+}
+
+export function metadataOf({ metadata }: Manifest): Metadata {
+  return {
+    labels: textMapOf(metadata.labels),
+    annotations: annotationsOf(fieldsOf(metadata.annotations)),
+    owner: ownerOf(metadata.ownerReferences),
+    deletionDueMs: timeMsOf(metadata.deletionTimestamp),
+    finalizers: unlessEmpty(textsOf(metadata.finalizers)),
+  };
+}
+
+/** Joins the parts that all models share with those of one kind. */
+export function modelWith<Kind extends string, const Own extends object>(
+  kind: Kind,
+  manifest: Manifest,
+  position: Position,
+  own: Own,
+): Recorded<Kind> & Metadata & Own {
+  return Object.assign(recordedOf(kind, manifest, position), metadataOf(manifest), own);
+}

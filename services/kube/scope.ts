@@ -1,0 +1,77 @@
+import type { Controller } from './controller.js';
+import type { KubeEvent } from './event.js';
+import { isController, type Model, type ModelKind, type ModelsByKind } from './model.js';
+import type { Pod } from './pod.js';
+import type { Owner } from './recorded.js';
+import { keyOf, type Ref } from './ref.js';
+
+/** The name of an indexed set of objects. Reading one costs its size, at any position. */
+export type Scope<Member extends Model = Model> = string & { readonly member?: Member };
+
+export const scopes = {
+  kind<Kind extends ModelKind>(kind: Kind, namespace?: string): Scope<ModelsByKind[Kind]> {
+    return namespace === undefined ? `k:${kind}` : `k:${kind}/${namespace}`;
+  },
+  /** Finished pods included. Without a name: the pods that have no node. */
+  podsOn(nodeName: string | undefined): Scope<Pod> {
+    return `n:${nodeName ?? ''}`;
+  },
+  /** Pods that name this owner, or imply it: see `impliedOwner`. */
+  podsOwnedBy(owner: Ref): Scope<Pod> {
+    return `p:${keyOf(owner)}`;
+  },
+  controllersOwnedBy(owner: Ref): Scope<Controller> {
+    return `c:${keyOf(owner)}`;
+  },
+  /** Pods with a pod affinity or anti-affinity term of any sort: they can matter to a pod anywhere. */
+  podsWithAffinity(): Scope<Pod> {
+    return 'a:';
+  },
+  /** Routine Events are left out of every state. */
+  eventsAbout(subject: Ref): Scope<KubeEvent> {
+    return `e:${keyOf(subject)}`;
+  },
+};
+
+const TEMPLATE_HASH_LABELS: readonly (readonly [label: string, kind: string])[] = [
+  ['pod-template-hash', 'Deployment'],
+  ['rollouts-pod-template-hash', 'Rollout'],
+];
+
+/** The owner of a pod's owner, where the pod alone tells: it stands in when the ReplicaSet was not recorded. */
+export function impliedOwner({ owner, labels, annotations }: Pod): Owner | undefined {
+  if (owner?.kind === 'ReplicationController') {
+    const name = annotations?.['openshift.io/deployment-config.name'];
+    return name ? { kind: 'DeploymentConfig', name } : undefined;
+  }
+  if (owner?.kind !== 'ReplicaSet') return undefined;
+  for (const [label, kind] of TEMPLATE_HASH_LABELS) {
+    const hash = labels[label];
+    if (hash && owner.name.endsWith(`-${hash}`)) return { kind, name: owner.name.slice(0, -hash.length - 1) };
+  }
+  return undefined;
+}
+
+export function ownerRef(owner: Owner, namespace: string | undefined): Ref {
+  return { kind: owner.kind, namespace, name: owner.name };
+}
+
+function podScopes(pod: Pod): Scope[] {
+  const found: Scope[] = [scopes.podsOn(pod.nodeName)];
+  for (const owner of [pod.owner, impliedOwner(pod)])
+    if (owner) found.push(scopes.podsOwnedBy(ownerRef(owner, pod.namespace)));
+  const { requiredAffinity, preferredAffinity, requiredAntiAffinity, preferredAntiAffinity } = pod.spec;
+  if (requiredAffinity || preferredAffinity || requiredAntiAffinity || preferredAntiAffinity)
+    found.push(scopes.podsWithAffinity());
+  return found;
+}
+
+/** Every scope that holds this version of an object. */
+export function scopesOf(model: Model): Scope[] {
+  const found = model.kind === 'Pod' ? podScopes(model) : [];
+  found.push(scopes.kind(model.kind));
+  if (model.kind === 'Event') found.push(scopes.eventsAbout(model.about));
+  else if (model.namespace !== undefined) found.push(scopes.kind(model.kind, model.namespace));
+  if (isController(model) && model.owner) found.push(scopes.controllersOwnedBy(ownerRef(model.owner, model.namespace)));
+  return found;
+}

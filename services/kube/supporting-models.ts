@@ -1,0 +1,135 @@
+import { type CountOrPercent, countOrPercentOf } from './controller.js';
+import { fieldsOf, itemsOf, type Manifest, numberOf, textOf, textsOf, timeMsOf, unlessEmpty } from './manifest.js';
+import { type NodeSelectorTerm, nodeTermsOf } from './placement-rules.js';
+import type { Reason } from './pod.js';
+import { type Metadata, modelWith, type Owner, type Position, type Recorded } from './recorded.js';
+import { type Selector, selectorOf, selectorOfLabels } from './selector.js';
+
+export interface Namespace extends Recorded<'Namespace'>, Metadata {
+  /** The true conditions of a namespace under deletion: what remains, and what failed. */
+  readonly obstacles?: readonly Reason[];
+}
+
+export function namespaceOf(manifest: Manifest, position: Position): Namespace {
+  const obstacles = itemsOf(fieldsOf(manifest.status).conditions)
+    .filter(({ status }) => status === 'True')
+    .map(({ type, message, lastTransitionTime }) => ({
+      reason: textOf(type) ?? '',
+      message: textOf(message),
+      sinceMs: timeMsOf(lastTransitionTime),
+    }));
+  return modelWith('Namespace', manifest, position, { obstacles: unlessEmpty(obstacles) });
+}
+
+export interface Service extends Recorded<'Service'>, Metadata {
+  /** Absent when it selects no pods. */
+  readonly selector?: Selector;
+}
+
+export function serviceOf(manifest: Manifest, position: Position): Service {
+  return modelWith('Service', manifest, position, {
+    selector: unlessEmpty(selectorOfLabels(fieldsOf(manifest.spec).selector)),
+  });
+}
+
+export interface Budget extends Recorded<'PodDisruptionBudget'>, Metadata {
+  readonly selector?: Selector;
+  readonly minAvailable?: CountOrPercent;
+  readonly maxUnavailable?: CountOrPercent;
+  readonly alwaysAllowsUnhealthy?: true;
+  /** What the disruption controller last wrote. Absent before its first pass. */
+  readonly status?: BudgetStatus;
+}
+
+export interface BudgetStatus {
+  readonly disruptionsAllowed: number;
+  readonly currentHealthy: number;
+  readonly desiredHealthy: number;
+  readonly expectedPods: number;
+  readonly disruptedPods?: readonly string[];
+}
+
+export function budgetOf(manifest: Manifest, position: Position): Budget {
+  const spec = fieldsOf(manifest.spec);
+  const status = fieldsOf(manifest.status);
+  const selector = selectorOf(spec.selector);
+  const disruptionsAllowed = numberOf(status.disruptionsAllowed);
+  return modelWith('PodDisruptionBudget', manifest, position, {
+    // Before policy/v1 an empty selector matched no pod.
+    selector: manifest.apiVersion === 'policy/v1beta1' ? unlessEmpty(selector ?? []) : selector,
+    minAvailable: countOrPercentOf(spec.minAvailable),
+    maxUnavailable: countOrPercentOf(spec.maxUnavailable),
+    alwaysAllowsUnhealthy: spec.unhealthyPodEvictionPolicy === 'AlwaysAllow' || undefined,
+    status:
+      disruptionsAllowed === undefined
+        ? undefined
+        : {
+            disruptionsAllowed,
+            currentHealthy: numberOf(status.currentHealthy) ?? 0,
+            desiredHealthy: numberOf(status.desiredHealthy) ?? 0,
+            expectedPods: numberOf(status.expectedPods) ?? 0,
+            disruptedPods: unlessEmpty(Object.keys(fieldsOf(status.disruptedPods))),
+          },
+  });
+}
+
+export interface Volume extends Recorded<'PersistentVolume'>, Metadata {
+  readonly nodeTerms?: readonly NodeSelectorTerm[];
+  /** On a node's own disk: `local` or `hostPath`. */
+  readonly local?: true;
+  readonly csiDriver?: string;
+}
+
+export function volumeOf(manifest: Manifest, position: Position): Volume {
+  const spec = fieldsOf(manifest.spec);
+  return modelWith('PersistentVolume', manifest, position, {
+    nodeTerms: nodeTermsOf(fieldsOf(spec.nodeAffinity).required),
+    local: Boolean(spec.local ?? spec.hostPath) || undefined,
+    csiDriver: textOf(fieldsOf(spec.csi).driver),
+  });
+}
+
+export interface Claim extends Recorded<'PersistentVolumeClaim'>, Metadata {
+  readonly volumeName?: string;
+  readonly accessModes: readonly string[];
+  readonly phase?: string;
+}
+
+export function claimOf(manifest: Manifest, position: Position): Claim {
+  const spec = fieldsOf(manifest.spec);
+  return modelWith('PersistentVolumeClaim', manifest, position, {
+    volumeName: textOf(spec.volumeName),
+    accessModes: textsOf(spec.accessModes),
+    phase: textOf(fieldsOf(manifest.status).phase),
+  });
+}
+
+export interface PriorityClass extends Recorded<'PriorityClass'>, Metadata {
+  readonly value: number;
+  readonly globalDefault: boolean;
+  readonly neverPreempts?: true;
+}
+
+export function priorityClassOf(manifest: Manifest, position: Position): PriorityClass {
+  return modelWith('PriorityClass', manifest, position, {
+    value: numberOf(manifest.value) ?? 0,
+    globalDefault: manifest.globalDefault === true,
+    neverPreempts: manifest.preemptionPolicy === 'Never' || undefined,
+  });
+}
+
+export interface Autoscaler extends Recorded<'HorizontalPodAutoscaler'>, Metadata {
+  readonly target: Owner;
+  readonly minReplicas: number;
+  readonly maxReplicas?: number;
+}
+
+export function autoscalerOf(manifest: Manifest, position: Position): Autoscaler {
+  const spec = fieldsOf(manifest.spec);
+  const { kind, name } = fieldsOf(spec.scaleTargetRef);
+  return modelWith('HorizontalPodAutoscaler', manifest, position, {
+    target: { kind: textOf(kind) ?? '', name: textOf(name) ?? '' },
+    minReplicas: numberOf(spec.minReplicas) ?? 1,
+    maxReplicas: numberOf(spec.maxReplicas),
+  });
+}

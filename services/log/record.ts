@@ -1,0 +1,61 @@
+import type { ChangeType, Manifest, Position } from '../kube/index.js';
+
+export interface ObjectChange {
+  readonly type: ChangeType;
+  readonly object: Manifest;
+  readonly actor?: string;
+  /** From a list or a dump, not from a watch. Findings are examined once, at the first record after a run of these. */
+  readonly listed?: true;
+  /** A deletion that nobody saw: `object` is the last known version, and may be stale. */
+  readonly inferred?: true;
+}
+
+/** Contact goes on. It moves the clock. */
+export interface WatchingNote {
+  readonly type: 'WATCHING';
+}
+
+/** Without `toMs` the gap is open. A later note with the same `fromMs` and `kinds` replaces it. */
+export interface GapNote {
+  readonly type: 'GAP';
+  readonly fromMs: number;
+  readonly toMs?: number;
+  readonly kinds: readonly string[];
+  readonly reason: string;
+}
+
+export interface NodeSilentNote {
+  readonly type: 'NODE_SILENT';
+  readonly node: string;
+  readonly lastHeardMs: number;
+}
+
+export interface NodeHeardNote {
+  readonly type: 'NODE_HEARD';
+  readonly node: string;
+  /** The silence ends only because the node was deleted. */
+  readonly gone?: true;
+}
+
+/** The kinds recorded from here on. A kind also counts as recorded once an object of it follows. */
+export interface CoverageNote {
+  readonly type: 'COVERAGE';
+  readonly kinds: readonly string[];
+}
+
+/** The end of an import. */
+export interface ImportedNote {
+  readonly type: 'IMPORTED';
+  readonly digest: string;
+}
+
+export type Note = WatchingNote | GapNote | NodeSilentNote | NodeHeardNote | CoverageNote | ImportedNote;
+
+export type RecordBody = ObjectChange | Note;
+
+/** Sequences start at 1 and rise; they skip only before a baseline. Times never decrease. */
+export type LogRecord = Position & RecordBody;
+
+export function isObjectChange<Body extends RecordBody>(body: Body): body is Body & ObjectChange {
+  return body.type === 'ADDED' || body.type === 'MODIFIED' || body.type === 'DELETED';
+}
