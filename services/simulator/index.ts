@@ -1,0 +1,4 @@
+export * from './budgets.js';
+export * from './eviction-api.js';
+export * from './kubelet.js';
+export * from './succession.js';
