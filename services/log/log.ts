@@ -42,3 +42,31 @@ export interface LogWriter {
   /** Keeps every append of `work`, or none if it throws or the process dies. */
   atomically<Result>(work: () => Promise<Result>): Promise<Result>;
 }
+
+const RECORDS_A_READ = 1000;
+
+/** Every record after a sequence, read as it is needed. */
+export function* recordsOf(log: Pick<LogReader, 'read'>, afterSequence: number = 0): Generator<LogRecord> {
+  for (let after = afterSequence; ; ) {
+    const records = log.read(after, RECORDS_A_READ);
+    const last = records.at(-1);
+    if (!last) return;
+    yield* records;
+    after = last.sequence;
+  }
+}
+
+/** Throws unless the records continue a log that ends at `end`. Returns its new end. */
+export function checkFollows(end: Position | undefined, records: readonly Position[]): Position | undefined {
+  let previous = end;
+  for (const record of records) {
+    if (record.sequence !== (previous?.sequence ?? 0) + 1) {
+      throw new RangeError(`Record ${record.sequence} cannot follow record ${previous?.sequence ?? 0}.`);
+    }
+    if (!(record.timeMs >= (previous?.timeMs ?? Number.NEGATIVE_INFINITY))) {
+      throw new RangeError(`The time of record ${record.sequence} is before that of the record it follows.`);
+    }
+    previous = record;
+  }
+  return previous && { sequence: previous.sequence, timeMs: previous.timeMs };
+}

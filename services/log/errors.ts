@@ -1,0 +1,62 @@
+import { InputError } from '../kube/index.js';
+
+/** The data was written by a later release. Nothing has been changed. */
+export class NewerFormatError extends InputError {
+  override readonly name: string = 'NewerFormatError';
+
+  constructor(source: string, found: number, supported: number) {
+    super(`${source} has format ${found}, and this release reads formats up to ${supported}. Upgrade cluster-twin.`);
+  }
+}
+
+/** A reader met data that no writer of this release has opened yet. */
+export class OlderFormatError extends InputError {
+  override readonly name: string = 'OlderFormatError';
+
+  constructor(path: string) {
+    super(`${path} is not in this release's format yet. Run "twin rebuild" or "twin serve" on its data folder.`);
+  }
+}
+
+export class DataLockedError extends InputError {
+  override readonly name: string = 'DataLockedError';
+
+  constructor(folder: string) {
+    super(`Another twin is writing to ${folder}. Stop it first, or choose another folder with --data.`);
+  }
+}
+
+/** Part of a log cannot be trusted. None of that part is ever returned. */
+export class DamagedLogError extends InputError {
+  override readonly name: string = 'DamagedLogError';
+
+  constructor(
+    path: string,
+    readonly problem: string,
+  ) {
+    super(`The log ${path} is damaged: ${problem}. Run "twin verify", then restore the cluster from a backup.`);
+  }
+}
+
+export class DiskFullError extends InputError {
+  override readonly name: string = 'DiskFullError';
+
+  constructor(path: string, cause: unknown) {
+    super(`The disk is full: ${path} cannot grow. Free some space, or keep less history.`, { cause });
+  }
+}
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}
+
+/** SQLite found that a file is not what it wrote. */
+export function isCorruption(error: unknown): boolean {
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error));
+}
+
+/** SQLite's own errors name neither the file nor a remedy. */
+export function explained(error: unknown, path: string): unknown {
+  if (isCorruption(error)) return new DamagedLogError(path, 'SQLite cannot read its pages');
+  return codeOf(error) === 'SQLITE_FULL' ? new DiskFullError(path, error) : error;
+}

@@ -1,0 +1,40 @@
+import { promisify } from 'node:util';
+import {
+  type BrotliOptions,
+  brotliCompress,
+  brotliCompressSync,
+  brotliDecompressSync,
+  constants,
+  crc32,
+} from 'node:zlib';
+
+/** Compressed bytes, and their CRC-32. */
+export interface Packed {
+  readonly checksum: number;
+  readonly data: Buffer;
+}
+
+const PACKING: BrotliOptions = {
+  // One turn on the thread pool is then enough for a segment, however busy the main thread is.
+  chunkSize: 256 * 1024,
+  params: { [constants.BROTLI_PARAM_QUALITY]: 3, [constants.BROTLI_PARAM_LGWIN]: 21 },
+};
+const UNPACKING: BrotliOptions = { chunkSize: 1152 * 1024 };
+
+const compress = promisify(brotliCompress);
+
+/** Works on the thread pool. */
+export async function pack(bytes: Buffer): Promise<Packed> {
+  const data = await compress(bytes, PACKING);
+  return { checksum: crc32(data), data };
+}
+
+export function packNow(bytes: Buffer): Packed {
+  const data = brotliCompressSync(bytes, PACKING);
+  return { checksum: crc32(data), data };
+}
+
+/** Undefined when the bytes are not those that were packed. */
+export function unpack({ checksum, data }: Packed): Buffer | undefined {
+  return Buffer.isBuffer(data) && crc32(data) === checksum ? brotliDecompressSync(data, UNPACKING) : undefined;
+}

@@ -1,0 +1,109 @@
+import { keyOf, type Position, type Ref, textOf } from '../kube/index.js';
+import type { KnownObject } from './log.js';
+import { isObjectChange, type LogRecord, type Note } from './record.js';
+
+type NoteRecord = Position & Note;
+type StoredObject = [
+  namespace: string | null,
+  name: string,
+  uid: string | null,
+  version: string | null,
+  sequence: number,
+];
+
+export interface StoredSummary {
+  readonly objects: [kind: string, objects: StoredObject[]][];
+  readonly notes: NoteRecord[];
+}
+
+/** What holds at the end of a log, as far as a writer needs to know: a fold over its records. */
+export class Summary {
+  private readonly objectsByKind = new Map<string, Map<string, KnownObject>>();
+  private readonly notes = new Map<string, NoteRecord>();
+
+  static restore(stored: StoredSummary): Summary {
+    const summary = new Summary();
+    for (const [kind, objects] of stored.objects) {
+      for (const [namespace, name, uid, version, sequence] of objects) {
+        summary.remember({
+          kind,
+          namespace: namespace ?? undefined,
+          name,
+          uid: uid ?? undefined,
+          resourceVersion: version ?? undefined,
+          sequence,
+        });
+      }
+    }
+    for (const note of stored.notes) summary.applyNote(note);
+    return summary;
+  }
+
+  get objectCount(): number {
+    return [...this.objectsByKind.values()].reduce((sum, objects) => sum + objects.size, 0);
+  }
+
+  apply(record: LogRecord): void {
+    if (!isObjectChange(record)) {
+      this.applyNote(record);
+      return;
+    }
+    const { kind, metadata } = record.object;
+    const object = {
+      kind,
+      namespace: textOf(metadata.namespace),
+      name: metadata.name,
+      uid: textOf(metadata.uid),
+      resourceVersion: textOf(metadata.resourceVersion),
+      sequence: record.sequence,
+    };
+    if (record.type === 'DELETED') this.objectsByKind.get(kind)?.delete(keyOf(object));
+    else this.remember(object);
+  }
+
+  known(ref: Ref): KnownObject | undefined {
+    return this.objectsByKind.get(ref.kind)?.get(keyOf(ref));
+  }
+
+  knownOf(kind: string): KnownObject[] {
+    return [...(this.objectsByKind.get(kind)?.values() ?? [])];
+  }
+
+  notesInForce(): Note[] {
+    return [...this.notes.values()].map(({ sequence: _sequence, timeMs: _timeMs, ...note }) => note);
+  }
+
+  /** The records that still hold, in order. */
+  sequencesInForce(): number[] {
+    return [...this.objectsByKind.values(), this.notes]
+      .flatMap((entries) => Array.from<{ sequence: number }, number>(entries.values(), (entry) => entry.sequence))
+      .sort((a, b) => a - b);
+  }
+
+  stored(): StoredSummary {
+    return {
+      objects: Array.from(this.objectsByKind, ([kind, objects]) => [kind, Array.from(objects.values(), storedObject)]),
+      notes: [...this.notes.values()],
+    };
+  }
+
+  private remember(object: KnownObject): void {
+    const objects = this.objectsByKind.get(object.kind) ?? new Map<string, KnownObject>();
+    this.objectsByKind.set(object.kind, objects.set(keyOf(object), object));
+  }
+
+  private applyNote(note: NoteRecord): void {
+    if (note.type === 'COVERAGE') this.notes.set('coverage', note);
+    else if (note.type === 'NODE_SILENT') this.notes.set(`silent ${note.node}`, note);
+    else if (note.type === 'NODE_HEARD') this.notes.delete(`silent ${note.node}`);
+    else if (note.type === 'GAP') {
+      const key = `gap ${note.fromMs} ${note.kinds.join()}`;
+      if (note.toMs === undefined) this.notes.set(key, note);
+      else this.notes.delete(key);
+    }
+  }
+}
+
+function storedObject({ namespace, name, uid, resourceVersion, sequence }: KnownObject): StoredObject {
+  return [namespace ?? null, name, uid ?? null, resourceVersion ?? null, sequence];
+}
