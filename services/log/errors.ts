@@ -60,3 +60,12 @@ export function explained(error: unknown, path: string): unknown {
   if (isCorruption(error)) return new DamagedLogError(path, 'SQLite cannot read its pages');
   return codeOf(error) === 'SQLITE_FULL' ? new DiskFullError(path, error) : error;
 }
+
+/** Another writer has taken this cluster's topic over. Trying again would only fence that one in turn. */
+export class WriterFencedError extends InputError {
+  override readonly name: string = 'WriterFencedError';
+
+  constructor(cluster: string) {
+    super(`A newer ingester has taken over the cluster "${cluster}", so this one stops. Run one for each cluster.`);
+  }
+}
