@@ -1,1 +1,2 @@
 export * from './marks.js';
+export * from './signals.js';

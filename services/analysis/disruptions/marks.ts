@@ -1,6 +1,147 @@
-import type { Change, ClusterState, Mark } from '../../kube/index.js';
+import {
+  type Change,
+  type ClusterState,
+  type Controller,
+  type History,
+  isController,
+  isScalingDown,
+  type KubeEvent,
+  keyOf,
+  type Mark,
+  type Model,
+  type Node,
+  type Pod,
+  pressuresOf,
+  type Range,
+  replicaGroupOf,
+} from '../../kube/index.js';
+import { isRejection, type Signal, signalOfChange } from './signals.js';
+
+/** What is marked about a pod, under the name of its node. */
+export type PodMark = {
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
+  /** When it happened: the record's time or, for a pod found that way, the best timestamp in it. */
+  readonly atMs: number;
+  /** The twin did not see it happen. */
+  readonly found?: true;
+};
+
+export type LossMark = PodMark & { readonly signal: Signal };
+export type RejectionMark = PodMark & {
+  /** `keyOf` its replica group. */
+  readonly group?: string;
+  readonly message: string;
+};
+
+type NewMark = Pick<Mark, 'topic' | 'key' | 'data'>;
+
+const LOSS = 'loss';
+const REJECTION = 'rejection';
+const NODE_SHIFT = 'node-shift';
+const SPEC_EDIT = 'spec-edit';
+const NO_MARKS: readonly NewMark[] = [];
+
+function endTimeMs(pod: Pod): number | undefined {
+  const askedToGoMs = pod.deletionDueMs && pod.deletionDueMs - (pod.deletionGraceSeconds ?? 0) * 1000;
+  const stoppedMs = pod.containers.find(({ terminated }) => terminated?.finishedAtMs)?.terminated?.finishedAtMs;
+  return pod.disruption?.sinceMs ?? askedToGoMs ?? stoppedMs ?? pod.readyChangedAtMs ?? pod.startedAtMs;
+}
+
+function podMark({ model, before, listed, timeMs }: Change<Pod>): PodMark {
+  const { namespace, name, uid } = model;
+  if (before && !listed) return { namespace, name, uid, atMs: timeMs };
+  return { namespace, name, uid, atMs: Math.min(endTimeMs(model) ?? model.createdAtMs ?? timeMs, timeMs), found: true };
+}
+
+function isInService(node: Node): boolean {
+  return (
+    node.ready && !node.cordoned && !isScalingDown(node) && node.taints.every(({ effect }) => effect !== 'NoExecute')
+  );
+}
+
+/** Before Kubernetes 1.26, and in `kubectl drain --disable-eviction`, an eviction is a plain deletion. */
+function mayHideEviction({ model, before, listed, type }: Change<Pod>, state: ClusterState): boolean {
+  if (listed || !before) return type !== 'DELETED';
+  const node = state.node(model.nodeName);
+  return node ? !isInService(node) : state.covers('Node');
+}
+
+function podMarks(change: Change<Pod>, state: ClusterState): readonly NewMark[] {
+  const { model } = change;
+  const key = model.nodeName;
+  if (key === undefined) return NO_MARKS;
+  if (isRejection(change)) {
+    const group = replicaGroupOf(state, model);
+    const message = model.message ?? model.reason ?? '';
+    return [{ topic: REJECTION, key, data: { ...podMark(change), group: group && keyOf(group), message } }];
+  }
+  const signal = signalOfChange(change);
+  if (!signal || (signal === 'DELETED' && !mayHideEviction(change, state))) return NO_MARKS;
+  return [{ topic: LOSS, key, data: { ...podMark(change), signal } }];
+}
+
+/** Before Kubernetes 1.26 this Event is the only trace of a preemption. */
+function eventMarks({ model, type, listed, timeMs }: Change<KubeEvent>): readonly NewMark[] {
+  if (model.reason !== 'Preempted' || type !== 'ADDED' || listed) return NO_MARKS;
+  const { namespace, name } = model.about;
+  const key = / on node (\S+)$/.exec(model.message.trim())?.[1];
+  if (!key || !namespace || !model.aboutUid) return NO_MARKS;
+  return [{ topic: LOSS, key, data: { namespace, name, uid: model.aboutUid, atMs: timeMs, signal: 'PREEMPTION' } }];
+}
+
+function standingOf(node: Node): string {
+  const taints = node.taints.map(({ key, effect }) => `${key}:${effect}`);
+  return `${node.ready} ${node.cordoned} ${pressuresOf(node)} ${taints}`;
+}
+
+function isNodeShift({ model, before, type, listed }: Change<Node>): boolean {
+  if (type === 'DELETED') return true;
+  if (before) return standingOf(before) !== standingOf(model);
+  return !listed || !isInService(model) || pressuresOf(model).length > 0;
+}
+
+/** Somebody created, changed or deleted a workload. What controllers do to the objects beneath it is left out. */
+function isSpecEdit({ model, before, type, listed }: Change<Controller>): boolean {
+  if (model.kind === 'Job' || (model.owner && (model.kind === 'ReplicaSet' || model.kind === 'ReplicationController')))
+    return false;
+  if (!before) return !listed;
+  return type === 'DELETED' || before.generation !== model.generation;
+}
 
 /** Called for every change, listed ones too, with the state after it. */
-export function marksOf(_change: Change, _state: ClusterState): Pick<Mark, 'topic' | 'key' | 'data'>[] {
-  return [];
+export function marksOf(change: Change, state: ClusterState): readonly NewMark[] {
+  const { model } = change;
+  if (model.kind === 'Pod') return podMarks(change as Change<Pod>, state);
+  if (model.kind === 'Event') return eventMarks(change as Change<KubeEvent>);
+  if (model.kind === 'Node')
+    return isNodeShift(change as Change<Node>) ? [{ topic: NODE_SHIFT, key: model.name, data: null }] : NO_MARKS;
+  if (isController(model) && isSpecEdit(change as Change<Controller>))
+    return [{ topic: SPEC_EDIT, key: model.namespace, data: null }];
+  return NO_MARKS;
+}
+
+function changesAt<Of extends Model>(history: History, marks: readonly Mark<unknown>[]): Change<Of>[] {
+  return marks.flatMap(({ sequence }) => (history.change(sequence) as Change<Of> | undefined) ?? []);
+}
+
+/** Pods that may have been evicted. A mark's key is the node; one pod can have two marks. */
+export function lossMarks(history: History, nodeName: string | undefined, range?: Range): Mark<LossMark>[] {
+  return history.marks(LOSS, nodeName, range);
+}
+
+/** Pods that a kubelet refused to admit. A mark's key is the node. */
+export function rejectionMarks(history: History, nodeName: string | undefined, range?: Range): Mark<RejectionMark>[] {
+  return history.marks(REJECTION, nodeName, range);
+}
+
+/** Nodes that came, went, or changed in readiness, cordon, pressure or taints. */
+export function nodeShifts(history: History, nodeName: string | undefined, range?: Range): Change<Node>[] {
+  return changesAt(history, history.marks(NODE_SHIFT, nodeName, range));
+}
+
+/** Workloads that were created, edited or deleted. */
+export function specEdits(history: History, namespace: string | undefined, range?: Range): Change<Controller>[] {
+  return changesAt(history, history.marks(SPEC_EDIT, namespace, range));
 }

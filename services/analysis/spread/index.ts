@@ -1,1 +1,3 @@
-export {};
+export * from './outage.js';
+export * from './pod-group.js';
+export * from './spread.js';

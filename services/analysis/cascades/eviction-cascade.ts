@@ -1,0 +1,47 @@
+import type { Evidence, Pod, Position } from '../../kube/index.js';
+import type { DisruptionCause } from '../disruptions/index.js';
+import type { Outage } from '../spread/index.js';
+
+/** Pods are as last seen, and may have been deleted since. */
+export interface Eviction extends Position {
+  readonly pod: Pod;
+  readonly nodeName: string;
+  readonly cause: DisruptionCause;
+  readonly message?: string;
+  readonly depth: number;
+  /** The eviction whose replacement caused this one. */
+  readonly causedBy?: Eviction;
+  readonly memoryBytes?: number;
+  /** Evicting the culprit alone would have cleared the threshold. Absent without measurements. */
+  readonly needless?: boolean;
+  readonly replacement?: Pod;
+  readonly recoveredAtMs?: number;
+}
+
+/** `id`, `cause` and `startedAtMs` are at hand. The rest is worked out when first read. */
+export interface EvictionCascade {
+  /** From the uid of its first victim. */
+  readonly id: string;
+  readonly cause: DisruptionCause;
+  readonly startedAtMs: number;
+  /** Its last eviction, once the cause has cleared. */
+  readonly endedAtMs: number | undefined;
+  readonly nodeNames: readonly string[];
+  readonly culprit: Pod | undefined;
+  readonly evictions: readonly Eviction[];
+  readonly depth: number;
+  readonly rejectedAdmissions: number;
+  readonly outages: readonly Outage[];
+  readonly summary: string;
+  readonly evidence: readonly Evidence[];
+  readonly caveats: readonly string[];
+}
+
+/** A cascade matches when one of its evictions meets all of these. */
+export interface CascadeFilter {
+  /** A sequence. Cascades that still last match whenever they began. */
+  readonly since?: number;
+  readonly node?: string;
+  readonly namespace?: string;
+  readonly causes?: readonly DisruptionCause[];
+}

@@ -1,0 +1,1 @@
+export * from './eviction-cascade.js';
