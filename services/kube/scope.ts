@@ -1,6 +1,7 @@
 import type { Controller } from './controller.js';
 import type { KubeEvent } from './event.js';
 import { isController, type Model, type ModelKind, type ModelsByKind } from './model.js';
+import { HOSTNAME_LABEL } from './node.js';
 import type { Pod } from './pod.js';
 import type { Owner } from './recorded.js';
 import { keyOf, type Ref } from './ref.js';
@@ -27,9 +28,24 @@ export const scopes = {
   podsWithAffinity(): Scope<Pod> {
     return 'a:';
   },
+  podsWithRequiredSpread(): Scope<Pod> {
+    return 'a:spread';
+  },
+  /** Required anti-affinity over a domain wider than one host. */
+  podsWithWideAntiAffinity(): Scope<Pod> {
+    return 'a:wide';
+  },
   /** Routine Events are left out of every state. */
   eventsAbout(subject: Ref): Scope<KubeEvent> {
     return `e:${keyOf(subject)}`;
+  },
+  holdsPods(scope: Scope): boolean {
+    return /^(?:[npa]:|k:Pod(?:\/|$))/.test(scope);
+  },
+  /** The kind and namespace that `scopes.kind` was given, if it made this scope. */
+  asKind(scope: Scope): { kind: string; namespace?: string } | undefined {
+    const [, kind, namespace] = /^k:(\w+)(?:\/(.*))?$/s.exec(scope) ?? [];
+    return kind ? { kind, namespace } : undefined;
   },
 };
 
@@ -63,6 +79,9 @@ function podScopes(pod: Pod): Scope[] {
   const { requiredAffinity, preferredAffinity, requiredAntiAffinity, preferredAntiAffinity } = pod.spec;
   if (requiredAffinity || preferredAffinity || requiredAntiAffinity || preferredAntiAffinity)
     found.push(scopes.podsWithAffinity());
+  if (pod.spec.spreadConstraints?.some(({ required }) => required)) found.push(scopes.podsWithRequiredSpread());
+  if (requiredAntiAffinity?.some(({ topologyKey }) => topologyKey !== HOSTNAME_LABEL))
+    found.push(scopes.podsWithWideAntiAffinity());
   return found;
 }
 

@@ -1,1 +1,3 @@
+export { HistoryReader } from './history-reader.js';
+export * from './projector.js';
 export * from './recorded-history.js';

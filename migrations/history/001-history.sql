@@ -1,0 +1,100 @@
+-- History is a fold over the log: `twin rebuild` remakes all of it.
+
+CREATE TABLE progress (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  value TEXT NOT NULL
+);
+
+-- One row for each life of a name, from its first record to its deletion. `id` is the sequence of that first record.
+CREATE TABLE objects (
+  id INTEGER PRIMARY KEY,
+  name_key INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  namespace TEXT NOT NULL,
+  name TEXT NOT NULL,
+  uid TEXT NOT NULL,
+  -- 0 for an object known only from its deletion: it never takes the name from a living one.
+  lived INTEGER NOT NULL,
+  -- For an Event: hashes of the name and of the uid of what it is about.
+  about_key INTEGER,
+  about_uid_key INTEGER
+);
+CREATE INDEX objects_by_name ON objects (name_key);
+CREATE INDEX objects_by_subject ON objects (about_key) WHERE about_key IS NOT NULL;
+
+-- One row for each record. A version holds from its sequence up to the object's next row.
+CREATE TABLE records (
+  sequence INTEGER PRIMARY KEY,
+  time_ms INTEGER NOT NULL,
+  object_id INTEGER,
+  type INTEGER NOT NULL,
+  listed INTEGER NOT NULL,
+  model TEXT
+);
+CREATE INDEX records_by_object ON records (object_id) WHERE object_id IS NOT NULL;
+
+-- The pieces that models share: specs, labels, owners, states.
+CREATE TABLE parts (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  text_key INTEGER NOT NULL,
+  json TEXT NOT NULL
+);
+CREATE INDEX parts_by_text ON parts (text_key);
+
+-- The two ends of each interval that an object spent in a scope: a node, an owner, a namespace.
+CREATE TABLE memberships (
+  scope_key INTEGER NOT NULL,
+  sequence INTEGER NOT NULL,
+  object_id INTEGER NOT NULL,
+  joined INTEGER NOT NULL,
+  PRIMARY KEY (scope_key, sequence, object_id)
+) WITHOUT ROWID;
+
+-- A scope's members at one sequence, so that a reader need not start from the scope's beginning.
+CREATE TABLE open_sets (
+  scope_key INTEGER NOT NULL,
+  sequence INTEGER NOT NULL,
+  object_ids TEXT NOT NULL,
+  UNIQUE (scope_key, sequence)
+);
+
+CREATE TABLE marks (
+  topic TEXT NOT NULL,
+  key TEXT NOT NULL,
+  sequence INTEGER NOT NULL,
+  time_ms INTEGER NOT NULL,
+  json TEXT NOT NULL
+);
+CREATE INDEX marks_by_topic ON marks (topic, sequence);
+CREATE INDEX marks_by_key ON marks (topic, key, sequence);
+
+-- One row for each version of a condition. `until_sequence` is 2^53 - 1 while it holds.
+CREATE TABLE conditions (
+  id TEXT NOT NULL,
+  subject TEXT NOT NULL,
+  from_sequence INTEGER NOT NULL,
+  from_ms INTEGER NOT NULL,
+  until_sequence INTEGER NOT NULL,
+  until_ms INTEGER,
+  due_ms INTEGER NOT NULL,
+  -- Set when it ends: whether the clock had reached `due_ms` while it held.
+  came_due INTEGER,
+  json TEXT NOT NULL
+);
+CREATE INDEX conditions_by_id ON conditions (id);
+CREATE INDEX conditions_by_end ON conditions (until_sequence);
+CREATE INDEX conditions_by_subject ON conditions (subject, until_sequence);
+
+CREATE TABLE gaps (
+  sequence INTEGER PRIMARY KEY,
+  from_ms INTEGER NOT NULL,
+  to_ms INTEGER,
+  kinds TEXT NOT NULL,
+  reason TEXT NOT NULL
+);
+
+-- The kinds recorded from this sequence on.
+CREATE TABLE covered_kinds (
+  sequence INTEGER PRIMARY KEY,
+  kinds TEXT NOT NULL
+);

@@ -1,0 +1,29 @@
+import type { Database } from 'better-sqlite3';
+import { ModelCodec } from './model-codec.js';
+import { ScopeIndex } from './scope-index.js';
+import { Tables } from './tables.js';
+import { Versions } from './versions.js';
+
+/** One connection to a cluster's history, with the caches that belong to it. */
+export class HistoryStore {
+  readonly tables: Tables;
+  readonly codec: ModelCodec;
+  readonly scopes: ScopeIndex;
+  readonly versions: Versions;
+
+  constructor(
+    readonly cluster: string,
+    database: Database,
+  ) {
+    this.tables = new Tables(database);
+    this.codec = new ModelCodec(this.tables);
+    this.scopes = new ScopeIndex(this.tables);
+    this.versions = new Versions(this.tables, this.codec);
+  }
+
+  /** For after a rollback or a trim, when cached rows may no longer exist. */
+  forget(): void {
+    this.codec.forget();
+    this.versions.forget();
+  }
+}

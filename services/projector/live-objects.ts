@@ -1,0 +1,102 @@
+import {
+  type Change,
+  type ChangeType,
+  isRoutine,
+  keyOf,
+  MemoryState,
+  type Model,
+  type ModelKind,
+  type Position,
+  RECORDED_KINDS,
+  type Ref,
+  scopes,
+  scopesOf,
+} from '../kube/index.js';
+import type { HistoryStore } from './history-store.js';
+import { nameKey, narrowKey, wideKey } from './keys.js';
+import type { Identity } from './model-codec.js';
+import { RECORD_TYPES } from './tables.js';
+
+/** What one record says of one object. */
+export interface Sighting extends Position {
+  readonly identity: Identity;
+  /** Absent for an object that the twin cannot read. */
+  readonly model?: Model;
+  readonly deleted: boolean;
+  readonly listed: boolean;
+  readonly actor?: string;
+}
+
+const MODEL_KINDS = [...RECORDED_KINDS.map(({ kind }) => kind), 'NodeSilence'] as ModelKind[];
+const LOADED_AT_ONCE = 5000;
+
+/** The objects at the head of the fold, kept in step with their rows in history. */
+export class LiveObjects {
+  readonly state: MemoryState = new MemoryState();
+  /** Only of the objects in `state`. Routine Events are too many to remember, and are looked up. */
+  private readonly objectIds = new Map<string, number>();
+
+  constructor(
+    private readonly store: HistoryStore,
+    headSequence: number,
+  ) {
+    const { versions } = store;
+    for (const kind of MODEL_KINDS) {
+      const sequences = versions.lastSequences(store.scopes.membersAt(scopes.kind(kind), headSequence), headSequence);
+      for (let index = 0; index < sequences.length; index += LOADED_AT_ONCE) {
+        for (const { model, objectId } of versions.load(sequences.slice(index, index + LOADED_AT_ONCE))) {
+          this.state.put(model);
+          this.objectIds.set(keyOf(model), objectId);
+        }
+      }
+    }
+  }
+
+  /** Writes the record's rows. Gives the change, unless it is to an object that no state holds. */
+  apply(sighting: Sighting): Change | undefined {
+    const { identity, sequence, timeMs, deleted, listed, actor } = sighting;
+    const key = keyOf(identity);
+    const holder = this.state.get(identity.kind as ModelKind, identity.namespace, identity.name);
+    const before = holder?.uid === identity.uid ? holder : undefined;
+    const knownId = holder ? before && this.objectIds.get(key) : this.unmodelledId(sighting);
+    const objectId = knownId ?? this.insertObject(sighting);
+    const type: ChangeType = deleted ? 'DELETED' : knownId === undefined ? 'ADDED' : 'MODIFIED';
+
+    const kept = sighting.model?.kind === 'Event' && isRoutine(sighting.model) ? undefined : sighting.model;
+    const { text = null, shared: model } = kept ? this.store.codec.encode(kept, actor) : {};
+    const sql = 'INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)';
+    this.store.tables.run(sql, sequence, timeMs, objectId, RECORD_TYPES[type], listed ? 1 : 0, text);
+
+    // A new object takes the name from one whose deletion was never logged. A stranger's deletion does not.
+    if (holder && !before && !deleted) this.replace(holder, undefined, this.objectIds.get(key) as number, sequence);
+    if (before || !deleted) this.replace(before, deleted ? undefined : model, objectId, sequence);
+    return model && { sequence, timeMs, type, model, before, actor, listed };
+  }
+
+  private replace(before: Model | undefined, after: Model | undefined, objectId: number, sequence: number): void {
+    this.store.scopes.move(objectId, sequence, before ? scopesOf(before) : [], after ? scopesOf(after) : []);
+    if (after) {
+      this.state.put(after);
+      if (!before) this.objectIds.set(keyOf(after), objectId);
+    } else if (before) {
+      this.state.remove(before);
+      this.objectIds.delete(keyOf(before));
+    }
+  }
+
+  private unmodelledId({ identity, model, sequence }: Sighting): number | undefined {
+    if (model && model.kind !== 'Event') return undefined;
+    const life = this.store.versions.life(identity, sequence);
+    return life?.uid === identity.uid && !life.deleted ? life.objectId : undefined;
+  }
+
+  private insertObject({ identity, model, sequence, deleted }: Sighting): number {
+    const { kind, namespace = '', name, uid } = identity;
+    const about: Ref | undefined = model?.kind === 'Event' ? model.about : undefined;
+    const aboutUid = model?.kind === 'Event' && model.aboutUid !== model.about.name ? model.aboutUid : undefined;
+    const aboutKeys = [about ? wideKey(keyOf(about)) : null, aboutUid ? narrowKey(aboutUid) : null];
+    const sql = 'INSERT INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)';
+    this.store.tables.run(sql, sequence, nameKey(identity), kind, namespace, name, uid, deleted ? 0 : 1, ...aboutKeys);
+    return sequence;
+  }
+}

@@ -1,0 +1,201 @@
+import { rmSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { DEFAULT_THRESHOLDS, type Thresholds } from '../analysis/index.js';
+import { messageOf, type Position } from '../kube/index.js';
+import {
+  databaseBytes,
+  IN_MEMORY,
+  isCorruption,
+  type LogReader,
+  type LogRecord,
+  migrationsFolder,
+  openDatabase,
+} from '../log/index.js';
+import { type FaultHandler, FOLD_VERSION, Fold } from './fold.js';
+import { HeadTracker } from './history-reader.js';
+import { HistoryStore } from './history-store.js';
+import type { RecordedHistory } from './recorded-history.js';
+import type { Progress } from './tables.js';
+
+export interface ProjectorOptions {
+  readonly path: string;
+  readonly cluster: string;
+  readonly log: LogReader;
+  /** Default: those that the history was folded with. Others than those make it start again. */
+  readonly thresholds?: Thresholds;
+  readonly onFault?: FaultHandler;
+  /** Told why the history is being made again. */
+  readonly onRebuild?: (reason: string) => void;
+}
+
+const RECORDS_PER_READ = 500;
+const RECORDS_PER_TRANSACTION = 20_000;
+
+function warnOfFault(error: unknown, { sequence }: Position): void {
+  process.emitWarning(`Record ${sequence} could not be examined: ${messageOf(error)}`);
+}
+
+function isDamage(error: unknown): boolean {
+  const isMissingTable =
+    error instanceof Error && error.name === 'SqliteError' && /no such (table|index|column)/.test(error.message);
+  return isCorruption(error) || isMissingTable || error instanceof SyntaxError;
+}
+
+/** The only writer of one cluster's history. Its owner holds the data folder's lock. */
+export class Projector {
+  private opened: HeadTracker | undefined;
+  /** Loaded when the first record comes, and dropped when a transaction fails. */
+  private fold: Fold | undefined;
+  private thresholds: Thresholds;
+
+  private constructor(private readonly options: ProjectorOptions) {
+    this.thresholds = options.thresholds ?? DEFAULT_THRESHOLDS;
+  }
+
+  /** Folds nothing yet. A history that is damaged, or does not belong to this log, is emptied. */
+  static open(options: ProjectorOptions): Projector {
+    const projector = new Projector(options);
+    projector.unlessDamaged(() => {
+      const progress = projector.store.tables.progress();
+      if (!progress) return;
+      projector.thresholds = options.thresholds ?? { ...DEFAULT_THRESHOLDS, ...progress.thresholds };
+      const reason = projector.mismatchOf(progress);
+      if (reason) projector.startAgain(reason);
+    });
+    return projector;
+  }
+
+  get store(): HistoryStore {
+    return this.tracker.store;
+  }
+
+  /** The last record folded. */
+  get position(): Position | undefined {
+    return this.store.tables.progress()?.head;
+  }
+
+  head(): RecordedHistory | undefined {
+    return this.tracker.head();
+  }
+
+  sizeBytes(): number {
+    return databaseBytes(this.store.tables.database);
+  }
+
+  /** Folds what the log has beyond the head, and says how many records that was. */
+  catchUp(mostRecords: number = Infinity): number {
+    let folded = 0;
+    const step = (): number =>
+      this.transaction(() => this.foldFromLog(Math.min(mostRecords - folded, RECORDS_PER_TRANSACTION)));
+    while (folded < mostRecords) {
+      const count = this.unlessDamaged(step) ?? step();
+      if (count === 0) break;
+      folded += count;
+    }
+    return folded;
+  }
+
+  /** As `catchUp`, for records just appended: it spares reading them back. */
+  follow(records: readonly LogRecord[]): void {
+    const isNext = records[0]?.sequence === (this.position?.sequence ?? 0) + 1;
+    if (isNext) this.unlessDamaged(() => this.transaction(() => this.loadedFold().applyAll(records)));
+    if ((this.position?.sequence ?? 0) < (records.at(-1)?.sequence ?? 0)) this.catchUp();
+  }
+
+  /** Keeps all that `work` folds, or none if it throws. Commit the log inside it: history must never be ahead. */
+  async atomically<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { database } = this.store.tables;
+    database.exec('BEGIN IMMEDIATE');
+    try {
+      const result = await work();
+      if (database.inTransaction) database.exec('COMMIT');
+      return result;
+    } catch (error) {
+      if (database.inTransaction) database.exec('ROLLBACK');
+      this.dropMemory();
+      throw error;
+    }
+  }
+
+  rebuild(): number {
+    this.startAgain('a rebuild was asked for');
+    return this.catchUp();
+  }
+
+  close(): void {
+    this.opened?.store.tables.database.close();
+    this.opened = undefined;
+    this.fold = undefined;
+  }
+
+  private get tracker(): HeadTracker {
+    const { cluster, path } = this.options;
+    this.opened ??= new HeadTracker(new HistoryStore(cluster, openDatabase(path, migrationsFolder('history'))));
+    return this.opened;
+  }
+
+  private mismatchOf({ foldVersion, thresholds, head, start }: Progress): string | undefined {
+    const { log } = this.options;
+    if (foldVersion !== FOLD_VERSION) return 'it was made by another version';
+    if (!isDeepStrictEqual(thresholds, this.thresholds)) return 'the thresholds have changed';
+    const baselineSequence = log.baseline()?.position.sequence ?? 0;
+    if (baselineSequence > start.sequence || (baselineSequence > 0 && head.sequence < baselineSequence))
+      return 'the log was trimmed';
+    const last = log.last();
+    const isAhead = !last || head.sequence > last.sequence || head.timeMs > last.timeMs;
+    return isAhead || (head.sequence === last.sequence && head.timeMs !== last.timeMs)
+      ? 'it does not match the log'
+      : undefined;
+  }
+
+  private foldFromLog(mostRecords: number): number {
+    let folded = 0;
+    while (folded < mostRecords) {
+      const records = this.options.log.read(
+        this.position?.sequence ?? 0,
+        Math.min(mostRecords - folded, RECORDS_PER_READ),
+      );
+      if (records.length === 0) break;
+      this.loadedFold().applyAll(records);
+      folded += records.length;
+    }
+    return folded;
+  }
+
+  private loadedFold(): Fold {
+    const { log, onFault = warnOfFault } = this.options;
+    this.fold ??= new Fold(this.store, { thresholds: this.thresholds, baseline: log.baseline(), onFault });
+    return this.fold;
+  }
+
+  private transaction<Result>(work: () => Result): Result {
+    try {
+      return this.store.tables.write(work);
+    } catch (error) {
+      this.dropMemory();
+      throw error;
+    }
+  }
+
+  private dropMemory(): void {
+    this.fold = undefined;
+    this.opened &&= new HeadTracker(new HistoryStore(this.options.cluster, this.opened.store.tables.database));
+  }
+
+  private unlessDamaged<Result>(work: () => Result): Result | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      this.startAgain(`it is damaged: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+
+  private startAgain(reason: string): void {
+    const { path, onRebuild } = this.options;
+    onRebuild?.(reason);
+    this.close();
+    if (path !== IN_MEMORY) for (const suffix of ['-wal', '-shm', '']) rmSync(`${path}${suffix}`, { force: true });
+  }
+}

@@ -1,0 +1,68 @@
+import type { Database, Statement } from 'better-sqlite3';
+import type { Thresholds } from '../analysis/index.js';
+import type { ChangeType, Position } from '../kube/index.js';
+
+/** How far the fold has come. Written in the same transaction as its rows. */
+export interface Progress {
+  readonly foldVersion: number;
+  readonly thresholds: Thresholds;
+  readonly start: Position;
+  readonly head: Position;
+  /** Listed records after this sequence still wait for findings to be examined. */
+  readonly examinedThrough: number;
+  /** Some of it came from an import. */
+  readonly imported?: true;
+  /** Retention has moved `start` here, and has yet to remove what lies before it. */
+  readonly trimmingTo?: number;
+}
+
+/** The codes in `records.type`. */
+export const RECORD_TYPES = { ADDED: 0, MODIFIED: 1, DELETED: 2, NOTE: 3, COVERAGE: 4 } as const;
+export const CHANGE_TYPES: readonly ChangeType[] = ['ADDED', 'MODIFIED', 'DELETED'];
+
+/** One connection to a history file, with its statements cached. Rows are arrays, which are cheaper than objects. */
+export class Tables {
+  private readonly statements = new Map<string, Statement>();
+
+  constructor(readonly database: Database) {}
+
+  run(sql: string, ...parameters: unknown[]): { changes: number; lastInsertRowid: number | bigint } {
+    return this.prepared(sql).run(...parameters);
+  }
+
+  row<Row extends unknown[]>(sql: string, ...parameters: unknown[]): Row | undefined {
+    return this.prepared(sql).get(...parameters) as Row | undefined;
+  }
+
+  rows<Row extends unknown[]>(sql: string, ...parameters: unknown[]): Row[] {
+    return this.prepared(sql).all(...parameters) as Row[];
+  }
+
+  column<Value>(sql: string, ...parameters: unknown[]): Value[] {
+    return this.rows<[Value]>(sql, ...parameters).map(([value]) => value);
+  }
+
+  write<Result>(work: () => Result): Result {
+    return this.database.inTransaction ? work() : this.database.transaction(work).immediate();
+  }
+
+  progress(): Progress | undefined {
+    const row = this.row<[string]>('SELECT value FROM progress');
+    return row && JSON.parse(row[0]);
+  }
+
+  saveProgress(progress: Progress): void {
+    this.run('INSERT OR REPLACE INTO progress VALUES (1, ?)', JSON.stringify(progress));
+  }
+
+  private prepared(sql: string): Statement {
+    let statement = this.statements.get(sql);
+    if (!statement) {
+      statement = this.database.prepare(sql);
+      // Scope keys fill 64 bits.
+      if (statement.reader) statement.raw().safeIntegers(sql.startsWith('SELECT DISTINCT scope_key'));
+      this.statements.set(sql, statement);
+    }
+    return statement;
+  }
+}
