@@ -1,3 +1,5 @@
 export { HistoryReader } from './history-reader.js';
 export * from './projector.js';
 export * from './recorded-history.js';
+export * from './retention.js';
+export * from './verify.js';

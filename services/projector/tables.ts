@@ -12,8 +12,8 @@ export interface Progress {
   readonly examinedThrough: number;
   /** Some of it came from an import. */
   readonly imported?: true;
-  /** Retention has moved `start` here, and has yet to remove what lies before it. */
-  readonly trimmingTo?: number;
+  /** Retention has moved `start`, and has yet to remove what lies before it. */
+  readonly trimming?: true;
 }
 
 /** The codes in `records.type`. */
