@@ -17,6 +17,9 @@ CREATE TABLE tail (
   line TEXT NOT NULL
 ) STRICT;
 
+-- Records that follow a hole: a replica fell behind its topic and never saw the sequences before them.
+CREATE TABLE skips (sequence INTEGER PRIMARY KEY) STRICT;
+
 CREATE TABLE resume_versions (kind TEXT PRIMARY KEY, version TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
 -- Apart from the records, so that a trim forgets none.

@@ -15,6 +15,22 @@ export function lineOf(record: LogRecord): Line {
   return { sequence: record.sequence, timeMs: record.timeMs, text: JSON.stringify(record) };
 }
 
+/** Cuts lines into blocks of about `BLOCK_BYTES`. */
+export function* blocksOf(records: Iterable<LogRecord>): Generator<Block> {
+  let lines: Line[] = [];
+  let length = 0;
+  for (const record of records) {
+    const line = lineOf(record);
+    lines.push(line);
+    length += line.text.length;
+    if (length < BLOCK_BYTES) continue;
+    yield Block.of(lines);
+    lines = [];
+    length = 0;
+  }
+  if (lines.length > 0) yield Block.of(lines);
+}
+
 /** Consecutive records as JSON lines, after a first line that lists their sequences. Only what is asked for is parsed. */
 export class Block {
   readonly sequences: readonly number[];

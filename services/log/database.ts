@@ -49,6 +49,18 @@ export function createPrivately(path: string): void {
   closeSync(openSync(path, 'a', 0o600));
 }
 
+/** A snapshot of one moment, taken beside a running writer. */
+export function copyDatabase(path: string, target: string): void {
+  const database = new Sqlite(path, { readonly: true });
+  try {
+    database.pragma('synchronous = FULL');
+    createPrivately(target);
+    database.prepare('VACUUM INTO ?').run(target);
+  } finally {
+    database.close();
+  }
+}
+
 /** Hands free pages back to the file system; the file shrinks at the next checkpoint. */
 export function releaseFreePages(database: Database): void {
   database.exec('PRAGMA incremental_vacuum');

@@ -69,3 +69,15 @@ export class WriterFencedError extends InputError {
     super(`A newer ingester has taken over the cluster "${cluster}", so this one stops. Run one for each cluster.`);
   }
 }
+
+/** The topic does not continue the log that was read from it or written to it. */
+export class TopicReplacedError extends InputError {
+  override readonly name: string = 'TopicReplacedError';
+
+  constructor(topic: string) {
+    super(
+      `The Kafka topic ${topic} does not continue the log that is held here: it was made again, or lost records. ` +
+        "Restart its ingester. On each server, move the cluster's folder out of the data folder to start afresh.",
+    );
+  }
+}

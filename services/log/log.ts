@@ -57,10 +57,15 @@ export function* recordsOf(log: Pick<LogReader, 'read'>, afterSequence: number =
 }
 
 /** Throws unless the records continue a log that ends at `end`. Returns its new end. */
-export function checkFollows(end: Position | undefined, records: readonly Position[]): Position | undefined {
+export function checkFollows(
+  end: Position | undefined,
+  records: readonly Position[],
+  maySkipTo?: (sequence: number) => boolean,
+): Position | undefined {
   let previous = end;
   for (const record of records) {
-    if (record.sequence !== (previous?.sequence ?? 0) + 1) {
+    const next = (previous?.sequence ?? 0) + 1;
+    if (record.sequence !== next && !(record.sequence > next && maySkipTo?.(record.sequence))) {
       throw new RangeError(`Record ${record.sequence} cannot follow record ${previous?.sequence ?? 0}.`);
     }
     if (!(record.timeMs >= (previous?.timeMs ?? Number.NEGATIVE_INFINITY))) {

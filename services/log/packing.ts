@@ -19,7 +19,8 @@ const PACKING: BrotliOptions = {
   chunkSize: 256 * 1024,
   params: { [constants.BROTLI_PARAM_QUALITY]: 3, [constants.BROTLI_PARAM_LGWIN]: 21 },
 };
-const UNPACKING: BrotliOptions = { chunkSize: 1152 * 1024 };
+/** A whole block comes out in one piece. */
+const MOST_CHUNK_BYTES = 1152 * 1024;
 
 const compress = promisify(brotliCompress);
 
@@ -36,5 +37,9 @@ export function packNow(bytes: Buffer): Packed {
 
 /** Undefined when the bytes are not those that were packed. */
 export function unpack({ checksum, data }: Packed): Buffer | undefined {
-  return Buffer.isBuffer(data) && crc32(data) === checksum ? brotliDecompressSync(data, UNPACKING) : undefined;
+  return Buffer.isBuffer(data) && crc32(data) === checksum ? decompress(data) : undefined;
+}
+
+export function decompress(data: Buffer): Buffer {
+  return brotliDecompressSync(data, { chunkSize: Math.min(data.length * 64, MOST_CHUNK_BYTES) + 1024 });
 }

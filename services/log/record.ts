@@ -53,7 +53,10 @@ export type Note = WatchingNote | GapNote | NodeSilentNote | NodeHeardNote | Cov
 
 export type RecordBody = ObjectChange | Note;
 
-/** Sequences start at 1 and rise; they skip only before a baseline. Times never decrease. */
+/**
+ * Sequences start at 1 and rise; they skip only before a baseline, or where a replica lost its topic's trimmed part.
+ * Times never decrease.
+ */
 export type LogRecord = Position & RecordBody;
 
 export function isObjectChange<Body extends RecordBody>(body: Body): body is Body & ObjectChange {

@@ -31,7 +31,7 @@ export class SegmentWriter {
   read(afterSequence: number, limit: number): LogRecord[] {
     const waiting = this.packing.find(({ block }) => block.lastSequence > afterSequence);
     if (waiting) return waiting.block.read(afterSequence, limit);
-    const start = Math.max(afterSequence + 1 - (this.lines[0]?.sequence ?? 0), 0);
+    const start = this.lines.findLastIndex((line) => line.sequence <= afterSequence) + 1;
     return this.lines.slice(start, start + limit).map((line) => JSON.parse(line.text));
   }
 

@@ -17,6 +17,12 @@ export interface Trim extends Baseline {
   readonly survivors: Iterable<number>;
 }
 
+export interface InForce {
+  readonly sequences: readonly number[];
+  readonly resumeVersions: Readonly<Record<string, string>>;
+  readonly digests: readonly string[];
+}
+
 /** Past this, an append waits for sealing to catch up. */
 const MOST_TAIL_BYTES = 8 * BLOCK_BYTES;
 /** The summary is stored again once the log is ahead of it by this many records, and by as many as it has objects. */
@@ -51,7 +57,7 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
   }
 
   async append(records: readonly LogRecord[], resumeVersions: Readonly<Record<string, string>> = {}): Promise<void> {
-    const end = checkFollows(this.end, records);
+    const end = checkFollows(this.end, records, (sequence) => this.tables.maySkipTo(sequence));
     const { summary, tables, segmentWriter } = this;
     const lines = records.map(lineOf);
     segmentWriter?.checkTransaction();
@@ -60,7 +66,7 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
       for (const entry of Object.entries(resumeVersions))
         tables.run('REPLACE INTO resume_versions VALUES (?, ?)', ...entry);
       for (const record of records) {
-        if (record.type === 'IMPORTED') tables.run('REPLACE INTO imports VALUES (?)', record.digest);
+        if (record.type === 'IMPORTED') this.rememberImport(record.digest);
       }
     });
     this.end = end;
@@ -119,6 +125,30 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
 
   hasImported(digest: string): boolean {
     return this.tables.row('SELECT 1 FROM imports WHERE digest = ?', digest) !== undefined;
+  }
+
+  rememberImport(digest: string): void {
+    this.tables.run('REPLACE INTO imports VALUES (?)', digest);
+  }
+
+  /** All that another log needs to carry on from the end of this one. */
+  inForce(): InForce {
+    const versions = this.tables.rows<{ kind: string; version: string }>('SELECT * FROM resume_versions');
+    return {
+      sequences: this.summary.sequencesInForce(),
+      resumeVersions: Object.fromEntries(versions.map(({ kind, version }) => [kind, version])),
+      digests: this.tables.rows<{ digest: string }>('SELECT digest FROM imports').map(({ digest }) => digest),
+    };
+  }
+
+  /** Inside `atomically`, on an empty log: the appends that follow are the survivors of this baseline. */
+  startAt(position: Position): void {
+    this.tables.putDocument('baseline', position, packNow(documentBytes({})));
+  }
+
+  /** Inside `atomically`: the next record has this sequence, and those before it are lost. */
+  skipTo(sequence: number): void {
+    this.tables.run('REPLACE INTO skips VALUES (?)', sequence);
   }
 
   /** Moves the baseline forward in one transaction, and resolves once the space is given back. */

@@ -3,6 +3,7 @@ import type { Json, Position } from '../kube/index.js';
 import { type DatabaseOptions, databaseBytes, migrationsFolder, openDatabase } from './database.js';
 import { explained } from './errors.js';
 import type { Baseline, LogReader } from './log.js';
+import { problemsIn } from './problems.js';
 import type { LogRecord } from './record.js';
 import { Tables } from './tables.js';
 
@@ -65,6 +66,12 @@ export class SqliteLogReader implements LogReader {
     });
   }
 
+  /** Reads everything, and lists what cannot be trusted. */
+  problems(): string[] {
+    // A trim beside it would otherwise look like damage.
+    return this.tables.together(() => problemsIn(this.tables));
+  }
+
   sizeBytes(): number {
     return databaseBytes(this.tables.database);
   }
@@ -86,7 +93,7 @@ export class SqliteLogReader implements LogReader {
     const records = found.length > 0 ? found : this.unstored(afterSequence, limit);
     let previous = afterSequence;
     for (const { sequence } of records) {
-      if (sequence > previous + 1 && sequence > (this.tables.positionOf('baseline')?.sequence ?? 1)) {
+      if (sequence > previous + 1 && !this.tables.maySkipTo(sequence)) {
         throw this.tables.damaged(`records ${previous + 1} to ${sequence - 1} are missing`);
       }
       previous = sequence;

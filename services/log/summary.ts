@@ -93,15 +93,19 @@ export class Summary {
   }
 
   private applyNote(note: NoteRecord): void {
-    if (note.type === 'COVERAGE') this.notes.set('coverage', note);
-    else if (note.type === 'NODE_SILENT') this.notes.set(`silent ${note.node}`, note);
-    else if (note.type === 'NODE_HEARD') this.notes.delete(`silent ${note.node}`);
-    else if (note.type === 'GAP') {
-      const key = `gap ${note.fromMs} ${note.kinds.join()}`;
-      if (note.toMs === undefined) this.notes.set(key, note);
-      else this.notes.delete(key);
-    }
+    const key = keyOfNote(note);
+    if (key === undefined) return;
+    const isEnd = note.type === 'NODE_HEARD' || (note.type === 'GAP' && note.toMs !== undefined);
+    if (isEnd) this.notes.delete(key);
+    else this.notes.set(key, note);
   }
+}
+
+/** A note replaces or ends the one before it that has the same key. Notes without a key are never in force. */
+export function keyOfNote(note: Note): string | undefined {
+  if (note.type === 'COVERAGE') return 'coverage';
+  if (note.type === 'GAP') return `gap ${note.fromMs} ${note.kinds.join()}`;
+  return note.type === 'NODE_SILENT' || note.type === 'NODE_HEARD' ? `silence ${note.node}` : undefined;
 }
 
 function storedObject({ namespace, name, uid, resourceVersion, sequence }: KnownObject): StoredObject {

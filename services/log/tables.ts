@@ -39,6 +39,10 @@ export class Tables {
     return this.statement(sql).get(...values) as Row | undefined;
   }
 
+  rows<Row>(sql: string): Row[] {
+    return this.statement(sql).all() as Row[];
+  }
+
   run(sql: string, ...values: unknown[]): void {
     this.statement(sql).run(...values);
   }
@@ -52,6 +56,12 @@ export class Tables {
       this.row('SELECT sequence, time_ms AS timeMs FROM tail ORDER BY sequence DESC LIMIT 1') ??
       this.row('SELECT last_sequence AS sequence, last_time_ms AS timeMs FROM segments ORDER BY 1 DESC LIMIT 1')
     );
+  }
+
+  /** Whether the sequences just before this one are absent on purpose. */
+  maySkipTo(sequence: number): boolean {
+    if (sequence <= (this.positionOf('baseline')?.sequence ?? 0)) return true;
+    return this.row('SELECT 1 FROM skips WHERE sequence = ?', sequence) !== undefined;
   }
 
   /** The first segment that holds a record after this sequence. */
@@ -126,7 +136,7 @@ export class Tables {
     this.run('DELETE FROM documents WHERE name = ?', name);
   }
 
-  private decode({ firstSequence, lastSequence }: SegmentInfo): Block {
+  decode({ firstSequence, lastSequence }: SegmentInfo): Block {
     const packed = this.row<Packed>('SELECT checksum, data FROM segments WHERE last_sequence = ?', lastSequence);
     const bytes = packed && unpack(packed);
     const block = bytes && new Block(bytes);
