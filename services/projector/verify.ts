@@ -28,15 +28,15 @@ function* questionsAbout({ start, position }: History): Generator<Question> {
     const range = { after, upTo: after + RECORDS_PER_COMPARISON };
     yield [
       `the changes from sequence ${after + 1} on`,
-      (history) => history.entries({}, range).map((entry) => [entry, history.change(entry.sequence)]),
+      (history): unknown => history.entries({}, range).map((entry) => [entry, history.change(entry.sequence)]),
     ];
   }
   for (let step = 1; step <= STATES_COMPARED; step++) {
     const sequence = Math.round(start.sequence + ((position.sequence - start.sequence) * step) / STATES_COMPARED);
-    yield [`the state at sequence ${sequence}`, (history) => whereEverythingIs(history.at(sequence))];
+    yield [`the state at sequence ${sequence}`, (history): unknown => whereEverythingIs(history.at(sequence))];
   }
-  yield ['the coverage', (history) => history.coverage()];
-  yield ['the findings', (history) => history.conditions({ since: start.sequence })];
+  yield ['the coverage', (history): unknown => history.coverage()];
+  yield ['the findings', (history): unknown => history.conditions({ since: start.sequence })];
 }
 
 function differences(store: HistoryStore, log: LogReader, scratchPath: string): string[] {

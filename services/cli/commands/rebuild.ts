@@ -1,0 +1,38 @@
+import { countOf, InputError } from '../../kube/index.js';
+import { type Command, defineCommand } from '../command.js';
+import { print } from '../output.js';
+import { CLUSTER, DATA } from '../settings/core.js';
+import { THRESHOLDS } from '../settings/thresholds.js';
+
+const command: Command = defineCommand({
+  description:
+    'Drop the history tables and make them again from the log. Answers and ids stay the same. Stop the server first.',
+  options: { data: DATA, cluster: CLUSTER, thresholds: THRESHOLDS },
+  examples: { 'Rebuild every cluster in a folder': 'twin rebuild --data twin-data' },
+  async run({ options: { data, cluster, thresholds } }): Promise<void> {
+    const { DataFolder } = await import('../../log/index.js');
+    const { Projector } = await import('../../projector/index.js');
+    const present = DataFolder.forReading(data).clusters();
+    if (present.length === 0) throw new InputError(`${data} holds no log, so there is nothing to rebuild.`);
+    if (cluster !== undefined && !present.includes(cluster)) {
+      throw new InputError(`No cluster "${cluster}" in ${data}. It has: ${present.join(', ')}.`);
+    }
+    const folder = DataFolder.forWriting(data);
+    try {
+      for (const name of cluster === undefined ? present : [cluster]) {
+        const log = folder.readLog(name);
+        const projector = Projector.open({ path: folder.historyPath(name), cluster: name, log, thresholds });
+        try {
+          await print(`${name}: rebuilt from ${countOf(projector.rebuild(), 'record')}.`);
+        } finally {
+          projector.close();
+          log.close();
+        }
+      }
+    } finally {
+      folder.close();
+    }
+  },
+});
+
+export default command;
