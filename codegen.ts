@@ -1,0 +1,40 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import type { CodegenConfig } from '@graphql-codegen/cli';
+
+const PARENTS = 'services/api/parents';
+
+/** `export type PodParent` in a file of parents/ says what the resolvers of the type Pod are given. */
+function mappers(): Record<string, string> {
+  return Object.fromEntries(
+    readdirSync(PARENTS).flatMap((file) =>
+      [...readFileSync(`${PARENTS}/${file}`, 'utf8').matchAll(/^export (?:type|interface) (\w+)Parent\b/gm)].map(
+        ([, type]) => [type, `../parents/${file.replace(/\.ts$/, '.js')}#${type}Parent`],
+      ),
+    ),
+  );
+}
+
+const config: CodegenConfig = {
+  schema: 'schema/*.graphql',
+  generates: {
+    'services/api/generated/schema.ts': {
+      plugins: ['typescript', 'typescript-resolvers'],
+      config: {
+        contextType: '../context.js#Context',
+        mappers: mappers(),
+        scalars: { DateTime: 'number', SafeInt: 'number', JSON: 'unknown' },
+        strictScalars: true,
+        enumsAsTypes: true,
+        immutableTypes: true,
+        skipTypename: true,
+        useTypeImports: true,
+        disableDescriptions: true,
+        maybeValue: 'T | null | undefined',
+        // See arguments.ts: resolvers never get a null.
+        inputMaybeValue: 'T',
+      },
+    },
+  },
+};
+
+export default config;

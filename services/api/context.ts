@@ -1,0 +1,72 @@
+import { InputError, listOf } from '../kube/index.js';
+import type { LogReader } from '../log/index.js';
+import type { RecordedHistory } from '../projector/index.js';
+import type { Feed } from './feed.js';
+import { Allowance } from './limits.js';
+import type { SimulationSettings } from './parents/simulation.js';
+import { type RecordedView, recordedView } from './view.js';
+
+/** Where answers come from: a data folder, or logs in memory. */
+export interface Clusters {
+  /** Sorted. */
+  names(): readonly string[];
+  /** Undefined while the cluster has no record. */
+  newest(name: string): { readonly history: RecordedHistory; readonly log: LogReader } | undefined;
+}
+
+/** Plain data, so that it can cross to a thread. */
+export interface QuerySettings {
+  /** The clusters that this twin watches or follows: only they can be BLIND by the wall clock. */
+  readonly watched?: readonly string[] | 'all';
+  readonly simulation?: SimulationSettings;
+}
+
+const MOST_NAMES_SHOWN = 20;
+
+/** One request. It sees one newest position for each cluster, however often it asks. */
+export class Context {
+  readonly nowMs: number = Date.now();
+  readonly allowance: Allowance = new Allowance();
+  private readonly views = new Map<string, RecordedView | undefined>();
+
+  constructor(
+    private readonly clusters: Clusters,
+    readonly settings: QuerySettings,
+    readonly feed: Feed,
+  ) {}
+
+  everyNewest(): RecordedView[] {
+    return this.clusters.names().flatMap((name) => this.viewOf(name) ?? []);
+  }
+
+  /** The name may be left out while there is one cluster. */
+  newest(name: string | undefined): RecordedView {
+    const named = name === undefined ? undefined : this.viewOf(name);
+    if (named) return named;
+    const all = this.everyNewest();
+    const [only] = all;
+    if (!only) throw new InputError('No cluster has been recorded yet. Run "twin import", or wait for the first list.');
+    if (name === undefined && all.length === 1) return only;
+    const names = listOf(
+      all.map(({ history }) => `"${history.cluster}"`),
+      MOST_NAMES_SHOWN,
+    );
+    throw new InputError(
+      name === undefined ? `Name a cluster: the log holds ${names}.` : `No cluster "${name}": the log holds ${names}.`,
+    );
+  }
+
+  private viewOf(name: string): RecordedView | undefined {
+    if (!this.views.has(name)) {
+      const found = this.clusters.newest(name);
+      const isLive = found && this.watches(name) && found.log.get(found.history.position.sequence)?.type !== 'IMPORTED';
+      this.views.set(name, found && recordedView(found.history, found.log, isLive ? this.nowMs : undefined));
+    }
+    return this.views.get(name);
+  }
+
+  private watches(name: string): boolean {
+    const { watched = [] } = this.settings;
+    return watched === 'all' || watched.includes(name);
+  }
+}

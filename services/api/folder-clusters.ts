@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { InputError } from '../kube/index.js';
+import { DataFolder, OlderFormatError, type SqliteLogReader } from '../log/index.js';
+import { HistoryReader } from '../projector/index.js';
+import type { Clusters } from './context.js';
+
+/** Reads a data folder beside whoever writes it. A cluster's files are opened when it is first asked about. */
+export class FolderClusters implements Clusters {
+  private readonly folder: DataFolder;
+  private readonly opened = new Map<string, { reader: HistoryReader; log: SqliteLogReader }>();
+
+  constructor(path: string) {
+    this.folder = DataFolder.forReading(path);
+  }
+
+  names(): readonly string[] {
+    return this.folder.clusters();
+  }
+
+  newest(name: string): ReturnType<Clusters['newest']> {
+    const files = this.opened.get(name) ?? this.open(name);
+    const history = files?.reader.head();
+    return files && history && { history, log: files.log };
+  }
+
+  close(): void {
+    for (const { reader, log } of this.opened.values()) {
+      reader.close();
+      log.close();
+    }
+    this.opened.clear();
+  }
+
+  private open(name: string): { reader: HistoryReader; log: SqliteLogReader } | undefined {
+    if (!this.names().includes(name)) return undefined;
+    const path = this.folder.historyPath(name);
+    if (!existsSync(path))
+      throw new InputError(`Cluster "${name}" has a log but no history yet. "twin rebuild" or "twin serve" makes it.`);
+    try {
+      const files = { reader: HistoryReader.open(path, name), log: this.folder.readLog(name) };
+      this.opened.set(name, files);
+      return files;
+    } catch (error) {
+      if (error instanceof OlderFormatError) return undefined;
+      throw error;
+    }
+  }
+}

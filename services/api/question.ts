@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Feed, FeedCursor } from './feed.js';
+
+/** A GraphQL request, or the next pull of a subscription. */
+export interface Question {
+  readonly query: string;
+  readonly variables?: Readonly<Record<string, unknown>> | null;
+  readonly operationName?: string | null;
+  readonly cursor?: FeedCursor;
+}
+
+export type ErrorCode = 'BAD_REQUEST' | 'BAD_USER_INPUT' | 'LIMIT_EXCEEDED' | 'DEADLINE' | 'BUSY' | 'INTERNAL';
+
+/** Responses cross threads as text: the thread that serves HTTP never parses or prints a large one. */
+export interface Answer {
+  /** One for a query; any number for a pull. */
+  readonly responses: readonly string[];
+  /** Present when a subscription was accepted. */
+  readonly feed?: Pick<Feed, 'cursor' | 'next'>;
+  /** Of the first error. */
+  readonly code?: ErrorCode;
+  /** Errors that are the twin's own fault, with their stacks. The responses do not show them. */
+  readonly faults?: readonly string[];
+}
+
+export function refusal(code: ErrorCode, message: string): Answer {
+  return { responses: [JSON.stringify({ errors: [{ message, extensions: { code } }] })], code };
+}
+
+/** An idle subscription looks again this often by itself: another process may be the writer. */
+export const IDLE_PULL_MS: number = 1000;
+
+export interface Puller {
+  answer(question: Question): Promise<Answer>;
+  /** Resolves when the cluster's log may have grown past the cursor, and rejects when the signal aborts. */
+  untilGrown?(cursor: FeedCursor, signal: AbortSignal): Promise<void>;
+}
+
+/** The responses of a subscription, from its first answer on. It pulls again only once the reader has taken them. */
+export async function* responsesFrom(
+  first: Answer,
+  question: Question,
+  puller: Puller,
+  signal: AbortSignal,
+): AsyncGenerator<string> {
+  let answer = first;
+  while (true) {
+    yield* answer.responses;
+    const { cursor, next } = answer.feed ?? {};
+    if (!cursor || next === 'ended') return;
+    const waitMs = typeof next === 'number' ? next : IDLE_PULL_MS;
+    if (next === 'idle' && puller.untilGrown) await puller.untilGrown(cursor, signal).catch(() => {});
+    else if (next !== 'more') await sleep(waitMs, undefined, { signal }).catch(() => {});
+    if (signal.aborted) return;
+    answer = await puller.answer({ ...question, cursor });
+  }
+}

@@ -1,0 +1,96 @@
+import { type ClusterState, formatTime, type Gap, InputError } from '../kube/index.js';
+import type { LogReader } from '../log/index.js';
+import type { RecordedHistory } from '../projector/index.js';
+import type { At } from './generated/schema.js';
+
+/** A cluster at one moment, real or simulated: what every resolver is asked about. */
+export interface View {
+  readonly state: ClusterState;
+  /** Absent for a simulated cluster, which has no past of its own. */
+  readonly history?: RecordedHistory;
+  /** The real cluster: this very view, or the one that it was simulated from. */
+  readonly origin: RecordedView;
+}
+
+export interface RecordedView extends View {
+  readonly history: RecordedHistory;
+  readonly log: LogReader;
+  /** The wall clock. Only at the newest position of a cluster that this twin watches, and only BLIND may read it. */
+  readonly nowMs?: number;
+}
+
+/** A watching twin writes at least every 5 s, so a moment this far past the last record was not seen. */
+export const LONGEST_SILENCE_MS: number = 15_000;
+
+export function recordedView(history: RecordedHistory, log: LogReader, nowMs?: number): RecordedView {
+  const view: RecordedView = {
+    history,
+    log,
+    nowMs,
+    get state(): ClusterState {
+      return history.state;
+    },
+    get origin(): RecordedView {
+      return view;
+    },
+  };
+  return view;
+}
+
+export function simulatedView(from: View, state: ClusterState): View {
+  return { state, origin: from.origin };
+}
+
+/** The real cluster at this or an earlier position. */
+export function rewound({ origin }: View, sequence: number): RecordedView {
+  return sequence >= origin.history.position.sequence ? origin : recordedView(origin.history.at(sequence), origin.log);
+}
+
+export function outsideLog({ cluster, start, position }: RecordedHistory, what: string): InputError {
+  return new InputError(
+    `${what} is outside the log of cluster "${cluster}", which runs from ${new Date(start.timeMs).toISOString()} ` +
+      `(sequence ${start.sequence}) to ${new Date(position.timeMs).toISOString()} (sequence ${position.sequence}).`,
+  );
+}
+
+/** Every reader of coverage, caveats included, then sees that nothing was recorded up to the moment asked for. */
+function withOpenGap(history: RecordedHistory, askedMs: number): RecordedHistory {
+  const { sequence, timeMs } = history.position;
+  const recorded = history.coverage();
+  const unwatched = new Set(recorded.gaps.flatMap((gap) => (gap.toMs === undefined ? gap.kinds : [])));
+  const kinds = recorded.kinds.filter((kind) => !unwatched.has(kind));
+  if (kinds.length === 0) return history;
+  const gap: Gap = { fromMs: timeMs, kinds, sequence, reason: `nothing more was recorded by ${formatTime(askedMs)}` };
+  const coverage = { ...recorded, gaps: [...recorded.gaps, gap] };
+  return new Proxy(history, {
+    get(target: RecordedHistory, name: keyof RecordedHistory): unknown {
+      const member = name === 'coverage' ? (): typeof coverage => coverage : target[name];
+      return typeof member === 'function' ? member.bind(target) : member;
+    },
+  });
+}
+
+/** The view that an `at` argument names. It never has the wall clock: a named position always gives the same answer. */
+export function viewAt(newest: RecordedView, at: At | undefined): RecordedView {
+  if (!at) return newest;
+  const { history, log } = newest;
+  if (at.time === undefined) {
+    if (at.sequence < history.start.sequence || at.sequence > history.position.sequence)
+      throw outsideLog(history, `Sequence ${at.sequence}`);
+    return recordedView(history.at(at.sequence), log);
+  }
+  const position = history.positionAt(at.time);
+  if (!position) throw outsideLog(history, new Date(at.time).toISOString());
+  const then = history.at(position.sequence);
+  return recordedView(at.time - position.timeMs > LONGEST_SILENCE_MS ? withOpenGap(then, at.time) : then, log);
+}
+
+/**
+ * The sequence that a `since` argument names, no later than the view. Undefined means "ever": that is also what a
+ * moment before the log means, so that asking for the last day works on a twin that is an hour old.
+ */
+export function sequenceSince({ origin: { history } }: View, since: At | undefined): number | undefined {
+  if (!since) return undefined;
+  if (since.time !== undefined) return history.positionAt(since.time)?.sequence;
+  return since.sequence < history.start.sequence ? undefined : Math.min(since.sequence, history.position.sequence);
+}

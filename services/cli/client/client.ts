@@ -1,0 +1,61 @@
+import type { Question } from '../../api/index.js';
+import { InputError } from '../../kube/index.js';
+
+export type Variables = Readonly<Record<string, unknown>>;
+
+export interface Response<Data = unknown> {
+  readonly data?: Data | null;
+  readonly errors?: readonly { readonly message: string }[];
+}
+
+/** Carries GraphQL to a twin, in this process or over HTTP. */
+export interface Transport {
+  /** One response for a query, and one for each event of a subscription. */
+  responses(question: Question): AsyncIterable<string>;
+  close(): void;
+}
+
+interface PageOf<Item> {
+  readonly items: readonly Item[];
+  readonly pageInfo: { readonly endCursor: string | null; readonly hasNextPage: boolean };
+}
+
+/** A document that declares `$cluster: String` and `$at: At` gets them from `--cluster` and `--at`. */
+export class Client {
+  constructor(
+    private readonly transport: Transport,
+    private readonly target: Variables = {},
+    readonly isRemote: boolean = false,
+  ) {}
+
+  /** Whole responses, errors included. */
+  async *responses<Data>(query: string, variables?: Variables, operationName?: string): AsyncGenerator<Response<Data>> {
+    const question = { query, variables: { ...this.target, ...variables }, operationName };
+    for await (const response of this.transport.responses(question)) yield JSON.parse(response);
+  }
+
+  /** The data of each event. An error in a response is thrown. */
+  async *subscribe<Data>(document: string, variables?: Variables): AsyncGenerator<Data> {
+    for await (const { data, errors } of this.responses<Data>(document, variables)) {
+      if (errors) throw new InputError([...new Set(errors.map(({ message }) => message))].join('\n'));
+      yield data as Data;
+    }
+  }
+
+  async query<Data>(document: string, variables?: Variables): Promise<Data> {
+    for await (const data of this.subscribe<Data>(document, variables)) return data;
+    throw new InputError('The twin gave no answer.');
+  }
+
+  /** Every item of a paged field. The document passes `$after: String` and selects `pageInfo { endCursor hasNextPage }`. */
+  async all<Data, Item>(document: string, variables: Variables, pageIn: (data: Data) => PageOf<Item>): Promise<Item[]> {
+    const pages: (readonly Item[])[] = [];
+    let after: string | null = null;
+    do {
+      const { items, pageInfo }: PageOf<Item> = pageIn(await this.query<Data>(document, { ...variables, after }));
+      pages.push(items);
+      after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
+    } while (after !== null);
+    return pages.flat();
+  }
+}

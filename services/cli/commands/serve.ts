@@ -1,0 +1,13 @@
+import { InputError } from '../../kube/index.js';
+import { type Command, defineCommand } from '../command.js';
+
+const command: Command = defineCommand({
+  description: 'Not written yet.',
+  options: {},
+  examples: {},
+  async run(): Promise<void> {
+    throw new InputError('"twin serve" is not written yet.');
+  },
+});
+
+export default command;

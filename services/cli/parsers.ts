@@ -1,0 +1,102 @@
+import { readFileSync } from 'node:fs';
+import { parseTime } from '../api/index.js';
+import { messageOf, parseQuantity, parseSelector } from '../kube/index.js';
+import type { Parser } from './option.js';
+
+export function text(given: string): string {
+  if (given === '') throw new Error('It cannot be empty.');
+  return given;
+}
+
+export function number(least: number, most: number = Number.MAX_SAFE_INTEGER): (given: string) => number {
+  return (given) => {
+    const value = /^-?(\d+\.?\d*|\.\d+)$/.test(given) ? Number(given) : Number.NaN;
+    if (value >= least && value <= most) return value;
+    const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
+    throw new Error(`Expected a number ${range}, not "${given}".`);
+  };
+}
+
+export function integer(least: number, most?: number): (given: string) => number {
+  return (given) => {
+    const value = number(least, most)(given);
+    if (!Number.isInteger(value)) throw new Error(`Expected a whole number, not "${given}".`);
+    return value;
+  };
+}
+
+/** `0.8` or `80%`. */
+export function share(given: string): number {
+  const value = given.endsWith('%') ? Number(given.slice(0, -1)) / 100 : Number(given);
+  if (value > 0 && value <= 1) return value;
+  throw new Error(`Expected a share such as 0.8 or 80%, not "${given}".`);
+}
+
+/** In any case, and with `-` for `_`: `node-lost` gives NODE_LOST. */
+export function choice<const Choice extends string>(choices: readonly Choice[]): (given: string) => Choice {
+  const plain = (word: string): string => word.toLowerCase().replaceAll('_', '-');
+  return (given) => {
+    const chosen = choices.find((each) => plain(each) === plain(given));
+    if (chosen === undefined) throw new Error(`Expected one of ${choices.map(plain).join(', ')}; not "${given}".`);
+    return chosen;
+  };
+}
+
+/** `a,b,c`. */
+export function commaSeparated<Value>(parse: Parser<Value>): Parser<Value[]> {
+  return (given) => Promise.all(given.split(',').map((item) => parse(item.trim())));
+}
+
+const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
+const DURATION = /^(\d{1,9}(\.\d{1,9})?(ms|[smhdw])){1,6}$/;
+
+/** `30s`, `1h30m`, `7d` or `0`, in milliseconds. */
+export function duration(given: string): number {
+  if (given !== '0' && !DURATION.test(given))
+    throw new Error(`Expected a duration such as 90s, 2h or 7d, not "${given}".`);
+  const parts = [...given.matchAll(/([\d.]+)([a-z]+)/g)];
+  return Math.round(parts.reduce((sum, [, count, unit]) => sum + Number(count) * (UNIT_MS[unit as string] ?? 0), 0));
+}
+
+/** `10GB`, `10G`, `512Mi` or `512MiB`. */
+export function bytes(given: string): number {
+  const amount = /^\d[\d.]* ?([kKMGTP]i?)?B?$/.test(given)
+    ? parseQuantity(given.replace(/[ B]/g, '').replace(/K$/, 'k'))
+    : undefined;
+  if (amount === undefined) throw new Error(`Expected a size such as 10GB or 512Mi, not "${given}".`);
+  return amount;
+}
+
+/** The message never repeats the address, which may hold a secret. */
+export function httpUrl(given: string): string {
+  if (!/^https?:\/\//i.test(given) || !URL.canParse(given))
+    throw new Error('Expected an address that starts with http:// or https://.');
+  return given;
+}
+
+export function selector(given: string): string {
+  parseSelector(given);
+  return given;
+}
+
+/** The API's `At`. */
+export type Moment = { readonly time: string } | { readonly sequence: number };
+
+/** An RFC 3339 time, a sequence, or a duration before now. */
+export function moment(given: string): Moment {
+  if (/^\d{1,15}$/.test(given)) return { sequence: Number(given) };
+  const ago = given.replace(/^-| ago$/, '');
+  if (DURATION.test(ago)) return { time: new Date(Math.max(Date.now() - duration(ago), 0)).toISOString() };
+  if (/^\d{4}-/.test(given)) return { time: new Date(parseTime(given)).toISOString() };
+  throw new Error(`Expected a time (2026-03-01T14:05:00Z), a sequence (1042) or a while ago (10m), not "${given}".`);
+}
+
+/** The text of the named file. */
+export async function fileText(path: string): Promise<string> {
+  const { decodeBuffer } = await import('encoding-sniffer');
+  try {
+    return decodeBuffer(readFileSync(path === '-' ? 0 : path), { defaultEncoding: 'utf-8', maxBytes: 3 });
+  } catch (error) {
+    throw new Error(`Cannot read ${path}: ${messageOf(error).replace(/, \w+ '.*/s, '')}.`);
+  }
+}

@@ -1,0 +1,40 @@
+import type { Command } from './command.js';
+
+/** Every command with its line in `twin --help`, by heading. Each is the default export of commands/NAME.ts. */
+export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+  'Record:': {
+    serve: 'watch clusters, and serve the API and the console',
+    demo: 'serve recorded incidents, with no cluster',
+    import: 'read recordings, dumps, support bundles and audit logs',
+    export: 'write a slice of the log that imports elsewhere',
+    ingest: 'watch a cluster, and write its log to Kafka',
+  },
+  'What happened:': {
+    get: 'list clusters, nodes, pods, workloads or changes at any moment',
+    why: 'say what is wrong with a workload, since when, and because of what',
+    findings: 'list what is wrong, worst first',
+    cascades: 'list evictions by root cause',
+    spread: 'show how pods were spread over nodes or zones',
+    diff: 'show what differs between two moments',
+    replay: 'play the changes of a stretch of time again, or follow them live',
+    postmortem: 'write up an incident in Markdown',
+    query: 'run a GraphQL query or subscription',
+  },
+  'What would happen, and what to do:': {
+    'what-if': 'simulate drains, failures, scaling and new nodes',
+    resilience: 'show what the loss of each zone or node would take down',
+    rebalance: 'plan pod moves that mend rules, spread and load; optionally apply them',
+    drain: 'plan a drain that keeps every workload up; optionally apply it',
+    guard: 'keep new pods off nodes that are short of memory',
+  },
+  'Care:': {
+    alerts: 'test alert receivers, and try routes on the stored history',
+    rebuild: 'make the history again from the log',
+    verify: 'check the log, and the history against it',
+    backup: 'copy the data folder while the twin runs',
+  },
+};
+
+export async function loadCommand(name: string): Promise<Command> {
+  return (await import(`./commands/${name}.js`)).default;
+}

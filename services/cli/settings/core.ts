@@ -1,0 +1,50 @@
+import { type Option, option, repeated, secret, setting, toggle } from '../option.js';
+import { choice, fileText, httpUrl, text } from '../parsers.js';
+
+async function tokenIn(path: string): Promise<string> {
+  const token = (await fileText(path)).trim();
+  if (token === '') throw new Error(`${path} is empty.`);
+  return token;
+}
+
+export const DATA: Option<string> = setting(option('--data <folder>', 'the data folder', text, 'twin-data'));
+
+export const CLUSTER: Option<string | undefined> = setting(
+  option('--cluster <name>', 'the cluster, where there is more than one', text),
+);
+
+export const SERVER: Option<string | undefined> = setting(
+  option('--server <url>', 'ask this running twin, not a data folder', httpUrl),
+);
+
+export const SERVER_CA: Option<string | undefined> = setting(
+  option('--server-ca <file>', "trust this PEM authority for the server's certificate", fileText),
+);
+
+export const TOKEN: Option<string | undefined> = secret('token', "the API's bearer token");
+
+/** Its value is the token. */
+export const TOKEN_FILE: Option<string | undefined> = setting(
+  option('--token-file <file>', "a file that holds the API's bearer token", tokenIn),
+);
+
+export const KEEP_LITERALS: Option<boolean> = setting(
+  toggle('--keep-literals', 'also record env values, commands, arguments and long annotations'),
+);
+
+export const LOG_LEVEL: Option<'debug' | 'info' | 'warn' | 'error' | 'silent'> = setting(
+  option(
+    '--log-level <level>',
+    'debug, info, warn, error or silent',
+    choice(['debug', 'info', 'warn', 'error', 'silent']),
+    'info',
+  ),
+);
+
+export const KUBECONFIG: Option<string | undefined> = setting(
+  option('--kubeconfig <file>', 'the kubeconfig; else KUBECONFIG, ~/.kube/config or the service account', text),
+);
+
+export const CONTEXTS: Option<string[]> = setting(
+  repeated('--context <name>', 'a kubeconfig context to watch, in place of the current one', text),
+);
