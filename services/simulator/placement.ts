@@ -1,0 +1,92 @@
+import { type ClusterState, ownerRef, type Pod, qualifiedName } from '../kube/index.js';
+import { budgetStanding } from './budgets.js';
+import { type Decision, decide, rejectionOf } from './scheduler/cycle.js';
+import { type Failure, failureOf } from './scheduler/failure.js';
+import {
+  DEFAULT_PROFILE,
+  DEFAULT_PROFILES,
+  profileOf,
+  type SchedulerProfiles,
+  sampleSize,
+} from './scheduler/profile.js';
+import { sharedSnapshot } from './scheduler/snapshot.js';
+import { samplingCaveat, unmodelledIn } from './unmodelled.js';
+
+export interface ScoredNode {
+  readonly name: string;
+  readonly total: number;
+  readonly scores: readonly { readonly plugin: string; readonly score: number }[];
+}
+
+export interface RejectedNode {
+  readonly name: string;
+  readonly plugin: string;
+  readonly reason: string;
+}
+
+export interface Placement extends Partial<Failure> {
+  /** Best first. */
+  readonly feasible: readonly ScoredNode[];
+  readonly rejected: readonly RejectedNode[];
+  readonly best: readonly string[];
+  readonly caveats: readonly string[];
+}
+
+function scoredNodes({ attempt, feasible, totals, byPlugin }: Decision): ScoredNode[] {
+  return Array.from(feasible, (node, at) => ({
+    name: attempt.snapshot.nodes[node]?.name ?? '',
+    total: totals[at] ?? 0,
+    scores: byPlugin.map(({ plugin, weight, scores }) => ({
+      plugin,
+      score: weight * (typeof scores === 'number' ? scores : (scores[at] ?? 0)),
+    })),
+  })).sort((a, b) => b.total - a.total);
+}
+
+function rejectedNodes({ attempt, filters }: Decision): RejectedNode[] {
+  const rejected: RejectedNode[] = [];
+  attempt.snapshot.nodes.forEach(({ name }, node) => {
+    const rejection = rejectionOf(filters, node);
+    if (rejection) rejected.push({ name, plugin: rejection.plugin, reason: rejection.reasons.join(', ') });
+  });
+  return rejected;
+}
+
+function describe(decision: Decision, profiles: SchedulerProfiles): Placement {
+  const { pod, snapshot, profile } = decision.attempt;
+  const { state, nodes } = snapshot;
+  const caveats = unmodelledIn(state, pod, profiles).map(({ reason }) => `${qualifiedName(pod)}: ${reason}.`);
+  const sampled = sampleSize(profile, nodes.length);
+  if (decision.feasible.length > sampled) caveats.push(samplingCaveat(sampled, decision.feasible.length));
+  const failure =
+    decision.feasible.length === 0
+      ? failureOf(decision, (budget) => (budget.status ?? budgetStanding(state, budget)).disruptionsAllowed)
+      : undefined;
+  return {
+    feasible: scoredNodes(decision),
+    rejected: rejectedNodes(decision),
+    best: decision.best.map((node) => nodes[node]?.name ?? ''),
+    message: failure?.message,
+    preemption: failure?.preemption,
+    caveats,
+  };
+}
+
+/** The node that the pod's template names, if it does: then no scheduler is asked. */
+export function pinnedNodeOf(state: ClusterState, pod: Pod): string | undefined {
+  return pod.owner && state.controller(ownerRef(pod.owner, pod.namespace))?.template?.nodeName;
+}
+
+/** How the scheduler would treat a pod. One that is in the cluster is taken off its node first. */
+export function placement(state: ClusterState, pod: Pod, profiles: SchedulerProfiles = DEFAULT_PROFILES): Placement {
+  const snapshot = sharedSnapshot(state);
+  const isInCluster = pod.nodeName !== undefined && state.pod(pod.namespace, pod.name)?.uid === pod.uid;
+  const lifted = isInCluster ? snapshot.remove(pod) : undefined;
+  try {
+    const pending = isInCluster ? { ...pod, nodeName: pinnedNodeOf(state, pod), nominatedNodeName: undefined } : pod;
+    const profile = profileOf(profiles, pod) ?? DEFAULT_PROFILE;
+    return describe(decide({ pod: pending, snapshot, profile }), profiles);
+  } finally {
+    if (lifted) snapshot.add(lifted);
+  }
+}

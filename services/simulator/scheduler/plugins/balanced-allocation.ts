@@ -1,0 +1,39 @@
+import { MAX_SCORE, type Plugin, type Scores } from '../plugin.js';
+import { isScored } from './node-resources-fit.js';
+
+function standardDeviation(shares: Float64Array, count: number): number {
+  if (count === 2) return Math.abs(((shares[0] as number) - (shares[1] as number)) / 2);
+  if (count < 2) return 0;
+  const counted = shares.subarray(0, count);
+  const mean = counted.reduce((sum, share) => sum + share) / count;
+  return Math.sqrt(counted.reduce((sum, share) => sum + (share - mean) * (share - mean), 0) / count);
+}
+
+/** Prefers the node whose cpu and memory would be equally full. */
+export const balancedAllocation: Plugin = {
+  name: 'NodeResourcesBalancedAllocation',
+  score({ pod, snapshot, profile }, feasible): Scores | undefined {
+    const { requests } = pod.spec;
+    if (!profile.balancedResources.some((name) => requests[name])) return undefined;
+    const columns = profile.balancedResources
+      .filter((name) => isScored(name, requests))
+      .map((name) => {
+        const { allocatable, requested } = snapshot.resource(name);
+        return { allocatable, requested, amount: requests[name] ?? 0 };
+      });
+    const shares = new Float64Array(columns.length);
+    const scores = new Float64Array(feasible.length);
+    for (let at = 0; at < feasible.length; at++) {
+      const node = feasible[at] as number;
+      let count = 0;
+      for (let each = 0; each < columns.length; each++) {
+        const { allocatable, requested, amount } = columns[each] as (typeof columns)[number];
+        if (allocatable[node] === 0) continue;
+        const share = ((requested[node] as number) + amount) / (allocatable[node] as number);
+        shares[count++] = share < 1 ? share : 1;
+      }
+      scores[at] = Math.floor((1 - standardDeviation(shares, count)) * MAX_SCORE);
+    }
+    return scores;
+  },
+};

@@ -1,0 +1,14 @@
+import { CORDON_TAINT, isTolerated } from '../../../kube/index.js';
+import { type Filter, type Plugin, type Rejection, unresolvable } from '../plugin.js';
+
+const CORDONED: Rejection = unresolvable('NodeUnschedulable', 'node(s) were unschedulable');
+
+/** A cordoned node takes only pods that tolerate the cordon's taint. */
+export const nodeUnschedulable: Plugin = {
+  name: CORDONED.plugin,
+  filter({ pod, snapshot }): Filter | undefined {
+    if (isTolerated(pod.spec, CORDON_TAINT)) return undefined;
+    const cordoned = snapshot.nodeTable('cordoned', (node) => Number(node.cordoned));
+    return (node) => (cordoned[node] ? CORDONED : undefined);
+  },
+};

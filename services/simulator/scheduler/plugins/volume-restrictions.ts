@@ -1,0 +1,22 @@
+import { mountsOf } from '../../volumes.js';
+import { type Filter, type Plugin, preemptable, type Rejection } from '../plugin.js';
+
+const IN_USE: Rejection = preemptable(
+  'VolumeRestrictions',
+  'node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod',
+);
+
+/** A ReadWriteOncePod claim serves one pod in the whole cluster. */
+export const volumeRestrictions: Plugin = {
+  name: IN_USE.plugin,
+  filter({ pod, snapshot }): Filter | undefined {
+    const exclusive = mountsOf(snapshot.state, pod)
+      .filter(({ claim }) => claim?.accessModes.includes('ReadWriteOncePod'))
+      .map(({ claimName }) => claimName);
+    if (exclusive.length === 0) return undefined;
+    const users = snapshot.pods
+      .matching(pod.namespace, [])
+      .filter(({ spec }) => spec.claimNames?.some((name) => exclusive.includes(name)));
+    return (_, gone) => (users.every((user) => gone.includes(user)) ? undefined : IN_USE);
+  },
+};

@@ -1,0 +1,186 @@
+import { type ClusterState, isFinished, labelValue, type Node, type Pod, scopes } from '../../kube/index.js';
+import { PodIndex } from './pod-index.js';
+import { scoredRequestsWhenBound } from './scored-requests.js';
+
+/** One resource, by node index. */
+export interface ResourceColumn {
+  readonly allocatable: Float64Array;
+  readonly requested: Float64Array;
+  /** With the requests that scoring assumes for containers that state none. */
+  readonly scored: Float64Array;
+}
+
+/** The values of one node label, numbered. Domain 0 stands for the nodes that lack it. */
+export interface Topology {
+  readonly domainOf: Int32Array;
+  readonly domainCount: number;
+}
+
+interface NodeTable {
+  readonly values: Float64Array;
+  readonly compute: (node: Node) => number;
+}
+
+const MOST_NODE_TABLES = 512;
+
+/**
+ * The scheduler's cache: what is bound where, in flat arrays by node index, kept current edit by edit so that placing
+ * a pod reads no pod that is unrelated to it. The set of nodes is fixed for its lifetime.
+ */
+export class Snapshot {
+  readonly nodes: Node[];
+  /** Bound and not finished. Terminating pods are among them. */
+  readonly podsByNode: Pod[][];
+  readonly pods: PodIndex = new PodIndex();
+  /** Pending pods for which preemption is making room. */
+  readonly nominees: Set<Pod> = new Set();
+  /** No bound pod has a lower priority, though none may have this one any more. */
+  priorityFloor: number = Number.POSITIVE_INFINITY;
+  private readonly indexByName: Map<string, number>;
+  private readonly columns = new Map<string, ResourceColumn>();
+  private readonly topologies = new Map<string, Topology>();
+  private readonly tables = new Map<string, NodeTable>();
+  private images: Map<string, { sizeBytes: number; nodes: number[] }> | undefined;
+  private readonly followed: (readonly Pod[] | undefined)[] = [];
+
+  constructor(public state: ClusterState) {
+    this.nodes = [...state.nodes()];
+    this.indexByName = new Map(this.nodes.map(({ name }, index) => [name, index]));
+    this.podsByNode = this.nodes.map(() => []);
+    this.follow(state);
+  }
+
+  /** Catches up with a state of the same nodes, reading only the nodes whose pods differ. */
+  follow(state: ClusterState): void {
+    this.state = state;
+    this.nodes.forEach(({ name }, index) => {
+      const pods = state.podsOn(name);
+      if (pods === this.followed[index]) return;
+      for (const pod of this.followed[index] ?? []) this.remove(pod);
+      for (const pod of pods) this.add(pod);
+      this.followed[index] = pods;
+    });
+    this.nominees.clear();
+    for (const pod of state.members(scopes.podsOn(undefined))) this.add(pod);
+  }
+
+  /** -1 for a node that is not there. */
+  indexOf(nodeName: string | undefined): number {
+    return this.indexByName.get(nodeName ?? '') ?? -1;
+  }
+
+  add(pod: Pod): void {
+    if (isFinished(pod)) return;
+    const index = this.indexOf(pod.nodeName);
+    if (index >= 0) {
+      this.podsByNode[index]?.push(pod);
+      this.priorityFloor = Math.min(this.priorityFloor, pod.spec.priority);
+      this.account(pod, index, 1);
+    } else if (pod.nodeName === undefined && pod.nominatedNodeName !== undefined) this.nominees.add(pod);
+  }
+
+  /** Returns the version of the pod that it held. */
+  remove({ namespace, name, nodeName }: Pod): Pod | undefined {
+    const isMeant = (pod: Pod): boolean => pod.name === name && pod.namespace === namespace;
+    const index = this.indexOf(nodeName);
+    const onNode = this.podsByNode[index];
+    const held = (onNode ?? [...this.nominees]).find(isMeant);
+    if (held && onNode) {
+      onNode.splice(onNode.indexOf(held), 1);
+      this.account(held, index, -1);
+    } else if (held) this.nominees.delete(held);
+    return held;
+  }
+
+  /** Takes in a new version of a node that it already has. */
+  updateNode(node: Node): void {
+    const index = this.indexOf(node.name);
+    const before = this.nodes[index];
+    this.nodes[index] = node;
+    if (before?.labels !== node.labels) this.topologies.clear();
+    if (before?.images !== node.images) this.images = undefined;
+    for (const [name, { allocatable }] of this.columns) allocatable[index] = node.allocatable[name] ?? 0;
+    for (const { values, compute } of this.tables.values()) values[index] = compute(node);
+  }
+
+  resource(name: string): ResourceColumn {
+    let column = this.columns.get(name);
+    if (!column) {
+      const sums = (amountOf: (pod: Pod) => number | undefined): Float64Array =>
+        Float64Array.from(this.podsByNode, (pods) => pods.reduce((sum, pod) => sum + (amountOf(pod) ?? 0), 0));
+      column = {
+        allocatable: Float64Array.from(this.nodes, ({ allocatable }) => allocatable[name] ?? 0),
+        requested: sums(({ spec }) => (name === 'pods' ? 1 : spec.requests[name])),
+        scored: sums(({ spec }) => scoredRequestsWhenBound(spec)[name]),
+      };
+      this.columns.set(name, column);
+    }
+    return column;
+  }
+
+  topology(key: string): Topology {
+    let topology = this.topologies.get(key);
+    if (!topology) {
+      const numbers = new Map<string | undefined, number>([[undefined, 0]]);
+      const domainOf = Int32Array.from(this.nodes, ({ labels }) => {
+        const value = labelValue(labels, key);
+        if (!numbers.has(value)) numbers.set(value, numbers.size);
+        return numbers.get(value) ?? 0;
+      });
+      topology = { domainOf, domainCount: numbers.size };
+      this.topologies.set(key, topology);
+    }
+    return topology;
+  }
+
+  /** A number for each node that depends on the node alone, shared by all pods whose rules give the same `key`. */
+  nodeTable(key: string, compute: (node: Node) => number): Float64Array {
+    let table = this.tables.get(key);
+    if (!table) {
+      if (this.tables.size >= MOST_NODE_TABLES) this.tables.clear();
+      table = { values: Float64Array.from(this.nodes, compute), compute };
+      this.tables.set(key, table);
+    }
+    return table.values;
+  }
+
+  /** The nodes that hold an image, and its size on the first of them. */
+  image(name: string): { readonly sizeBytes: number; readonly nodes: readonly number[] } | undefined {
+    if (!this.images) {
+      const images = new Map<string, { sizeBytes: number; nodes: number[] }>();
+      this.nodes.forEach((node, index) => {
+        for (const { names, sizeBytes } of node.images ?? []) {
+          for (const each of names) {
+            const known = images.get(each);
+            if (!known) images.set(each, { sizeBytes, nodes: [index] });
+            else if (known.nodes.at(-1) !== index) known.nodes.push(index);
+          }
+        }
+      });
+      this.images = images;
+    }
+    return this.images.get(name);
+  }
+
+  private account(pod: Pod, index: number, sign: 1 | -1): void {
+    this.pods.set(pod, sign > 0);
+    if (this.columns.size === 0) return;
+    const scoredRequests = scoredRequestsWhenBound(pod.spec);
+    for (const [name, { requested, scored }] of this.columns) {
+      requested[index] = (requested[index] ?? 0) + sign * (name === 'pods' ? 1 : (pod.spec.requests[name] ?? 0));
+      scored[index] = (scored[index] ?? 0) + sign * (scoredRequests[name] ?? 0);
+    }
+  }
+}
+
+const snapshots = new WeakMap<readonly Node[], Snapshot>();
+
+/** The snapshot of a state, shared with all states of the same nodes. Whoever edits it must undo that before returning. */
+export function sharedSnapshot(state: ClusterState): Snapshot {
+  const nodes = state.nodes();
+  const known = snapshots.get(nodes);
+  known?.follow(state);
+  const snapshot = known ?? new Snapshot(state);
+  snapshots.set(nodes, snapshot);
+  return snapshot;
+}
