@@ -1,0 +1,135 @@
+import {
+  type ConditionSpan,
+  compareRefs,
+  compareText,
+  controllersUnder,
+  type History,
+  ownerChain,
+  type Pod,
+  type Ref,
+  type Scope,
+  type Severity,
+  sameRef,
+  scopes,
+} from '../../kube/index.js';
+import {
+  FINDING_KINDS,
+  type Finding,
+  type FindingKind,
+  type FoldedHistory,
+  isAtLeast,
+  severityRank,
+} from './finding.js';
+import { blindSpans } from './kinds/blind.js';
+import { FindingReader } from './reader.js';
+
+export interface FindingFilter {
+  /** A sequence: findings that resolved after it are included. */
+  readonly since?: number;
+  readonly kinds?: readonly FindingKind[];
+  readonly minSeverity?: Severity;
+  readonly namespace?: string;
+  /** Only for the newest position of a cluster that should be watched now: BLIND reads it. */
+  readonly wallClockMs?: number;
+}
+
+export function spansSince(history: FoldedHistory, since: number, wallClockMs?: number): ConditionSpan[] {
+  const sinceMs = history.at(since).position.timeMs;
+  return [...blindSpans(history, sinceMs, wallClockMs), ...history.conditions({ since })];
+}
+
+function worstFirst(a: Finding, b: Finding): number {
+  return (
+    Number(a.resolvedAtMs !== undefined) - Number(b.resolvedAtMs !== undefined) ||
+    severityRank(b.severity) - severityRank(a.severity) ||
+    FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) ||
+    compareRefs(a.subject, b.subject) ||
+    a.openedAtMs - b.openedAtMs ||
+    compareText(a.id, b.id)
+  );
+}
+
+/** A large cluster has thousands of full nodes: only those that held one of these pods are worth putting into words. */
+function nearPods(
+  history: History,
+  within: readonly Scope<Pod>[],
+  since: number | undefined,
+): (finding: Finding) => boolean {
+  let nodeNames: Set<string | undefined> | undefined;
+  return ({ kind, subject }) => {
+    if (kind !== 'NODE_OVERLOADED') return true;
+    nodeNames ??= new Set(
+      within
+        .flatMap((scope) => history.lastSeenIn(scope, since ?? history.position.sequence))
+        .map(({ model }) => model.nodeName),
+    );
+    return nodeNames.has(subject.name);
+  };
+}
+
+function touchesNamespace(finding: Finding, namespace: string): boolean {
+  const { kind, subject } = finding;
+  if (kind === 'BLIND') return true;
+  if (subject.kind !== 'Node') return (subject.namespace ?? subject.name) === namespace;
+  return [...finding.affected, ...finding.related].some((ref) => ref.namespace === namespace);
+}
+
+/** Open findings first, then resolved ones; within each, the worst first. */
+export function findingsAt(history: FoldedHistory, filter: FindingFilter = {}): Finding[] {
+  const { kinds, minSeverity = 'INFO', namespace, wallClockMs } = filter;
+  const since = Math.min(filter.since ?? Infinity, history.position.sequence);
+  const spans = spansSince(history, since, wallClockMs).filter(
+    ({ condition }) => kinds?.includes(condition.kind as FindingKind) ?? true,
+  );
+  const findings = new FindingReader(history, wallClockMs)
+    .findingsOf(spans, since)
+    .filter(({ severity }) => isAtLeast(severity, minSeverity))
+    .sort(worstFirst);
+  if (namespace === undefined) return findings;
+  return findings
+    .filter(nearPods(history, [scopes.kind('Pod', namespace)], since))
+    .filter((finding) => touchesNamespace(finding, namespace));
+}
+
+/** Open or resolved. */
+export function findingById(history: FoldedHistory, id: string, wallClockMs?: number): Finding | undefined {
+  const folded = history.conditions({ id, since: history.start.sequence });
+  const spans =
+    folded.length > 0 ? folded : blindSpans(history, 0, wallClockMs).filter(({ condition }) => condition.id === id);
+  return new FindingReader(history, wallClockMs).findingOf(spans, 0);
+}
+
+/** The finding, then what explains it, and so on to the root. */
+export function causalChain(finding: Finding): Finding[] {
+  const chain: Finding[] = [];
+  for (let link: Finding | undefined = finding; link && !chain.some(({ id }) => id === link?.id); link = link.causedBy)
+    chain.push(link);
+  return chain;
+}
+
+/** The findings that affect a workload, or any link of an owner chain, with what caused them: root causes first. */
+export function findingsOfWorkload(
+  history: FoldedHistory,
+  workload: Ref,
+  filter: Pick<FindingFilter, 'since' | 'wallClockMs'> = {},
+): Finding[] {
+  const { state } = history;
+  const controller = state.controller(workload);
+  const links = [workload, ...controllersUnder(state, workload)];
+  const top = (controller && ownerChain(state, controller).at(-1)) ?? workload;
+  const isLink = (ref: Ref): boolean => links.some((link) => sameRef(link, ref));
+  const affects = ({ kind, subject }: Finding, affected: () => readonly Ref[]): boolean => {
+    if (kind === 'BLIND' || isLink(subject)) return true;
+    // Another controller under the same operator is a neighbour, not this workload.
+    if (subject.namespace !== undefined && (subject.namespace !== workload.namespace || state.controller(subject)))
+      return false;
+    return affected().some((ref) => sameRef(ref, top));
+  };
+  const own = findingsAt(history, filter)
+    .filter(nearPods(history, links.map(scopes.podsOwnedBy), filter.since))
+    .filter((finding) => affects(finding, () => finding.affected));
+  const rootsFirst = own.flatMap((finding) => causalChain(finding).reverse());
+  const isWanted = ({ id, resolvedAtMs }: Finding): boolean =>
+    resolvedAtMs === undefined || own.some((each) => each.id === id);
+  return [...new Map(rootsFirst.filter(isWanted).map((finding) => [finding.id, finding])).values()];
+}

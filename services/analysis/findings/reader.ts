@@ -1,0 +1,164 @@
+import {
+  type ConditionSpan,
+  gapCaveats,
+  type Position,
+  type Ref,
+  type Severity,
+  uniqueRefs,
+} from '../../kube/index.js';
+import { Courses, type Step, spansById } from './course.js';
+import type { Held } from './examination.js';
+import { type Finding, type FindingKind, type FoldedHistory, severityRank } from './finding.js';
+import { RULES } from './kinds/index.js';
+import type { Case, Description, Facts, Lead, Rule } from './rule.js';
+import { severityAt } from './stages.js';
+
+const RULES_BY_KIND: ReadonlyMap<string, Rule> = new Map(RULES.map((rule) => [rule.kind, rule]));
+const MOST_EVIDENCE = 12;
+
+/** A finding before it is put into words. */
+interface Sighting {
+  readonly condition: Held<Facts>;
+  readonly severity: Severity;
+  /** Where it is described. */
+  readonly sequence: number;
+  readonly resolvedAtMs?: number;
+}
+
+function once<Value>(make: () => Value): () => Value {
+  let made: { value: Value } | undefined;
+  return () => {
+    made ??= { value: make() };
+    return made.value;
+  };
+}
+
+function worstOf(steps: readonly Step[]): Step | undefined {
+  return steps.reduce<Step | undefined>(
+    (worst, step) => (severityRank(step.severity) > severityRank(worst?.severity) ? step : worst),
+    undefined,
+  );
+}
+
+/** Makes the findings of one position from the fold's conditions. */
+export class FindingReader {
+  constructor(
+    private readonly history: FoldedHistory,
+    private readonly wallClockMs: number = 0,
+    private readonly courses: Courses = new Courses(history),
+  ) {}
+
+  /** Those that are open, or that resolved after `since`. */
+  findingsOf(spans: readonly ConditionSpan[], since: number): Finding[] {
+    return [...spansById(spans).values()].flatMap((own) => this.findingOf(own, since) ?? []);
+  }
+
+  /** From the spans of one id, of which the last must be there. */
+  findingOf(spans: readonly ConditionSpan[], since: number): Finding | undefined {
+    const last = spans.at(-1);
+    const sighting = last && (last.until ? this.resolvedSighting(spans, since) : this.openSighting(last));
+    return sighting && this.worded(sighting, spans);
+  }
+
+  private clockFor({ kind }: Pick<Held<Facts>, 'kind'>): number {
+    return Math.max(this.history.position.timeMs, kind === 'BLIND' ? this.wallClockMs : 0);
+  }
+
+  private openSighting(span: ConditionSpan): Sighting | undefined {
+    const condition = span.condition as Held<Facts>;
+    const severity = severityAt(this.courses.stagesOf(span), this.clockFor(condition));
+    return severity && { condition, severity, sequence: this.history.position.sequence };
+  }
+
+  private wholeCourse(spans: readonly ConditionSpan[]): Step[] {
+    const { id, kind } = (spans[0] as ConditionSpan).condition;
+    return this.courses.stepsOf(
+      kind === 'BLIND' ? spans : this.history.conditions({ id, since: this.history.start.sequence }),
+    );
+  }
+
+  private resolvedSighting(spans: readonly ConditionSpan[], since: number): Sighting | undefined {
+    const steps = this.wholeCourse(spans);
+    const lastShown = steps.findLastIndex(({ severity }) => severity);
+    const [last, end] = steps.slice(lastShown);
+    const worst = worstOf(steps);
+    if (!worst?.severity || !last || !end || end.position.sequence <= since) return undefined;
+    const fades = RULES_BY_KIND.get(last.condition.kind)?.fades;
+    const sequence = fades ? worst.position.sequence : end.position.sequence - 1;
+    return {
+      condition: (fades ? worst : last).condition,
+      severity: worst.severity,
+      sequence,
+      resolvedAtMs: end.position.timeMs,
+    };
+  }
+
+  /** A cause counts if it was open at any time from the onset of its symptom on. */
+  private causeAmong(leads: readonly Lead[], onset: Position, openedBy: number): Finding | undefined {
+    const since = Math.max(onset.sequence - 1, this.history.start.sequence);
+    const spansAbout = new Map<Ref, ConditionSpan[]>();
+    for (const [kind, subject] of leads) {
+      const spans = spansAbout.get(subject) ?? this.history.conditions({ subject, since });
+      spansAbout.set(subject, spans);
+      const found = this.findingsOf(
+        spans.filter(({ condition }) => condition.kind === kind),
+        since,
+      ).findLast(({ sinceMs }) => sinceMs <= openedBy);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  private worded(
+    { condition, severity, sequence, resolvedAtMs }: Sighting,
+    spans: readonly ConditionSpan[],
+  ): Finding | undefined {
+    const rule = RULES_BY_KIND.get(condition.kind);
+    if (!rule) return undefined;
+    const { facts, onset } = condition;
+    const endMs = resolvedAtMs ?? this.clockFor(condition);
+    const then = once(() => (sequence === this.history.position.sequence ? this.history : this.history.at(sequence)));
+    const subject = rule.subjectAt?.(then().state, facts) ?? condition.subject;
+    const held = (): Case => ({ history: then(), state: then().state, subject, facts, onset, endMs });
+    const words = once((): Description => rule.describe(held()));
+    const peak = once(() => worstOf(this.wholeCourse(spans))?.severity);
+    const causedBy = once(() => this.causeAmong(words().leads ?? [], onset, endMs));
+    const gaps = (): string[] => (rule.kind === 'BLIND' ? [] : gapCaveats(this.history, facts.sinceMs, endMs));
+    return {
+      id: condition.id,
+      kind: condition.kind as FindingKind,
+      severity,
+      subject,
+      cause: facts.cause,
+      sinceMs: facts.sinceMs,
+      openedAtMs: condition.stages[0]?.dueMs ?? onset.timeMs,
+      resolvedAtMs,
+      sequence,
+      get peakSeverity(): Severity {
+        return severityRank(peak()) > severityRank(severity) ? (peak() as Severity) : severity;
+      },
+      get related(): Ref[] {
+        return uniqueRefs(words().related ?? []);
+      },
+      get affected(): Ref[] {
+        return uniqueRefs(words().affected ?? []);
+      },
+      get causedBy(): Finding | undefined {
+        return causedBy();
+      },
+      get summary(): string {
+        return words().summary;
+      },
+      get remedy(): string | undefined {
+        return words().remedy;
+      },
+      get evidence(): Finding['evidence'] {
+        const distinct = new Map(words().evidence.map((each) => [`${each.sequence} ${each.summary}`, each]));
+        return [...distinct.values()].slice(0, MOST_EVIDENCE).sort((a, b) => a.sequence - b.sequence);
+      },
+      get caveats(): string[] {
+        return [...new Set([...(words().caveats ?? []), ...gaps()])];
+      },
+    };
+  }
+}

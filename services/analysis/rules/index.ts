@@ -1,0 +1,8 @@
+export {
+  type AntiAffinityConflict,
+  antiAffinityConflicts,
+  antiAffinityConflictsAround,
+  opponentsOf,
+} from './anti-affinity.js';
+export { isSpreadable, needlessConcentration, type PileUp, pileUpOf, wayOut } from './concentration.js';
+export { type SpreadViolation, spreadViolations } from './spread-constraints.js';
