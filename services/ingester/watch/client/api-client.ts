@@ -1,0 +1,164 @@
+import { type Fields, fieldsOf, isFields, kindInfo, messageOf, textOf } from '../../../kube/index.js';
+import type { ClusterAccess } from './access.js';
+import { ApiError, SilenceError, UnreadableError } from './api-error.js';
+import { Credentials } from './credentials.js';
+import { type Answer, lineBatches, parseFields, send, wholeText } from './transport.js';
+
+export interface ClientOptions {
+  /** The API server names the field manager after it. */
+  readonly userAgent?: string;
+  /** How long a request may be silent. */
+  readonly timeoutMs?: number;
+  readonly pluginTimeoutMs?: number;
+}
+
+export interface CallOptions {
+  readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
+  readonly signal?: AbortSignal;
+  readonly timeoutMs?: number;
+}
+
+/** A recorded kind, perhaps within a namespace, perhaps one object of it. */
+export interface Address {
+  readonly kind: string;
+  readonly namespace?: string;
+  readonly name?: string;
+}
+
+export interface Page {
+  /** With `kind` and `apiVersion`, which the server leaves out. */
+  readonly items: readonly Fields[];
+  readonly resourceVersion?: string;
+}
+
+export type PatchType = 'merge' | 'strategic-merge' | 'json';
+
+interface Call extends CallOptions {
+  readonly body?: unknown;
+  readonly contentType?: string;
+  readonly idleMs?: number;
+}
+
+const PAGE_SIZE = 500;
+
+export function pathOf({ kind, namespace, name }: Address, subresource?: string): string {
+  const info = kindInfo(kind);
+  if (!info) throw new Error(`${kind} is not a recorded kind`);
+  const parts = [...(namespace === undefined ? [] : ['namespaces', namespace]), info.plural, name, subresource];
+  const root = info.apiVersion === 'v1' ? '/api/v1' : `/apis/${info.apiVersion}`;
+  return [root, ...parts.filter((part) => part !== undefined).map(encodeURIComponent)].join('/');
+}
+
+/** Raw JSON in and out: client-node's typed calls drop unknown fields, and its watch swallows errors. */
+export class ApiClient {
+  readonly server: string;
+  private readonly closing = new AbortController();
+  private readonly credentials: Credentials;
+
+  constructor(
+    access: ClusterAccess,
+    private readonly options: ClientOptions = {},
+  ) {
+    this.server = access.server;
+    this.credentials = new Credentials(access, options.pluginTimeoutMs ?? 60_000, this.closing.signal);
+  }
+
+  get(path: string, options?: CallOptions): Promise<Fields> {
+    return this.call('GET', path, { ...options });
+  }
+
+  post(path: string, body: unknown, options?: CallOptions): Promise<Fields> {
+    return this.call('POST', path, { ...options, body });
+  }
+
+  put(path: string, body: unknown, options?: CallOptions): Promise<Fields> {
+    return this.call('PUT', path, { ...options, body });
+  }
+
+  patch(path: string, body: unknown, type: PatchType = 'merge', options?: CallOptions): Promise<Fields> {
+    return this.call('PATCH', path, { ...options, body, contentType: `application/${type}-patch+json` });
+  }
+
+  delete(path: string, body?: unknown, options?: CallOptions): Promise<Fields> {
+    return this.call('DELETE', path, { ...options, body });
+  }
+
+  /** One consistent list. A 410 on a later page means that it must begin again: the token in that answer would skip changes. */
+  async *pages(address: Address, options: CallOptions = {}): AsyncGenerator<Page> {
+    const stamp = { apiVersion: kindInfo(address.kind)?.apiVersion, kind: address.kind };
+    let token: string | undefined;
+    do {
+      const query = { limit: PAGE_SIZE, ...options.query, continue: token };
+      const { items, metadata } = await this.get(pathOf(address), { ...options, query });
+      if (items !== null && !Array.isArray(items)) throw new UnreadableError(`the ${address.kind} list has no items`);
+      token = textOf(fieldsOf(metadata).continue);
+      yield {
+        items: (items ?? []).filter(isFields).map((item) => ({ ...stamp, ...item })),
+        resourceVersion: textOf(fieldsOf(metadata).resourceVersion),
+      };
+    } while (token !== undefined);
+  }
+
+  async list(address: Address, options?: CallOptions): Promise<Fields[]> {
+    const pages: (readonly Fields[])[] = [];
+    for await (const { items } of this.pages(address, options)) pages.push(items);
+    return pages.flat();
+  }
+
+  /** Resolves once the server has accepted the watch, with its lines as they come, which the caller must read. */
+  async watch(address: Address, idleMs: number, options: CallOptions): Promise<AsyncIterable<string[]>> {
+    const query = { watch: true, allowWatchBookmarks: true, ...options.query };
+    const { chunks } = await this.open('GET', pathOf(address), { ...options, query, idleMs });
+    return lineBatches(chunks);
+  }
+
+  /** Ends a credential plugin that is still running. */
+  close(): void {
+    this.closing.abort();
+  }
+
+  private async call(method: string, path: string, call: Call): Promise<Fields> {
+    const { chunks } = await this.open(method, path, call);
+    const fields = parseFields(await wholeText(chunks));
+    if (fields) return fields;
+    throw new UnreadableError(`${this.server} did not answer with JSON, as a Kubernetes API server would`);
+  }
+
+  private async open(method: string, path: string, call: Call, isRetry: boolean = false): Promise<Answer> {
+    const url = new URL(this.server + path);
+    for (const [name, value] of Object.entries(call.query ?? {})) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    const { options, refused } = await this.credentials.sign();
+    const body = call.body === undefined ? '' : JSON.stringify(call.body);
+    const headers = {
+      ...options.headers,
+      accept: 'application/json',
+      'user-agent': this.options.userAgent ?? 'cluster-twin',
+      ...(call.idleMs === undefined && { 'accept-encoding': 'gzip' }),
+      ...(body && {
+        'content-type': call.contentType ?? 'application/json',
+        'content-length': Buffer.byteLength(body),
+      }),
+    };
+    const answerMs = call.timeoutMs ?? this.options.timeoutMs ?? 60_000;
+    const patience = { answerMs, idleMs: call.idleMs ?? answerMs };
+    const answer = await send(url, { ...options, method, headers, signal: call.signal }, body, patience).catch(
+      (error: unknown) => {
+        if (error instanceof SilenceError || call.signal?.aborted) throw error;
+        throw new Error(`cannot reach ${this.server}: ${causeOf(error)}`);
+      },
+    );
+    const { statusCode = 0, headers: answerHeaders } = answer.response;
+    if (statusCode >= 200 && statusCode < 300) return answer;
+    const status = parseFields(await wholeText(answer.chunks)) ?? {};
+    if (statusCode === 401) refused();
+    if (statusCode === 401 && !isRetry) return this.open(method, path, call, true);
+    throw new ApiError(statusCode, status, answerHeaders['retry-after']);
+  }
+}
+
+/** A host with several addresses fails with one error for each, and no message of its own. */
+function causeOf(error: unknown): string {
+  return messageOf(error instanceof AggregateError ? error.errors[0] : error);
+}

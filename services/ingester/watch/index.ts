@@ -1,0 +1,3 @@
+export { type AccessOptions, type ClusterAccess, findClusters, NO_CREDENTIALS } from './client/access.js';
+export { type Address, ApiClient, type CallOptions, type ClientOptions, pathOf } from './client/api-client.js';
+export { ApiError, hasStatus } from './client/api-error.js';
