@@ -51,18 +51,18 @@ export class DataFolder {
   }
 
   logPath(cluster: string): string {
-    return join(this.path, encodedName(cluster), LOG_FILE);
+    return join(this.path, this.folderOf(cluster), LOG_FILE);
   }
 
   historyPath(cluster: string): string {
-    return join(this.path, encodedName(cluster), HISTORY_FILE);
+    return join(this.path, this.folderOf(cluster), HISTORY_FILE);
   }
 
   /** Creates the cluster if need be. The caller closes the log, before this folder. */
   openLog(cluster: string): SqliteLog {
     if (!this.lock) throw new Error('This data folder was opened for reading.');
     if (cluster === '') throw new InputError('The name of a cluster cannot be empty.');
-    if (!existsSync(join(this.path, encodedName(cluster)))) this.opened.add(cluster);
+    if (!existsSync(join(this.path, this.folderOf(cluster)))) this.opened.add(cluster);
     return SqliteLog.open(this.logPath(cluster), cluster);
   }
 
@@ -83,10 +83,14 @@ export class DataFolder {
     }
   }
 
+  private folderOf(cluster: string): string {
+    return this.listed.get(cluster) === cluster ? cluster : encodedName(cluster);
+  }
+
   private clusterIn(folder: string): string | undefined {
     const cluster = this.listed.get(folder) ?? nameInLog(join(this.path, folder, LOG_FILE), folder);
     // A copy under another name, such as prod.old, is not a cluster.
-    if (cluster === undefined || encodedName(cluster) !== folder) return undefined;
+    if (cluster === undefined || (cluster !== folder && encodedName(cluster) !== folder)) return undefined;
     this.listed.set(folder, cluster);
     return cluster;
   }
@@ -101,7 +105,7 @@ function nameInLog(path: string, folder: string): string | undefined {
   } catch (error) {
     if (error instanceof DamagedLogError) return folder;
     // With one format so far, an older one is a log that is being created.
-    if (error instanceof OlderFormatError) return undefined;
+    if (error instanceof OlderFormatError || !existsSync(path)) return undefined;
     throw error instanceof NewerFormatError ? error : new InputError(`Cannot read ${path}: ${messageOf(error)}.`);
   } finally {
     log?.close();

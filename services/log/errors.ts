@@ -58,7 +58,10 @@ export function isCorruption(error: unknown): boolean {
 /** SQLite's own errors name neither the file nor a remedy. */
 export function explained(error: unknown, path: string): unknown {
   if (isCorruption(error)) return new DamagedLogError(path, 'SQLite cannot read its pages');
-  return codeOf(error) === 'SQLITE_FULL' ? new DiskFullError(path, error) : error;
+  if (codeOf(error) === 'SQLITE_FULL') return new DiskFullError(path, error);
+  if (!codeOf(error).startsWith('SQLITE_IOERR')) return error;
+  const causes = 'The disk may be full, over its quota, or failing';
+  return new InputError(`${path} cannot be read or written (${codeOf(error)}). ${causes}.`, { cause: error });
 }
 
 /** Another writer has taken this cluster's topic over. Trying again would only fence that one in turn. */

@@ -115,8 +115,16 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
 
   lastVersion(ref: Ref): Manifest | undefined {
     const known = this.known(ref);
-    const record = known && this.get(known.sequence);
-    return record && isObjectChange(record) ? record.object : undefined;
+    if (!known) return undefined;
+    try {
+      const record = this.get(known.sequence);
+      return record && isObjectChange(record) ? record.object : undefined;
+    } catch (error) {
+      if (!(error instanceof DamagedLogError)) throw error;
+      // Damage to the past must not stop the recording of the present. This much is known from elsewhere.
+      const { kind, sequence: _sequence, ...metadata } = known;
+      return { kind, metadata };
+    }
   }
 
   notesInForce(): Note[] {
