@@ -1,8 +1,9 @@
-import { countOf, InputError } from '../../kube/index.js';
+import { countOf } from '../../kube/index.js';
 import { type Command, defineCommand } from '../command.js';
 import { print } from '../output.js';
 import { CLUSTER, DATA } from '../settings/core.js';
 import { THRESHOLDS } from '../settings/thresholds.js';
+import { storedClusters } from '../stored-clusters.js';
 
 const command: Command = defineCommand({
   description:
@@ -12,14 +13,10 @@ const command: Command = defineCommand({
   async run({ options: { data, cluster, thresholds } }): Promise<void> {
     const { DataFolder } = await import('../../log/index.js');
     const { Projector } = await import('../../projector/index.js');
-    const present = DataFolder.forReading(data).clusters();
-    if (present.length === 0) throw new InputError(`${data} holds no log, so there is nothing to rebuild.`);
-    if (cluster !== undefined && !present.includes(cluster)) {
-      throw new InputError(`No cluster "${cluster}" in ${data}. It has: ${present.join(', ')}.`);
-    }
+    const clusters = storedClusters(DataFolder.forReading(data), cluster);
     const folder = DataFolder.forWriting(data);
     try {
-      for (const name of cluster === undefined ? present : [cluster]) {
+      for (const name of clusters) {
         const log = folder.readLog(name);
         const projector = Projector.open({ path: folder.historyPath(name), cluster: name, log, thresholds });
         try {
