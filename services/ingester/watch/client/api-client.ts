@@ -39,7 +39,7 @@ interface Call extends CallOptions {
   readonly idleMs?: number;
 }
 
-const PAGE_SIZE = 500;
+export const PAGE_SIZE: number = 500;
 
 export function pathOf({ kind, namespace, name }: Address, subresource?: string): string {
   const info = kindInfo(kind);

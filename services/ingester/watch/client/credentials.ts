@@ -49,7 +49,7 @@ export class Credentials {
     if (token !== undefined) headers.Authorization = `Bearer ${token.trim()}`;
     const groups = textsOf(access.user['as-groups']);
     if (groups.length > 0) headers['Impersonate-Group'] = [...groups];
-    return { options, refused: () => this.forget(loading) };
+    return { options, refused: (): void => this.forget(loading) };
   }
 
   /** Requests that come together share one run of the plugin. */

@@ -35,17 +35,18 @@ export async function readKubeconfig(files: readonly string[]): Promise<Kubeconf
 }
 
 async function readDocument(file: string): Promise<Fields> {
-  const text = await readFile(file, 'utf8').catch((error: unknown) => {
+  const bytes = await readFile(file).catch((error: unknown) => {
     throw new InputError(`Cannot read the kubeconfig ${file}: ${messageOf(error)}`);
   });
-  const { parseDocument } = await import('yaml');
+  const [{ parseDocument }, { decodeBuffer }] = await Promise.all([import('yaml'), import('encoding-sniffer')]);
+  const text = decodeBuffer(bytes, { defaultEncoding: 'utf-8' });
   const document = parseDocument(text, { version: '1.1', uniqueKeys: false });
   const [fault] = document.errors;
   // The parser's own message quotes the line, which may hold a token.
   if (fault) throw new InputError(`The kubeconfig ${file} is not valid YAML, at line ${fault.linePos?.[0].line ?? 1}.`);
   const content: unknown = document.toJS() ?? {};
   if (isFields(content) && (content.kind ?? 'Config') === 'Config') return content;
-  throw new InputError(`${file} is not a kubeconfig: expected UTF-8 YAML with clusters, users and contexts.`);
+  throw new InputError(`${file} is not a kubeconfig: expected YAML with clusters, users and contexts.`);
 }
 
 function withAbsolutePaths(entry: Fields, folder: string): Fields {

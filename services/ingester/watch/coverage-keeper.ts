@@ -1,0 +1,89 @@
+import type { GapNote, LogWriter, Note } from '../../log/index.js';
+import type { Feed, Outage } from './feed.js';
+
+const NOT_RUNNING = 'the twin was not running';
+const THEN = '; then ';
+
+type Interrupted = Feed & { outage: Outage };
+
+/** Turns the state of the feeds into the notes that say what the log covers. */
+export class CoverageKeeper {
+  private gaps: GapNote[];
+  private covered: string | undefined;
+  /** Findings are examined at the first note, so there is none until a whole cluster has been listed. */
+  hasWholeCluster: boolean;
+  openedCount: number = 0;
+
+  /** Takes up the gaps that an earlier run left open, and counts the time since that run as an outage. */
+  constructor(
+    private readonly feeds: readonly Feed[],
+    log: LogWriter,
+    private readonly blipMs: number,
+  ) {
+    const notes = log.notesInForce();
+    const kinds = notes.find((note) => note.type === 'COVERAGE')?.kinds;
+    this.gaps = notes.filter((note) => note.type === 'GAP');
+    this.covered = kinds?.join();
+    this.hasWholeCluster = kinds !== undefined;
+    const last = log.last();
+    if (!last) return;
+    for (const feed of feeds) {
+      feed.isCovered = kinds?.includes(feed.name) === true;
+      feed.isExpected = feed.isCovered || feed.isRequired || log.knownOf(feed.name).length > 0;
+      if (feed.isExpected) feed.interrupt({ sinceMs: last.timeMs, reason: NOT_RUNNING, isCertain: true });
+    }
+  }
+
+  hasOpenGap(feed: Feed): boolean {
+    return this.gaps.some(({ kinds }) => kinds.includes(feed.name));
+  }
+
+  /** The notes that bring the log up to date with the feeds. */
+  notes(nowMs: number): Note[] {
+    if (!this.hasWholeCluster) return [];
+    const down = this.feeds.filter((feed): feed is Interrupted => feed.isExpected && feed.outage !== undefined);
+    const earlier = this.gaps;
+    this.gaps = [];
+    const revisions = earlier.flatMap((gap) => this.revise(gap, down, nowMs));
+    return [...revisions, ...this.open(down, nowMs), ...this.coverage()];
+  }
+
+  /** A gap ends for all its kinds at once. Those that are still down go on in a gap of their own. */
+  private revise(gap: GapNote, down: readonly Interrupted[], nowMs: number): GapNote[] {
+    const remaining = down.filter(({ name }) => gap.kinds.includes(name));
+    if (remaining.some((feed) => feed.isRecovering)) {
+      this.gaps.push(gap);
+      return [];
+    }
+    const [first] = remaining;
+    if (first && remaining.length === gap.kinds.length) {
+      const [cause = ''] = gap.reason.split(THEN);
+      const { reason: latest } = first.outage;
+      const reason = latest === cause ? gap.reason : cause + THEN + latest;
+      this.gaps.push({ ...gap, reason });
+      return reason === gap.reason ? [] : [{ ...gap, reason }];
+    }
+    for (const feed of remaining) feed.outage = { ...feed.outage, sinceMs: nowMs, isCertain: true };
+    return [{ ...gap, toMs: nowMs }];
+  }
+
+  private open(down: readonly Interrupted[], nowMs: number): GapNote[] {
+    const byReason = new Map<string, GapNote>();
+    for (const feed of down) {
+      const { sinceMs, reason, isCertain } = feed.outage;
+      if (this.hasOpenGap(feed) || (!isCertain && nowMs - sinceMs < this.blipMs)) continue;
+      const { fromMs = sinceMs, kinds = [] } = byReason.get(reason) ?? {};
+      byReason.set(reason, { type: 'GAP', fromMs: Math.min(fromMs, sinceMs), kinds: [...kinds, feed.name], reason });
+    }
+    this.gaps.push(...byReason.values());
+    this.openedCount += byReason.size;
+    return [...byReason.values()];
+  }
+
+  private coverage(): Note[] {
+    const kinds = this.feeds.filter((feed) => feed.isCovered).map((feed) => feed.name);
+    if (kinds.join() === this.covered || this.feeds.some((feed) => feed.isRecovering)) return [];
+    this.covered = kinds.join();
+    return [{ type: 'COVERAGE', kinds }];
+  }
+}

@@ -1,0 +1,165 @@
+import { setMaxListeners } from 'node:events';
+import { fieldsOf, formatDuration } from '../../kube/index.js';
+import { NODE_LEASE_NAMESPACE } from '../record/normalise.js';
+import { ApiError } from './client/api-error.js';
+import type { Connection, Context } from './context.js';
+import type { Feed } from './feed.js';
+import { EXPIRED, follow, isRefusal, noteFailure } from './follow.js';
+import { assertSameCluster } from './identity.js';
+import { forgetVersion, isRewound, list } from './listing.js';
+import { pollMetrics } from './metrics.js';
+import { hasExpired } from './stream.js';
+import { Backoff, pause } from './timing.js';
+
+const LIST_ATTEMPTS = 3;
+const LONGEST_UNNOTICED_STOP_MS = 15_000;
+const TICKS_PER_LEASE_READ = 4;
+const REWOUND = "the API server's versions went back, as after a restore from a backup";
+
+/** One stretch of contact with the API server: bring the log level with it, then follow it. */
+export class Session implements Connection {
+  readonly signal: AbortSignal;
+  private readonly ending = new AbortController();
+  private readonly watched: readonly Feed[];
+  /** The feeds that could not be listed, with how long to wait before the next try. */
+  private readonly delays = new Map<Feed, number>();
+  private checking?: Promise<void>;
+  private checkedMs = 0;
+
+  constructor(
+    readonly context: Context,
+    private readonly feeds: readonly Feed[],
+  ) {
+    this.signal = this.ending.signal;
+    setMaxListeners(0, this.signal);
+    this.watched = feeds.filter((feed) => !feed.isPolled);
+  }
+
+  /** The first reason given is the signal's. */
+  end(reason: unknown): void {
+    this.ending.abort(reason);
+  }
+
+  check(): Promise<void> {
+    this.checking ??= this.checkServer()
+      .catch((error: unknown) => this.end(error))
+      .finally(() => {
+        this.checking = undefined;
+      });
+    return this.checking;
+  }
+
+  /** Lists every kind that cannot resume, owners before pods, while no watch runs: findings never see half a cluster. */
+  async prepare(): Promise<void> {
+    await this.check();
+    this.signal.throwIfAborted();
+    for (const feed of this.feeds) feed.isRecovering = true;
+    this.context.noteCoverage();
+    const resumable = this.watched.filter((feed) => this.context.recorder.resumeVersion(feed.name));
+    await Promise.all(resumable.map((feed) => this.tryResuming(feed)));
+    for (const feed of this.watched) {
+      if (!this.context.recorder.resumeVersion(feed.name)) await this.listPatiently(feed);
+    }
+    this.signal.throwIfAborted();
+  }
+
+  /** Resolves when the session has ended, and nothing of it runs any more. */
+  async follow(): Promise<void> {
+    const tasks = [
+      ...this.feeds.map((feed) =>
+        feed.isPolled ? pollMetrics(this, feed) : follow(this, feed, this.delays.get(feed)),
+      ),
+      this.keepTime(),
+      this.confirmSilences(),
+    ];
+    await Promise.all(tasks.map((task) => task.catch((error: unknown) => this.end(error))));
+    await this.checking;
+  }
+
+  private async checkServer(): Promise<void> {
+    const { context, signal } = this;
+    const nodes = this.watched.find(({ name }) => name === 'Node');
+    const wentBack = nodes && (await isRewound(this, nodes));
+    await assertSameCluster(context, { signal, timeoutMs: context.timing.answerMs });
+    if (wentBack) this.startOver();
+    this.checkedMs = context.now();
+    context.contactMs = this.checkedMs;
+  }
+
+  private startOver(): never {
+    const error = new Error(REWOUND);
+    this.end(error);
+    for (const feed of this.watched) this.lose(feed, REWOUND);
+    throw error;
+  }
+
+  private lose(feed: Feed, reason: string): void {
+    forgetVersion(this.context, feed);
+    feed.interrupt({ sinceMs: this.context.now(), reason, isCertain: true });
+  }
+
+  private async tryResuming(feed: Feed): Promise<void> {
+    // Old renewals say nothing of the present.
+    if (feed.name === 'Lease') return forgetVersion(this.context, feed);
+    // A kind that fails here fails again when it is followed, and is dealt with there.
+    if (await isRewound(this, feed).catch(() => false)) this.startOver();
+    const isLevel = feed.targetVersion === this.context.recorder.resumeVersion(feed.name);
+    if (isLevel || !(await hasExpired(this, feed))) return;
+    this.lose(feed, feed.outage?.reason ?? EXPIRED);
+    this.context.noteCoverage();
+  }
+
+  private async listPatiently(feed: Feed): Promise<void> {
+    const backoff = new Backoff(this.context.timing);
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await list(this, feed);
+      } catch (error) {
+        if (!(error instanceof ApiError)) await this.check();
+        this.signal.throwIfAborted();
+        if (attempt < LIST_ATTEMPTS && !isRefusal(feed, error)) await pause(backoff.nextMs(error), this.signal);
+        else if (feed.isRequired) throw error;
+        else return void this.delays.set(feed, noteFailure(this.context, feed, error, backoff));
+      }
+    }
+  }
+
+  /** Moves the log's clock while there is contact, and makes contact when there is none. */
+  private async keepTime(): Promise<void> {
+    const { context, signal } = this;
+    const { recorder, timing } = context;
+    for (let lastMs = context.now(); !signal.aborted; await pause(timing.tickMs, signal)) {
+      const nowMs = context.now();
+      if (nowMs - lastMs > LONGEST_UNNOTICED_STOP_MS) this.noteStop(lastMs, nowMs);
+      lastMs = nowMs;
+      const quietMs = nowMs - (context.contactMs ?? 0);
+      if (quietMs >= timing.quietMs || nowMs - this.checkedMs >= timing.checkMs) void this.check();
+      if (quietMs < timing.quietMs + timing.tickMs * 4) recorder.contact(nowMs);
+      context.noteCoverage();
+    }
+  }
+
+  /** Connections seldom survive a laptop's sleep, and whatever they still bring is late. */
+  private noteStop(fromMs: number, toMs: number): void {
+    const reason = `the twin stood still for ${formatDuration(toMs - fromMs)}, or its clock jumped ahead`;
+    for (const feed of this.feeds) feed.interrupt({ sinceMs: fromMs, reason, isCertain: true });
+    this.end(new Error(reason));
+  }
+
+  /** A node that seems silent may be behind a stalled watch of ours: only a fresh read of the Leases can tell. */
+  private async confirmSilences(): Promise<void> {
+    const { context, signal } = this;
+    const { client, recorder, timing } = context;
+    const leases = this.watched.find(({ name }) => name === 'Lease');
+    for (; !signal.aborted; await pause(timing.tickMs * TICKS_PER_LEASE_READ, signal)) {
+      const startedMs = context.now();
+      const overdue = new Set<unknown>(leases?.outage ? [] : recorder.overdueNodes(startedMs));
+      if (overdue.size === 0) continue;
+      const address = { kind: 'Lease', namespace: NODE_LEASE_NAMESPACE };
+      const fresh = await client.list(address, { signal, timeoutMs: timing.answerMs }).catch(() => []);
+      for (const lease of fresh) {
+        if (overdue.has(fieldsOf(lease.metadata).name)) recorder.leaseRead(startedMs, lease);
+      }
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ApiError } from './client/api-error.js';
+
+export interface Timing {
+  /** Watches are asked to end after this long, or up to half as long again: one that does not is known to be stalled. */
+  readonly watchMs: number;
+  readonly stallMarginMs: number;
+  /** How long a watch may take to be accepted, and a small request to be answered. */
+  readonly answerMs: number;
+  /** A resumed watch that is quiet for this long has delivered its backlog. */
+  readonly backlogQuietMs: number;
+  /** A break that is mended this fast, with nothing lost, is no gap. */
+  readonly blipMs: number;
+  /** The API server is checked when no watch has spoken for `quietMs`, and in any case every `checkMs`. */
+  readonly quietMs: number;
+  readonly checkMs: number;
+  readonly firstRetryMs: number;
+  readonly longestRetryMs: number;
+  readonly refusedRetryMs: number;
+  readonly metricsMs: number;
+  readonly tickMs: number;
+}
+
+export const DEFAULT_TIMING: Timing = {
+  watchMs: 20_000,
+  stallMarginMs: 5000,
+  answerMs: 10_000,
+  backlogQuietMs: 300,
+  blipMs: 2000,
+  quietMs: 4000,
+  checkMs: 30_000,
+  firstRetryMs: 200,
+  longestRetryMs: 15_000,
+  refusedRetryMs: 60_000,
+  metricsMs: 15_000,
+  tickMs: 250,
+};
+
+const LONGEST_RETRY_AFTER_MS = 300_000;
+
+/** Ends early, without an error, on the signal. */
+export function pause(delayMs: number, signal: AbortSignal): Promise<void> {
+  return sleep(delayMs, undefined, { signal }).catch(() => undefined);
+}
+
+/** Doubling waits with jitter, and never shorter than the server asked for. */
+export class Backoff {
+  private failures = 0;
+
+  constructor(private readonly timing: Timing) {}
+
+  reset(): void {
+    this.failures = 0;
+  }
+
+  nextMs(error: unknown): number {
+    const ceilingMs = Math.min(this.timing.firstRetryMs * 2 ** this.failures++, this.timing.longestRetryMs);
+    const askedMs = error instanceof ApiError ? (error.retryAfterMs ?? 0) : 0;
+    return Math.min(Math.max(askedMs, 0), LONGEST_RETRY_AFTER_MS) + (ceilingMs * (1 + Math.random())) / 2;
+  }
+}
