@@ -1,4 +1,8 @@
+export { exportLines } from './export.js';
+export type { Destination } from './import/cluster-import.js';
+export type { Progress } from './import/files/walk.js';
 export { importLines } from './import/import-lines.js';
+export { type ImportOptions, type ImportSummary, importPaths } from './import/import-paths.js';
 export { type Listing, type Outcome, Recorder, type RecorderOptions } from './record/recorder.js';
 export { REDACTED } from './record/redact.js';
 export * from './watch/index.js';

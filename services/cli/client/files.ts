@@ -1,33 +1,34 @@
 import type { Thresholds } from '../../analysis/index.js';
 import type { Clusters } from '../../api/index.js';
-import { importPaths } from '../../ingester/index.js';
+import { type Destination, importPaths } from '../../ingester/index.js';
 import { IN_MEMORY, SqliteLog } from '../../log/index.js';
 import { Projector } from '../../projector/index.js';
+import { withProgress } from '../import-report.js';
+import { remark } from '../output.js';
 
 /** Imports into memory, so that a question about a dump leaves nothing on disk. */
 export async function clustersInFiles(
   paths: readonly string[],
   { cluster, thresholds }: { readonly cluster?: string; readonly thresholds?: Thresholds },
 ): Promise<Clusters & { close(): void }> {
-  const logs = new Map<string, SqliteLog>();
-  const openLog = (name: string): SqliteLog => {
-    const log = logs.get(name) ?? SqliteLog.open(IN_MEMORY, name);
-    logs.set(name, log);
-    return log;
+  const opened = new Map<string, { log: SqliteLog; follower: Projector }>();
+  const open = (name: string): Destination => {
+    const log = SqliteLog.open(IN_MEMORY, name);
+    const destination = { log, follower: Projector.open({ path: IN_MEMORY, cluster: name, log, thresholds }) };
+    opened.set(name, destination);
+    return destination;
   };
-  await importPaths(paths, { openLog, cluster });
-  const projectors = new Map(
-    [...logs].map(([name, log]) => [name, Projector.open({ path: IN_MEMORY, cluster: name, log, thresholds })]),
-  );
-  for (const projector of projectors.values()) projector.catchUp();
+  const { warnings } = await withProgress((onProgress) => importPaths(paths, { open, cluster, onProgress }));
+  for (const warning of warnings) remark(warning);
   return {
-    names: (): string[] => [...logs.keys()].sort(),
+    names: (): string[] => [...opened.keys()].sort(),
     newest(name: string): ReturnType<Clusters['newest']> {
-      const history = projectors.get(name)?.head();
-      return history && { history, log: openLog(name) };
+      const { log, follower } = opened.get(name) ?? {};
+      const history = follower?.head();
+      return log && history && { history, log };
     },
     close(): void {
-      for (const projector of projectors.values()) projector.close();
+      for (const { follower } of opened.values()) follower.close();
     },
   };
 }

@@ -59,6 +59,10 @@ function noteOf(line: Fields): Note | undefined {
   }
 }
 
+export function isChangeType(type: unknown): type is ChangeType {
+  return type === 'ADDED' || type === 'MODIFIED' || type === 'DELETED';
+}
+
 /** Reads one parsed line of a recording. */
 export function lineOf(value: unknown): Line {
   if (!isFields(value)) throw new InputError('a line of a recording must be {"time", "type", "object"}');
@@ -66,7 +70,7 @@ export function lineOf(value: unknown): Line {
   const timeMs = parseTime(value.time, 'time');
   const cluster = textOf(value.cluster);
   const exported = typeof value.sequence === 'number';
-  if (type !== 'ADDED' && type !== 'MODIFIED' && type !== 'DELETED') {
+  if (!isChangeType(type)) {
     return { timeMs, cluster, exported, note: noteOf(value) };
   }
   if (!isFields(object)) throw new InputError(`a line of type ${type} needs "object"`);

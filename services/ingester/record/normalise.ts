@@ -35,7 +35,7 @@ function groupOf(apiVersion: string): string {
 }
 
 /** Custom resources reuse names: Knative has a Service, Longhorn a Node. */
-function isBuiltIn(info: KindInfo, apiVersion: string): boolean {
+export function isBuiltIn(info: KindInfo, apiVersion: string): boolean {
   if (apiVersion === info.apiVersion) return true;
   const group = groupOf(apiVersion);
   return group === groupOf(info.apiVersion) || group === (info.kind === 'Event' ? 'events.k8s.io' : 'extensions');

@@ -54,7 +54,7 @@ export class Recorder {
   readonly end: LogEnd;
   private readonly heartbeats: Heartbeats = new Heartbeats();
   private readonly usage: UsageThinner;
-  private readonly silentNodes: Set<string>;
+  private readonly silentNodes: Map<string, number> = new Map();
   /** Most updates of a node are heartbeats, and this spares reading the log to tell. */
   private readonly lastNodes: Map<string, Manifest> = new Map();
 
@@ -64,7 +64,8 @@ export class Recorder {
   ) {
     this.end = new LogEnd(log, options.onAppended);
     this.usage = new UsageThinner(this.end);
-    this.silentNodes = new Set(log.notesInForce().flatMap((note) => (note.type === 'NODE_SILENT' ? note.node : [])));
+    for (const note of log.notesInForce())
+      if (note.type === 'NODE_SILENT') this.silentNodes.set(note.node, note.lastHeardMs);
   }
 
   get pendingCount(): number {
@@ -145,7 +146,7 @@ export class Recorder {
     if (note.type === 'NODE_HEARD' && !this.silentNodes.delete(note.node)) return;
     if (note.type === 'NODE_SILENT') {
       if (this.silentNodes.has(note.node)) return;
-      this.silentNodes.add(note.node);
+      this.silentNodes.set(note.node, note.lastHeardMs);
     }
     if (note.type === 'GAP' && note.kinds.includes('Lease')) this.heartbeats.giveGrace(timeMs);
     this.end.pushNote(timeMs, note);
@@ -170,6 +171,11 @@ export class Recorder {
       for (const heartbeat of this.heartbeats.dueBy(nextMs)) this.fallSilent(nextMs, heartbeat);
       this.contact(nextMs);
     }
+  }
+
+  /** When a node was last heard, if it is silent. */
+  silentSinceMs(node: string): number | undefined {
+    return this.silentNodes.get(node);
   }
 
   /** Nodes that would be silent, were the watch on Leases known to be sound. `leaseRead` settles each. */

@@ -1,0 +1,111 @@
+import {
+  fieldsOf,
+  keyOf,
+  type Manifest,
+  nodeRef,
+  PARTIAL_ANNOTATION,
+  RECORDED_KINDS,
+  type Ref,
+  refOfManifest,
+} from '../../../kube/index.js';
+import { renewedAtOf, SILENT_AFTER_MS } from '../../record/heartbeats.js';
+import type { Recorder } from '../../record/recorder.js';
+import { isFinishedPod } from '../deletion.js';
+import type { Playback } from '../playback.js';
+import type { Dump, Entry, Store } from './dump.js';
+
+export interface Snapshot {
+  readonly dump: Dump;
+  readonly store: Store;
+  readonly timeMs: number;
+  /** When the output of a watch ended, if the user said. */
+  readonly untilMs?: number;
+  /** Nothing follows from what it lacks. */
+  readonly partial: boolean;
+}
+
+function nodeNameOf(pod: Manifest | undefined): unknown {
+  return fieldsOf(pod?.spec).nodeName;
+}
+
+/** Also lends a known uid to an object that lacks one, which would otherwise replace itself. */
+function isWorthAdding({ end }: Recorder, object: Manifest): boolean {
+  const ref = refOfManifest(object);
+  const known = end.known(ref);
+  if (!known || object.metadata.uid) return true;
+  if (PARTIAL_ANNOTATION in fieldsOf(object.metadata.annotations)) {
+    // A row of a table adds nothing to a manifest of the same pod.
+    return known.uid === undefined || nodeNameOf(end.lastVersion(ref)) !== nodeNameOf(object);
+  }
+  if (known.uid) object.metadata.uid = known.uid;
+  return true;
+}
+
+function isMissing({ end }: Recorder, { entries, cover }: Dump, ref: Ref): boolean {
+  if (entries.has(keyOf(ref))) return false;
+  if (cover.includes(ref)) return true;
+  const namespace = { kind: 'Namespace', name: ref.namespace ?? '' };
+  if (ref.namespace && cover.includes(namespace) && !entries.has(keyOf(namespace))) return true;
+  if (ref.kind !== 'Pod' || cover.describedNodes.size === 0) return false;
+  const pod = end.lastVersion(ref);
+  return pod !== undefined && cover.describedNodes.has(String(nodeNameOf(pod))) && !isFinishedPod(pod);
+}
+
+/** A Lease is stale only beside others read at the same time. One clock that runs ahead must not condemn the rest. */
+function judgeLeases(recorder: Recorder, leases: readonly Manifest[], timeMs: number): void {
+  const renewals = leases.flatMap((lease) => renewedAtOf(lease) ?? []).sort((a, b) => b - a);
+  const readAtMs = Math.min(renewals[renewals.length > 2 ? 1 : 0] ?? 0, timeMs);
+  for (const lease of leases) {
+    const node = lease.metadata.name;
+    const lastHeardMs = renewedAtOf(lease);
+    if (lastHeardMs === undefined || !recorder.end.known(nodeRef(node))) continue;
+    if (readAtMs - lastHeardMs > SILENT_AFTER_MS) recorder.note(timeMs, { type: 'NODE_SILENT', node, lastHeardMs });
+    else if (lastHeardMs > (recorder.silentSinceMs(node) ?? Infinity))
+      recorder.note(timeMs, { type: 'NODE_HEARD', node });
+  }
+}
+
+/** The kinds that are whole wherever the snapshot has pods: only there does a missing owner or claim prove anything. */
+function coveredKinds({ entries, cover }: Dump): string[] {
+  const namespaces = new Set<string | undefined>();
+  for (const [key, { kind }] of entries) if (kind === 'Pod') namespaces.add(key.split('/')[1]);
+  return cover.kinds.filter((kind) => [...namespaces].every((namespace) => cover.includes({ kind, namespace })));
+}
+
+function entriesByKind({ entries }: Dump): Map<string, Entry[]> {
+  const byKind = new Map(RECORDED_KINDS.map(({ kind }): [string, Entry[]] => [kind, []]));
+  for (const entry of entries.values()) byKind.get(entry.kind)?.push(entry);
+  for (const ofKind of byKind.values()) ofKind.sort((a, b) => a.index - b.index);
+  return byKind;
+}
+
+/** Records how a snapshot differs from the log's end. It yields after each object, so that the caller can flush. */
+export function* applySnapshot(playback: Playback, { dump, store, partial }: Snapshot): Generator<void> {
+  const { recorder, clockMs: timeMs } = playback;
+  const leases: Manifest[] = [];
+  for (const [kind, entries] of entriesByKind(dump)) {
+    for (const entry of entries) {
+      const { object, actor } = store.get(entry);
+      if (kind === 'Lease') leases.push(object);
+      else if (isWorthAdding(recorder, object)) recorder.change(timeMs, 'ADDED', object, { actor, listed: true });
+      yield;
+    }
+    for (const ref of partial ? [] : recorder.end.knownOf(kind)) {
+      if (isMissing(recorder, dump, ref)) recorder.vanished(timeMs, ref, true);
+      yield;
+    }
+  }
+  if (!partial) playback.cover(coveredKinds(dump).filter((kind) => kind !== 'Lease'));
+  if (leases.length > 0) playback.cover(['Lease']);
+  playback.settle();
+  judgeLeases(recorder, leases, timeMs);
+}
+
+/** `kubectl get --watch` prints no times, so each change is dated by the newest moment that its object shows. */
+export function* applySequel(playback: Playback, { dump, store, untilMs }: Snapshot): Generator<void> {
+  for (const { type, entry } of dump.sequel) {
+    playback.play({ timeMs: Math.min(entry.pastMs, untilMs ?? Infinity), type, ...store.get(entry) });
+    yield;
+  }
+  if (untilMs !== undefined) playback.play({ timeMs: untilMs });
+}

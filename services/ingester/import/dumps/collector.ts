@@ -1,0 +1,167 @@
+import {
+  type ChangeType,
+  type Fields,
+  fieldsOf,
+  isFields,
+  keyOf,
+  kindInfo,
+  type Manifest,
+  refOfManifest,
+  textOf,
+} from '../../../kube/index.js';
+import { type Editable, isBuiltIn, latestManager, normalise } from '../../record/normalise.js';
+import { redact } from '../../record/redact.js';
+import { isGone } from '../deletion.js';
+import { LineError, REFUSALS } from '../errors.js';
+import { increment, type Tally } from '../tally.js';
+import type { DescribedNode } from '../text/describe.js';
+import { Dump, type Entry, type Store } from './dump.js';
+import { namespaceOfFile } from './layouts.js';
+import { newestPastMs } from './past.js';
+import { kindByShape, type ListType, listTypeOf } from './shapes.js';
+
+export interface Collection {
+  readonly dumps: Dump[];
+  readonly store: Store;
+  readonly tally: Tally;
+  readonly keepLiterals?: boolean;
+}
+
+/** Before Kubernetes 1.6 a pod named its controller in an annotation, which redaction is about to blank. */
+function adoptCreator({ metadata }: Manifest): void {
+  const creator = textOf(fieldsOf(metadata.annotations)['kubernetes.io/created-by']);
+  if (!creator || metadata.ownerReferences) return;
+  const field = (name: string): string | undefined =>
+    new RegExp(`"reference":\\{.*?"${name}":"([^"]+)"`).exec(creator.slice(0, 2048))?.[1];
+  if (field('name'))
+    metadata.ownerReferences = [{ kind: field('kind'), name: field('name'), uid: field('uid'), controller: true }];
+}
+
+/** Bundles also hold manifests that were read from disks and charts. */
+function wasNeverApplied({ metadata, status }: Manifest, pastMs: number): boolean {
+  return pastMs === 0 && !metadata.uid && !metadata.resourceVersion && Object.keys(fieldsOf(status)).length === 0;
+}
+
+/** Gathers the objects of one file into dumps. */
+export class Collector {
+  /** It found an object or a list, whether or not of a recorded kind. */
+  hasManifests: boolean = false;
+  firstLine?: number;
+  private list?: Dump;
+  private run?: Dump;
+  private described?: Dump;
+
+  constructor(
+    private readonly collection: Collection,
+    private readonly file: string,
+    private readonly named: boolean,
+  ) {}
+
+  /** An object outside any list. A second version of one shows that this is the output of a watch. */
+  single(value: Fields, line: number, type?: ChangeType): void {
+    const taken = this.take(value, line, {});
+    if (!taken) return;
+    const { key, entry, object } = taken;
+    this.run ??= this.start();
+    const { run } = this;
+    const earlier = run.entries.get(key);
+    const isOpening = run.sequel.length === 0 && (type ?? 'ADDED') === 'ADDED';
+    if (isOpening && (!earlier || earlier.version === entry.version)) this.put(run, key, entry);
+    else run.sequel.push({ type: type ?? (isGone(object) ? 'DELETED' : 'MODIFIED'), entry });
+  }
+
+  item(value: unknown, line: number, head: Fields): void {
+    if (!isFields(value)) return;
+    const taken = this.take(value, line, listTypeOf(head));
+    if (!taken) return;
+    this.list ??= this.start();
+    this.put(this.list, taken.key, taken.entry);
+  }
+
+  listEnd(fields: Fields): void {
+    const type = listTypeOf(fields);
+    const info = kindInfo(type.kind ?? '');
+    const isEmpty = info && isBuiltIn(info, type.apiVersion ?? info.apiVersion);
+    const list = this.list ?? (isEmpty ? this.start() : undefined);
+    this.list = this.run = undefined;
+    this.hasManifests ||= textOf(fields.kind)?.endsWith('List') === true;
+    // One page of a longer list covers nothing.
+    if (!list || textOf(fieldsOf(fields.metadata).continue)) return;
+
+    const kinds = new Set<string>(list.entries.size === 0 && type.kind ? [type.kind] : []);
+    const namespaces = new Set<string>();
+    for (const [key, { kind }] of list.entries) {
+      kinds.add(kind);
+      if (kindInfo(kind)?.namespaced && kind !== 'Lease') namespaces.add(key.split('/')[1] ?? '');
+    }
+    const said = type.namespace ?? (list.entries.size === 0 ? namespaceOfFile(this.file) : undefined);
+    if (typeof said === 'string') namespaces.add(said);
+    // kubectl gives objects of two namespaces only when it is asked for all.
+    for (const kind of kinds) list.cover.add(kind, said === true || namespaces.size > 1 || namespaces);
+  }
+
+  node({ node, lease, pods }: DescribedNode, line: number): void {
+    const key = keyOf(refOfManifest(node));
+    if (!this.described || this.described.entries.has(key)) this.described = this.start();
+    const { described } = this;
+    if (described.entries.size > 0) described.cover.add('Node', true);
+    if (pods) described.cover.describedNodes.add(node.metadata.name);
+    for (const object of [node, lease ?? [], pods ?? []].flat()) {
+      const taken = this.take(object, line, {}, true);
+      if (taken) this.put(described, taken.key, taken.entry);
+    }
+  }
+
+  private start(): Dump {
+    const dump = new Dump(this.file);
+    this.collection.dumps.push(dump);
+    return dump;
+  }
+
+  private put(dump: Dump, key: string, entry: Entry): void {
+    dump.entries.set(key, entry);
+    dump.pastMs = Math.max(dump.pastMs, entry.pastMs);
+  }
+
+  private take(
+    value: Editable,
+    line: number,
+    list: ListType,
+    described: boolean = false,
+  ): { key: string; entry: Entry; object: Manifest } | undefined {
+    const { tally, store, keepLiterals } = this.collection;
+    const kind = textOf(value.kind) ?? list.kind ?? (isFields(value.metadata) ? kindByShape(value) : undefined);
+    if (!isFields(value.metadata) && (!kind || !kindInfo(kind) || value.apiVersion === undefined)) return undefined;
+    this.hasManifests ||= !described;
+    this.firstLine ??= line;
+    if (!textOf(value.kind)) Object.assign(value, { kind, apiVersion: value.apiVersion ?? list.apiVersion });
+    const actor = latestManager(value);
+    const pastMs = newestPastMs(value);
+    const object = kind ? normalise(value) : 'other kind';
+    if (object === 'other kind') {
+      tally.passOverKind(kind);
+      return undefined;
+    }
+    if (object === 'too deep') throw new LineError(line, REFUSALS[object]);
+    if (!this.named && !described && (object === 'malformed' ? !list.kind : wasNeverApplied(object, pastMs))) {
+      tally.passOver('object', 'manifests that did not come from a cluster', this.file);
+      return undefined;
+    }
+    if (object === 'malformed') throw new LineError(line, REFUSALS[object]);
+
+    if (object.kind === 'Pod') adoptCreator(object);
+    if (!keepLiterals) redact(object);
+    increment(tally.objectsByKind, object.kind);
+    const { uid, resourceVersion } = object.metadata;
+    const version = [uid, resourceVersion ?? pastMs, textOf(fieldsOf(object.spec).nodeName)].join();
+    const entry = {
+      kind: object.kind,
+      index: store.add({ object, actor }),
+      resourceVersion,
+      version,
+      pastMs,
+      described,
+    };
+    return { key: keyOf(refOfManifest(object)), entry, object };
+  }
+}

@@ -1,0 +1,87 @@
+import { type ChangeType, kindInfo, type Manifest, type Ref } from '../../../kube/index.js';
+import { Spool } from './spool.js';
+
+export interface Stored {
+  readonly object: Manifest;
+  readonly actor?: string;
+}
+
+/** What is kept in memory of an object in a dump. */
+export interface Entry {
+  readonly kind: string;
+  readonly index: number;
+  readonly resourceVersion?: string;
+  /** Differs between two versions of the object. */
+  readonly version: string;
+  readonly pastMs: number;
+  /** From `kubectl describe`, and so outranked by any manifest. */
+  readonly described: boolean;
+}
+
+/** A change that `kubectl get --watch` printed after its opening list. */
+export interface Sequel {
+  readonly type: ChangeType;
+  readonly entry: Entry;
+}
+
+/** The objects of all the dumps of one import, which wait here until their time is known. */
+export class Store {
+  private readonly byKind: Map<string, Spool<Stored>> = new Map();
+
+  add(stored: Stored): number {
+    const spool = this.byKind.get(stored.object.kind) ?? new Spool();
+    this.byKind.set(stored.object.kind, spool);
+    return spool.add(stored);
+  }
+
+  get({ kind, index }: Entry): Stored {
+    return (this.byKind.get(kind) ?? new Spool<Stored>()).at(index);
+  }
+}
+
+/** Where a dump shows every object of a kind, so that one it lacks is gone. */
+export class Cover {
+  /** Nodes whose every unfinished pod is in a table. */
+  readonly describedNodes: Set<string> = new Set();
+  private readonly namespacesByKind: Map<string, Set<string> | true> = new Map();
+
+  add(kind: string, namespaces: Iterable<string> | true): void {
+    const known = this.namespacesByKind.get(kind);
+    if (known === true) return;
+    if (namespaces === true || !kindInfo(kind)?.namespaced) this.namespacesByKind.set(kind, true);
+    else for (const namespace of namespaces) this.namespacesOf(kind).add(namespace);
+  }
+
+  addAll(other: Cover): void {
+    for (const [kind, namespaces] of other.namespacesByKind) this.add(kind, namespaces);
+    for (const node of other.describedNodes) this.describedNodes.add(node);
+  }
+
+  includes({ kind, namespace }: Pick<Ref, 'kind' | 'namespace'>): boolean {
+    const namespaces = this.namespacesByKind.get(kind);
+    return namespaces === true || (namespaces?.has(namespace ?? '') ?? false);
+  }
+
+  get kinds(): string[] {
+    return [...this.namespacesByKind.keys()];
+  }
+
+  private namespacesOf(kind: string): Set<string> {
+    const known = this.namespacesByKind.get(kind);
+    const namespaces = known instanceof Set ? known : new Set<string>();
+    this.namespacesByKind.set(kind, namespaces);
+    return namespaces;
+  }
+}
+
+/** Objects that were read at one time: a list, a run of single objects or, once these are joined, a whole snapshot. */
+export class Dump {
+  /** By the key of the object. */
+  readonly entries: Map<string, Entry> = new Map();
+  readonly cover: Cover = new Cover();
+  readonly sequel: Sequel[] = [];
+  /** The newest moment that its entries show as past, or 0. */
+  pastMs: number = 0;
+
+  constructor(readonly file: string) {}
+}

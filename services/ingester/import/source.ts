@@ -1,0 +1,194 @@
+import { createHash, type Hash } from 'node:crypto';
+import { DecodeStream } from 'encoding-sniffer';
+import { type Fields, isFields } from '../../kube/index.js';
+import { auditEventIn, auditTimeOf, type Request, requestOf } from './audit-event.js';
+import { type Collection, Collector } from './dumps/collector.js';
+import { LineError, located } from './errors.js';
+import { ENCODING, observed, through } from './files/bytes.js';
+import type { InputFile } from './files/unpack.js';
+import { isChangeType, type Line, lineOf } from './interchange.js';
+import { describedNode } from './text/describe.js';
+import { Scanner } from './text/scanner.js';
+import type { Sink } from './text/sink.js';
+
+/** One line of a recording or of an audit log. */
+export interface Moment {
+  readonly line: Line;
+  readonly lineNumber: number;
+  readonly request?: Request;
+}
+
+export const WITHOUT_BODIES = 'logged without bodies';
+
+const TABLE_HEADING = /^\s*(?:NAMESPACE\s+)?(?:NAME|LAST SEEN)\s+[A-Z][A-Z(-]+/;
+
+export type Unusable = 'table' | 'description' | 'audit log';
+
+/**
+ * One file being read. Objects of dumps go straight to the collection. The lines of a recording or an audit log queue
+ * here, a chunk at a time, to be merged with those of other files.
+ */
+export class Source implements Sink {
+  readonly name: string;
+  readonly formats: Set<string> = new Set();
+  /** What it holds that cannot be used. */
+  readonly unusable: Set<Unusable> = new Set();
+  isByLine: boolean = false;
+  isDone: boolean = false;
+
+  private queue: Moment[] = [];
+  private taken: number = 0;
+  private firstStrayLine?: number;
+  private strayCount: number = 0;
+  private isOnlyHashed: boolean = false;
+  private readonly hash: Hash = createHash('sha256');
+  private readonly texts: AsyncIterator<string>;
+  private readonly scanner: Scanner = new Scanner(this);
+  private readonly collector: Collector;
+
+  constructor(
+    { name, named, bytes }: InputFile,
+    private readonly collection: Collection,
+  ) {
+    this.name = name;
+    this.collector = new Collector(collection, name, named);
+    const hashed = observed(bytes, (chunk) => this.hash.update(chunk));
+    this.texts = through(hashed, new DecodeStream(ENCODING))[Symbol.asyncIterator]();
+  }
+
+  get next(): Moment | undefined {
+    return this.queue[this.taken];
+  }
+
+  take(): void {
+    this.taken++;
+  }
+
+  /** Reads on until there is a next moment, or to the end. */
+  async fill(): Promise<void> {
+    if (this.next) return;
+    this.queue = [];
+    this.taken = 0;
+    try {
+      while (!this.next && !this.isDone) {
+        const text = await this.texts.next();
+        if (text.done) this.finish();
+        else if (!this.isOnlyHashed) this.scanner.feed(text.value);
+      }
+    } catch (error) {
+      throw located(error, this.name, this.scanner.line);
+    }
+  }
+
+  /** From here on only its digest is of interest. */
+  skipRest(): void {
+    this.isOnlyHashed = true;
+    this.taken = this.queue.length;
+  }
+
+  digest(): string {
+    return this.hash.digest('hex');
+  }
+
+  value(value: unknown, line: number): void {
+    if (!isFields(value)) return;
+    if (Array.isArray(value.items) || value.items === null || Array.isArray(value.events ?? value.records)) {
+      const items = value.items ?? value.events ?? value.records;
+      for (const item of Array.isArray(items) ? items : []) this.item(item, line, value);
+      this.listEnd(value);
+    } else if (!this.takesAsHistory(value, line)) {
+      const { type, object } = value;
+      if (!isFields(object)) this.collector.single(value, line);
+      else if (isChangeType(type)) this.collector.single(object, line, type);
+    }
+  }
+
+  item(value: unknown, line: number, head: Fields): void {
+    if (!isFields(value) || !this.takesAsHistory(value, line)) this.collector.item(value, line, head);
+  }
+
+  listEnd(list: Fields): void {
+    if (!this.isByLine) this.collector.listEnd(list);
+  }
+
+  description(lines: readonly string[], line: number): void {
+    const node = this.isByLine ? undefined : describedNode(lines, line);
+    if (node) {
+      this.formats.add('kubectl describe nodes');
+      this.collector.node(node, line);
+      return;
+    }
+    this.stray(lines[0] ?? '', line);
+    if (lines.some((text) => text.startsWith('Labels:'))) this.unusable.add('description');
+  }
+
+  stray(text: string, line: number): void {
+    if (text.startsWith('==== START logs')) {
+      this.collection.tally.passOver('section', 'logs of containers');
+      return;
+    }
+    this.firstStrayLine ??= line;
+    this.strayCount++;
+    this.checkByLine();
+    if (TABLE_HEADING.test(text)) this.unusable.add('table');
+  }
+
+  private finish(): void {
+    this.isDone = true;
+    if (this.isOnlyHashed) return;
+    this.scanner.end();
+    if (this.collector.hasManifests) this.formats.add('objects as JSON or YAML');
+    if (this.formats.size > 0 && this.strayCount > 0) {
+      this.collection.tally.passOver('line', 'other text', `${this.name}:${this.firstStrayLine}`, this.strayCount);
+    }
+  }
+
+  private checkByLine(): void {
+    if (this.isByLine && this.firstStrayLine !== undefined)
+      throw new LineError(this.firstStrayLine, 'this line is not JSON');
+  }
+
+  private takesAsHistory(value: Fields, lineNumber: number): boolean {
+    try {
+      const isRecorded = this.formats.has('recording') || ('time' in value && ('type' in value || 'object' in value));
+      const event = isRecorded ? undefined : auditEventIn(value);
+      if (!isRecorded && !event) {
+        if (!this.isByLine) return false;
+        this.collection.tally.passOver('line', 'not audit events', `${this.name}:${lineNumber}`);
+        return true;
+      }
+      if (!this.isByLine) this.startHistory();
+      if (event) this.takeAuditEvent(event, lineNumber);
+      else {
+        this.formats.add('recording');
+        this.queue.push({ line: lineOf(value), lineNumber });
+      }
+      return true;
+    } catch (error) {
+      throw located(error, this.name, lineNumber);
+    }
+  }
+
+  private startHistory(): void {
+    const firstLine = this.collector.firstLine;
+    if (firstLine !== undefined)
+      throw new LineError(firstLine, 'this object has no "time", but later lines of the file do');
+    this.isByLine = true;
+    this.checkByLine();
+  }
+
+  private takeAuditEvent(event: Fields, lineNumber: number): void {
+    const request = requestOf(event);
+    if (typeof request !== 'string') {
+      this.formats.add('audit log');
+      this.unusable.delete('audit log');
+      this.queue.push({ line: { timeMs: auditTimeOf(event) }, lineNumber, request });
+      return;
+    }
+    const reason = request === 'no bodies' ? WITHOUT_BODIES : 'no change to a recorded object';
+    this.collection.tally.passOver('request', reason);
+    // Until it has shown a body, the log is no proof that anything was being recorded.
+    if (this.formats.size === 0) this.unusable.add('audit log');
+    else this.queue.push({ line: { timeMs: auditTimeOf(event) }, lineNumber });
+  }
+}
