@@ -1,6 +1,8 @@
-import type { Evidence, Pod, Position } from '../../kube/index.js';
-import type { DisruptionCause } from '../disruptions/index.js';
+import type { Evidence, Mark, Pod, Position } from '../../kube/index.js';
+import type { DisruptionCause, RejectionMark } from '../disruptions/index.js';
 import type { Outage } from '../spread/index.js';
+import type { Culprit } from './culprit.js';
+import type { Episode } from './episodes.js';
 
 /** Pods are as last seen, and may have been deleted since. */
 export interface Eviction extends Position {
@@ -35,6 +37,11 @@ export interface EvictionCascade {
   readonly summary: string;
   readonly evidence: readonly Evidence[];
   readonly caveats: readonly string[];
+  /** Its parts, one node and one cause each. It began with the first. */
+  readonly episodes: readonly [Episode, ...Episode[]];
+  /** The culprit, with the grounds for naming it. */
+  readonly blame: Culprit | undefined;
+  readonly rejections: readonly Mark<RejectionMark>[];
 }
 
 /** A cascade matches when one of its evictions meets all of these. */

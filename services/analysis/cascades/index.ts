@@ -1,1 +1,5 @@
+export type { Culprit } from './culprit.js';
+export type { Episode } from './episodes.js';
 export * from './eviction-cascade.js';
+export * from './find.js';
+export { cascadeTitle, spellEnding, spellOnset } from './wording.js';

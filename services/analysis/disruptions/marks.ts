@@ -28,7 +28,11 @@ export type PodMark = {
   readonly found?: true;
 };
 
-export type LossMark = PodMark & { readonly signal: Signal };
+export type LossMark = PodMark & {
+  readonly signal: Signal;
+  /** From an Event: it counts only once the pod itself is seen to go. */
+  readonly hearsay?: true;
+};
 export type RejectionMark = PodMark & {
   /** `keyOf` its replica group. */
   readonly group?: string;
@@ -39,6 +43,7 @@ type NewMark = Pick<Mark, 'topic' | 'key' | 'data'>;
 
 const LOSS = 'loss';
 const REJECTION = 'rejection';
+const NOMINATION = 'nomination';
 const NODE_SHIFT = 'node-shift';
 const SPEC_EDIT = 'spec-edit';
 const NO_MARKS: readonly NewMark[] = [];
@@ -71,7 +76,11 @@ function mayHideEviction({ model, before, listed, type }: Change<Pod>, state: Cl
 function podMarks(change: Change<Pod>, state: ClusterState): readonly NewMark[] {
   const { model } = change;
   const key = model.nodeName;
-  if (key === undefined) return NO_MARKS;
+  if (key === undefined) {
+    const nominated = model.nominatedNodeName;
+    const isNew = nominated !== undefined && nominated !== change.before?.nominatedNodeName;
+    return isNew ? [{ topic: NOMINATION, key: nominated, data: null }] : NO_MARKS;
+  }
   if (isRejection(change)) {
     const group = replicaGroupOf(state, model);
     const message = model.message ?? model.reason ?? '';
@@ -88,7 +97,8 @@ function eventMarks({ model, type, listed, timeMs }: Change<KubeEvent>): readonl
   const { namespace, name } = model.about;
   const key = / on node (\S+)$/.exec(model.message.trim())?.[1];
   if (!key || !namespace || !model.aboutUid) return NO_MARKS;
-  return [{ topic: LOSS, key, data: { namespace, name, uid: model.aboutUid, atMs: timeMs, signal: 'PREEMPTION' } }];
+  const data = { namespace, name, uid: model.aboutUid, atMs: timeMs, signal: 'PREEMPTION', hearsay: true };
+  return [{ topic: LOSS, key, data }];
 }
 
 function standingOf(node: Node): string {
@@ -134,6 +144,11 @@ export function lossMarks(history: History, nodeName: string | undefined, range?
 /** Pods that a kubelet refused to admit. A mark's key is the node. */
 export function rejectionMarks(history: History, nodeName: string | undefined, range?: Range): Mark<RejectionMark>[] {
   return history.marks(REJECTION, nodeName, range);
+}
+
+/** Pods for which the scheduler made room on a node. */
+export function nominations(history: History, nodeName: string, range?: Range): Change<Pod>[] {
+  return changesAt(history, history.marks(NOMINATION, nodeName, range));
 }
 
 /** Nodes that came, went, or changed in readiness, cordon, pressure or taints. */

@@ -97,7 +97,11 @@ export function signalOfChange(change: Change<Pod>): Signal | undefined {
   if (before && isTerminating(before)) return undefined;
   const signal = signalOf(model);
   if (before && isActive(before)) return signal;
-  // Cleaning up a finished pod is no loss, but the kubelet may give its reason in a later write than the phase.
-  if (isFinished(model) && (signal === 'DELETED' || (before && signal === 'COLLECTED'))) return undefined;
-  return before && signalOf(before) ? undefined : signal;
+  if (before) {
+    // Removing a finished pod is no loss, but the kubelet may give its reason in a later write than the phase.
+    const isRemoval = SIGNALS_BY_REASON.has(model.disruption?.reason) || signal === 'DELETED';
+    return isRemoval || signalOf(before) ? undefined : signal;
+  }
+  const mayHaveFinishedFirst = signal === 'DELETED' || (signal === 'EVICTION_API' && model.owner?.kind === 'Job');
+  return isFinished(model) && mayHaveFinishedFirst ? undefined : signal;
 }

@@ -1,3 +1,6 @@
+export * from './concentrations.js';
 export * from './outage.js';
+export * from './outages.js';
 export * from './pod-group.js';
 export * from './spread.js';
+export * from './spread-history.js';

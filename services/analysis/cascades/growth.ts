@@ -1,0 +1,90 @@
+import { type History, isFinished, type Pod, type Usage } from '../../kube/index.js';
+import { HOUR_MS, historyAt, lifeOf, MINUTE_MS } from '../disruptions/index.js';
+import type { Episode } from './episodes.js';
+import { readingOfLoss, samplesOf, victimOf } from './traces.js';
+
+/** A pod that was on the node when the evictions began. */
+export interface Suspect {
+  readonly pod: Pod;
+  /** The most that it held about then. */
+  readonly bytes: number;
+  readonly arrivedMs: number;
+  /** Newest first. */
+  readonly samples: readonly Usage[];
+}
+
+export interface Growth {
+  readonly suspect: Suspect;
+  readonly bytes: number;
+  /** Where it started from. Absent when the pod itself arrived. */
+  readonly low?: Usage;
+}
+
+/** Pod metrics trail the truth by 10 to 20 s, and are polled. */
+const METRICS_LAG_MS = 45_000;
+const WINDOWS_MS = [MINUTE_MS / 2, MINUTE_MS, 2 * MINUTE_MS, 5 * MINUTE_MS, 15 * MINUTE_MS, HOUR_MS, 24 * HOUR_MS];
+
+export function arrivalMs(history: History, pod: Pod): number {
+  const bound = lifeOf(history, pod)?.bound;
+  if (bound && !bound.listed) return bound.timeMs;
+  return pod.scheduledAtMs ?? pod.startedAtMs ?? pod.createdAtMs ?? -Infinity;
+}
+
+/** The pods that ran on the node just before its first eviction. */
+export function podsPresent(history: History, { nodeName, losses: [first] }: Episode): Pod[] {
+  if (first.found) return [];
+  const before = historyAt(history, first.timeMs).at(first.sequence - 1);
+  return before.state.podsOn(nodeName).filter((pod) => !isFinished(pod));
+}
+
+/** Those that metrics measured. Empty without metrics. */
+export function suspectsOf(history: History, episode: Episode): Suspect[] {
+  const startMs = episode.losses[0].timeMs;
+  const untilMs = startMs + METRICS_LAG_MS;
+  const early = new Map(episode.losses.filter(({ timeMs }) => timeMs <= untilMs).map((loss) => [loss.uid, loss]));
+  const suspects = podsPresent(history, episode).map((pod): Suspect => {
+    const samples = samplesOf(history, pod, untilMs);
+    const loss = early.get(pod.uid);
+    const recent = samples.filter(
+      ({ timeMs }, index) => timeMs > startMs || (samples[index - 1]?.timeMs ?? Infinity) > startMs,
+    );
+    const told = (loss && readingOfLoss(history, loss).usedBytes) ?? 0;
+    const bytes = recent.reduce((most, { memoryBytes }) => Math.max(most, memoryBytes), told);
+    return { pod: loss ? victimOf(history, loss).last.model : pod, bytes, samples, arrivedMs: arrivalMs(history, pod) };
+  });
+  return suspects.some(({ samples }) => samples.length > 0) ? suspects.filter(({ bytes }) => bytes > 0) : [];
+}
+
+function growthSince(suspect: Suspect, fromMs: number, startMs: number): Growth {
+  if (suspect.arrivedMs > fromMs) return { suspect, bytes: suspect.bytes };
+  // A measurement holds until the next, so the last one before the window belongs to it.
+  const low = suspect.samples
+    .filter(({ timeMs }, index, all) => timeMs <= startMs && (all[index - 1]?.timeMs ?? Infinity) > fromMs)
+    .reduce<Usage | undefined>(
+      (least, sample) => (least && least.memoryBytes <= sample.memoryBytes ? least : sample),
+      undefined,
+    );
+  return { suspect, bytes: low ? suspect.bytes - low.memoryBytes : 0, low };
+}
+
+/**
+ * The pod that grew most in the shortest window in which any grew by `enoughBytes`. The shortest, so that a large pod
+ * that started an hour ago and has been steady since is not blamed for what a leak did in the last minute.
+ */
+export function steepestGrowth(suspects: readonly Suspect[], startMs: number, enoughBytes: number): Growth | undefined {
+  for (const windowMs of WINDOWS_MS) {
+    const [top] = suspects
+      .map((each) => growthSince(each, startMs - windowMs, startMs))
+      .sort((a, b) => b.bytes - a.bytes);
+    if (top && top.bytes >= enoughBytes) return top;
+  }
+  return undefined;
+}
+
+/** Where an unbroken rise began: the window that found it may show only its end. */
+export function footOfRise({ suspect: { samples }, low }: Growth): Usage | undefined {
+  let index = low ? samples.indexOf(low) : -1;
+  if (index < 0) return undefined;
+  while ((samples[index + 1]?.memoryBytes ?? Infinity) < (samples[index] as Usage).memoryBytes) index++;
+  return samples[index];
+}

@@ -1,0 +1,139 @@
+import { type History, keyOf, replicaGroupOf } from '../../kube/index.js';
+import {
+  admittedPredecessorOf,
+  compareLosses,
+  earliestMs,
+  HOUR_MS,
+  isPressure,
+  itself,
+  type Loss,
+  lossMarks,
+  lossOf,
+  MINUTE_MS,
+  rangeOf,
+  recalled,
+} from '../disruptions/index.js';
+import { culpritOf } from './culprit.js';
+import { type Episode, episodesOn, lastLoss } from './episodes.js';
+import { arrivalMs } from './growth.js';
+
+/** No link spans more, so the rest of a cascade is always near in the log. */
+const LONGEST_LINK_MS = HOUR_MS;
+/** Pressure that comes later than this after a pod was moved is that pod's doing, not the move's. */
+const SETTLING_MS = 10 * MINUTE_MS;
+const LOST_TOGETHER_MS = MINUTE_MS;
+const PREEMPTING_TOGETHER_MS = 5 * MINUTE_MS;
+
+function firstVictim({ losses }: Episode): string {
+  return losses[0].uid;
+}
+
+function leadsTo(earlier: Loss, later: Loss): boolean {
+  return compareLosses(earlier, later) < 0 && Math.abs(later.recordedMs - earlier.recordedMs) <= LONGEST_LINK_MS;
+}
+
+function canFollow({ cause, losses: [first] }: Episode): boolean {
+  return isPressure(cause) || cause === 'PREEMPTION' || (cause === 'NODE_LOST' && first.signal !== 'EVICTION_API');
+}
+
+/** The eviction whose replacement set this episode off. */
+export const triggerOf: (history: History, episode: Episode) => Loss | undefined = recalled(
+  firstVictim,
+  (history, episode) => {
+    const culprit = culpritOf(history, episode)?.pod;
+    const replaced = culprit && admittedPredecessorOf(history, culprit)?.last.model;
+    const loss = replaced && lossOf(history, replaced);
+    const [first] = episode.losses;
+    if (!culprit || !loss || !leadsTo(loss, first)) return undefined;
+    if (episode.cause === 'PREEMPTION') return loss;
+    // Pressure that returns to the same node after it had cleared is a new episode.
+    if (loss.nodeName === episode.nodeName) return undefined;
+    return loss.cause === episode.cause || first.timeMs - arrivalMs(history, culprit) <= SETTLING_MS ? loss : undefined;
+  },
+);
+
+/** The episodes that began in one hour of the log and could belong to an earlier one, in order. */
+const followersIn = recalled(itself<number>, (history, hour): Episode[] => {
+  const found = new Set<Episode>();
+  for (const { key, data } of lossMarks(
+    history,
+    undefined,
+    rangeOf(history, hour * HOUR_MS, (hour + 1) * HOUR_MS - 1),
+  )) {
+    const episode = data.signal === 'EVICTION_API' ? undefined : episodesOn(history, key).get(data.uid);
+    if (episode && firstVictim(episode) === data.uid && canFollow(episode)) found.add(episode);
+  }
+  return [...found].sort((a, b) => compareLosses(a.losses[0], b.losses[0]));
+});
+
+function hourOf(timeMs: number): number {
+  return Math.floor(timeMs / HOUR_MS);
+}
+
+function lostAtMs({ spell, losses }: Episode): number {
+  return spell && earliestMs(spell) > -Infinity ? earliestMs(spell) : losses[0].timeMs;
+}
+
+const preemptingGroup = recalled(firstVictim, (history, { preemptor }: Episode): string | undefined => {
+  const group = preemptor && replicaGroupOf(history.state, preemptor);
+  return group && keyOf(group);
+});
+
+/** Nodes that were lost together, and pods of one workload that preempt one after another, have one root cause. */
+function sharesRoot(history: History, earlier: Episode, later: Episode): boolean {
+  if (earlier.cause !== later.cause || !leadsTo(earlier.losses[0], later.losses[0])) return false;
+  if (later.cause === 'NODE_LOST') return Math.abs(lostAtMs(later) - lostAtMs(earlier)) <= LOST_TOGETHER_MS;
+  if (later.losses[0].timeMs - lastLoss(earlier).timeMs > PREEMPTING_TOGETHER_MS) return false;
+  const group = preemptingGroup(history, later);
+  return group !== undefined && group === preemptingGroup(history, earlier) && !triggerOf(history, earlier);
+}
+
+function parentOf(history: History, episode: Episode): Episode | undefined {
+  if (!canFollow(episode)) return undefined;
+  const trigger = triggerOf(history, episode);
+  if (trigger) return episodesOn(history, trigger.nodeName).get(trigger.uid);
+  if (isPressure(episode.cause)) return undefined;
+  const hour = hourOf(episode.losses[0].recordedMs);
+  const isSibling = (other: Episode): boolean => sharesRoot(history, other, episode);
+  return followersIn(history, hour).findLast(isSibling) ?? followersIn(history, hour - 1).findLast(isSibling);
+}
+
+const knownRoots = recalled(
+  () => undefined,
+  () => new Map<Episode, Episode>(),
+);
+
+/** The episode with which the cascade began. Parents are always earlier, so the climb ends. */
+export function rootOf(history: History, episode: Episode): Episode {
+  const roots = knownRoots(history, undefined);
+  const path: Episode[] = [];
+  let root = episode;
+  for (let next: Episode | undefined = episode; next; next = roots.has(next) ? undefined : parentOf(history, next)) {
+    path.push(next);
+    root = roots.get(next) ?? next;
+  }
+  for (const each of path) roots.set(each, root);
+  return root;
+}
+
+/** A root and all that follows from it, in order. */
+export function episodesFrom(history: History, root: Episode): [Episode, ...Episode[]] {
+  const found = new Set<Episode>();
+  let reachMs = lastLoss(root).recordedMs + LONGEST_LINK_MS;
+  for (
+    let hour = hourOf(root.losses[0].recordedMs);
+    hour <= hourOf(Math.min(reachMs, history.position.timeMs));
+    hour++
+  ) {
+    for (const episode of followersIn(history, hour)) {
+      if (!leadsFrom(root, episode) || rootOf(history, episode) !== root) continue;
+      found.add(episode);
+      reachMs = Math.max(reachMs, lastLoss(episode).recordedMs + LONGEST_LINK_MS);
+    }
+  }
+  return [root, ...[...found].sort((a, b) => compareLosses(a.losses[0], b.losses[0]))];
+}
+
+function leadsFrom(root: Episode, episode: Episode): boolean {
+  return compareLosses(root.losses[0], episode.losses[0]) < 0;
+}

@@ -1,0 +1,89 @@
+import {
+  type Change,
+  type ClusterState,
+  type Controller,
+  type History,
+  impliedOwner,
+  isControllerKind,
+  matches,
+  ownerRef,
+  type Pod,
+  type Position,
+  type Range,
+  type Ref,
+  sameRef,
+  scopes,
+} from '../../kube/index.js';
+import { HOUR_MS, historyAt, MINUTE_MS } from '../disruptions/index.js';
+import type { Group } from './pod-group.js';
+
+/** A change to a pod that was or is in a group. */
+export interface Step {
+  readonly change: Change<Pod>;
+  /** Whether the pod is in the group afterwards. */
+  readonly member: boolean;
+}
+
+/** An operator's resource, its Deployment, its ReplicaSet. */
+const DEEPEST_NESTING = 3;
+const LONGEST_STRETCH_MS = 6 * HOUR_MS;
+
+/** The subject and every controller that was beneath it in the range. */
+function ownersIn(history: History, subject: Ref, after: number): Ref[] {
+  const owners: Ref[] = [subject];
+  let level: readonly Ref[] = owners;
+  for (let depth = 0; depth < DEEPEST_NESTING && level.length > 0; depth++) {
+    level = level
+      .filter(({ kind }) => kind !== 'ReplicaSet')
+      .flatMap((parent) =>
+        history.lastSeenIn<Controller>(scopes.controllersOwnedBy(parent), after).map(({ model }) => model),
+      );
+    for (const owner of level) owners.push(owner);
+  }
+  return owners;
+}
+
+/** The steps of a group in a range, in order. */
+export function stepsIn(history: History, group: Group, range: Required<Pick<Range, 'after' | 'upTo'>>): Step[] {
+  const { subject, selector, namespace } = group;
+  const owners = selector ? [] : ownersIn(history.at(range.upTo), subject, range.after);
+  const ownerNames = new Set(owners.map(({ kind, name }) => `${kind}/${name}`));
+  const belongs = (pod: Pod): boolean => {
+    if (selector) return matches(selector, pod.labels);
+    const implied = impliedOwner(pod);
+    return (
+      ownerNames.has(`${pod.owner?.kind}/${pod.owner?.name}`) ||
+      sameRef(implied && ownerRef(implied, namespace), subject)
+    );
+  };
+  const wanted = selector ? [scopes.kind('Pod', namespace)] : owners.map((owner) => scopes.podsOwnedBy(owner));
+  return history
+    .changesIn(wanted, range)
+    .filter(({ model, before }) => belongs(model) || (before !== undefined && belongs(before)))
+    .map((change) => ({ change, member: change.type !== 'DELETED' && belongs(change.model) }));
+}
+
+/** The log after a position in growing stretches, so that a reader who stops early has read little. */
+export function* stretchesAfter(history: History, from: Position): Generator<{ after: number; upTo: number }> {
+  let { sequence: after, timeMs } = from;
+  for (let lengthMs = 10 * MINUTE_MS; after < history.position.sequence; ) {
+    timeMs += lengthMs;
+    const upTo = history.positionAt(timeMs)?.sequence ?? after;
+    if (upTo > after) yield { after, upTo };
+    after = upTo;
+    lengthMs = Math.min(lengthMs * 2, LONGEST_STRETCH_MS);
+  }
+}
+
+/** The history at `since` if `isClear` holds there, or else at some earlier position where it does, or at the start. */
+export function rewoundUntil(history: History, since: number, isClear: (state: ClusterState) => boolean): History {
+  let then = history.at(since);
+  for (let backMs = MINUTE_MS; then.position.sequence > history.start.sequence && !isClear(then.state); backMs *= 2)
+    then = historyAt(history, then.position.timeMs - backMs);
+  return then;
+}
+
+export function subjectChanges(history: History, { subject }: Group, range: Range): Change<Controller>[] {
+  const { kind } = subject;
+  return isControllerKind(kind) ? history.changesTo({ ...subject, kind }, range) : [];
+}

@@ -1,0 +1,132 @@
+import {
+  type Change,
+  type Controller,
+  type History,
+  isPlaced,
+  isReady,
+  isScalingDown,
+  MemoryState,
+  type Node,
+  type Pod,
+  pressuresOf,
+  scopes,
+} from '../../kube/index.js';
+import {
+  arrivalOf,
+  departureOf,
+  type Explanation,
+  isActiveAfter,
+  lifeOf,
+  spellAt,
+  spellsOn,
+} from '../disruptions/index.js';
+import { stepsIn, stretchesAfter, subjectChanges } from './group-replay.js';
+import { type Group, podsOfGroup } from './pod-group.js';
+import { type Spread, spreadOfPods } from './spread.js';
+
+export type Move = Change<Pod> | Change<Node> | Change<Controller>;
+
+function placing(pod: Pod | undefined): string {
+  return pod && isPlaced(pod) ? `${pod.nodeName} ${isReady(pod)}` : '';
+}
+
+function standing(node: Node | undefined): string {
+  return JSON.stringify(node && [node.ready, node.cordoned, node.taints, node.labels]);
+}
+
+/** A group's pods and the cluster's nodes, carried forward from a position. */
+export class GroupReplay {
+  readonly pods: Map<string, Pod>;
+  readonly state: MemoryState;
+
+  constructor(
+    private readonly history: History,
+    private readonly group: Group,
+    private readonly from: History,
+  ) {
+    this.state = new MemoryState(from.state);
+    this.pods = new Map(podsOfGroup(from.state, group).map((pod) => [pod.uid, pod]));
+  }
+
+  spread(topologyKey: string): Spread {
+    const template = this.state.controller(this.group.subject)?.template;
+    return spreadOfPods(this.state, [...this.pods.values()], topologyKey, template);
+  }
+
+  /** Applies every change, and yields those that can alter the spread. `next` is the change after it, if read yet. */
+  *moves(): Generator<{ move: Move; next?: Move }> {
+    const { history, group } = this;
+    for (const range of stretchesAfter(history, this.from.position)) {
+      const steps = stepsIn(history, group, range);
+      const members = new Set(steps.flatMap(({ change, member }) => (member ? change.sequence : [])));
+      const changes: Move[] = [
+        ...steps.map(({ change }) => change),
+        ...history.changesIn([scopes.kind('Node')], range),
+        ...subjectChanges(history, group, range),
+      ].sort((a, b) => a.sequence - b.sequence);
+      for (const [index, move] of changes.entries())
+        if (this.apply(move, members.has(move.sequence)) || move.listed) yield { move, next: changes[index + 1] };
+    }
+  }
+
+  private apply({ model, type, before }: Move, isMember: boolean): boolean {
+    if (model.kind === 'Pod') {
+      const known = this.pods.get(model.uid);
+      if (isMember) this.pods.set(model.uid, model);
+      else this.pods.delete(model.uid);
+      return placing(known) !== placing(this.pods.get(model.uid)) || !known || !isMember;
+    }
+    if (type === 'DELETED') this.state.remove(model);
+    else this.state.put(model);
+    if (model.kind === 'Node') return type === 'DELETED' || standing(before as Node | undefined) !== standing(model);
+    return type === 'DELETED' || (before as Controller | undefined)?.generation !== model.generation;
+  }
+}
+
+function explainNode(history: History, { model, before, type, timeMs }: Change<Node>): Explanation {
+  const spells = spellsOn(history, model.name);
+  const told = (cause: Explanation['cause'], what: string): Explanation => ({
+    cause,
+    summary: `${model.name} ${what}`,
+  });
+  if (type === 'DELETED') return told('NODES_CHANGED', 'was deleted');
+  if (!before) return told('NODES_CHANGED', 'joined');
+  if (model.cordoned && !before.cordoned) return told(isScalingDown(model) ? 'SCALE_DOWN' : 'DRAIN', 'was cordoned');
+  if (isScalingDown(model) && !isScalingDown(before)) return told('SCALE_DOWN', 'was tainted by an autoscaler');
+  if (!model.ready && before.ready && spellAt(spells, 'NODE_LOST', timeMs))
+    return told('NODE_LOST', 'stopped being ready');
+  if (model.taints.length > before.taints.length)
+    return pressuresOf(model).length > 0 ? told('NODE_PRESSURE', 'came under pressure') : told('TAINT', 'was tainted');
+  const isRelabelled = JSON.stringify(before.labels) !== JSON.stringify(model.labels);
+  return told('NODES_CHANGED', isRelabelled ? 'was relabelled' : 'can take pods again');
+}
+
+function explainPod(history: History, change: Change<Pod>): Explanation {
+  const { model, before } = change;
+  const told = (cause: Explanation['cause'], what: string): Explanation => ({
+    cause,
+    summary: `${model.name} ${what}`,
+  });
+  const wasPlaced = before !== undefined && isPlaced(before);
+  if (!isActiveAfter(change) || (wasPlaced && isReady(before) && !isReady(model))) {
+    const { cause, summary } = departureOf(history, change);
+    return told(cause, summary);
+  }
+  if (wasPlaced && isReady(before) === isReady(model)) return told('UNKNOWN', 'changed its labels or its owner');
+  // Becoming ready for the first time completes an arrival.
+  if (wasPlaced && lifeOf(history, model)?.ready?.sequence !== change.sequence)
+    return told('READINESS', `ready again on ${model.nodeName}`);
+  const { cause, summary } = arrivalOf(history, model);
+  if (wasPlaced) return told(cause === 'UNKNOWN' ? 'READINESS' : cause, `ready on ${model.nodeName}`);
+  return told(cause, model.nodeName ? `bound to ${model.nodeName}, ${summary}` : summary);
+}
+
+export function explainMove(history: History, move: Move): Explanation {
+  const { kind, name } = move.model;
+  if (kind === 'Pod') return explainPod(history, move as Change<Pod>);
+  if (kind === 'Node') return explainNode(history, move as Change<Node>);
+  if (move.type === 'DELETED') return { cause: 'DELETED', summary: `${name} was deleted` };
+  return move.before
+    ? { cause: 'ROLLOUT', summary: `${name} got a new template` }
+    : { cause: 'SCALED', summary: `${name} was created` };
+}

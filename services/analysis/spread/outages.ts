@@ -1,0 +1,152 @@
+import {
+  type Change,
+  type ClusterState,
+  desiredOf,
+  type Evidence,
+  evidenceOf,
+  formatDuration,
+  gapCaveats,
+  type History,
+  isActive,
+  isReady,
+  type Pod,
+  type Position,
+  type Ref,
+  replicaGroupOf,
+  uniqueRefs,
+} from '../../kube/index.js';
+import { controllerChanges, departureOf, historyAt, isResize, lifeOf } from '../disruptions/index.js';
+import { rewoundUntil, stepsIn, stretchesAfter } from './group-replay.js';
+import { describePhases, type Outage, phasesOf } from './outage.js';
+import { type Group, groupName, podsOfGroup } from './pod-group.js';
+
+/** A time without a ready pod, whether or not anything wanted one. */
+interface Lapse {
+  readonly onset: Change<Pod>;
+  /** The controllers of the pods that it had. */
+  readonly owners: readonly Ref[];
+  end?: Change<Pod>;
+}
+
+/** Scaling to zero and deleting take a moment to reach every object. */
+const MEANT_WITHIN_MS = 5000;
+
+function serves(pod: Pod): boolean {
+  return isReady(pod) && pod.owner?.kind !== 'Job';
+}
+
+function ownersOf(state: ClusterState, pods: Iterable<Pod>): Ref[] {
+  const kept = [...pods].filter(({ owner }) => owner && owner.kind !== 'Job');
+  return uniqueRefs(kept.flatMap((pod) => replicaGroupOf(state, pod) ?? []));
+}
+
+/** Where a controller is only named, its active pods show that it wants some. */
+function wantsPods(state: ClusterState, group: Group, owners: readonly Ref[]): boolean {
+  return owners.some((owner) => {
+    if (state.controller(owner)?.deletionDueMs !== undefined) return false;
+    const desired = desiredOf(state, owner);
+    if (desired !== undefined || state.covers(owner.kind)) return Boolean(desired);
+    return podsOfGroup(state, group).some((pod) => pod.owner && (isActive(pod) || pod.disruption));
+  });
+}
+
+function* lapsesOf(history: History, group: Group, from: History, begunByMs: number): Generator<Lapse> {
+  const pods = new Map(podsOfGroup(from.state, group).map((pod) => [pod.uid, pod]));
+  const ready = new Set([...pods.values()].filter(serves).map(({ uid }) => uid));
+  let open: Lapse | undefined;
+  for (const range of stretchesAfter(history, from.position)) {
+    for (const { change, member } of stepsIn(history, group, range)) {
+      const { model } = change;
+      pods.set(model.uid, model);
+      if (member && serves(model)) {
+        ready.add(model.uid);
+        if (open) yield { ...open, end: change };
+        open = undefined;
+      } else if (ready.delete(model.uid) && ready.size === 0) {
+        open = { onset: change, owners: ownersOf(history.at(change.sequence - 1).state, pods.values()) };
+      }
+      if (!member) pods.delete(model.uid);
+    }
+    if (!open && history.at(range.upTo).position.timeMs > begunByMs) return;
+  }
+  if (open) yield open;
+}
+
+/** The first position of a lapse at which nothing wanted a pod any more. */
+function abandonment(history: History, group: Group, { onset, owners, end }: Lapse): Position | undefined {
+  const toMs = end?.timeMs ?? Infinity;
+  const grace = historyAt(history, onset.timeMs + MEANT_WITHIN_MS).position;
+  const isRecorded = owners.every(({ kind }) => history.state.covers(kind));
+  const turns: Position[] = isRecorded
+    ? [onset, ...owners.flatMap((owner) => controllerChanges(history, owner, onset.timeMs, toMs).filter(isResize))]
+    : [grace, history.position].filter(({ timeMs }) => timeMs - onset.timeMs > MEANT_WITHIN_MS / 2);
+  return turns
+    .filter(({ sequence }) => sequence >= onset.sequence && sequence < (end?.sequence ?? Infinity))
+    .sort((a, b) => a.sequence - b.sequence)
+    .find(({ sequence }) => !wantsPods(history.at(sequence).state, group, owners));
+}
+
+/** A list comes in the order of names, so within one a group can seem to have no ready pod. */
+function isArtefact({ onset, end }: Lapse, history: History): boolean {
+  if (!onset.listed || !end?.listed) return false;
+  const between = history.coverage().gaps.some(({ fromMs }) => fromMs >= onset.timeMs && fromMs < end.timeMs);
+  return !between && end.timeMs - onset.timeMs <= MEANT_WITHIN_MS;
+}
+
+/** A dead node's pods stay ready until the control plane notices. */
+function silenceCaveats(history: History, { model, sequence, timeMs }: Change<Pod>): string[] {
+  const silence = history.at(sequence).state.get('NodeSilence', undefined, model.nodeName ?? '');
+  if (!silence) return [];
+  const earlier = formatDuration(timeMs - silence.lastHeardMs);
+  return [
+    `${silence.name} was last heard ${earlier} before its pods were marked not ready: the outage may have begun that much earlier.`,
+  ];
+}
+
+function outageOf(history: History, group: Group, lapse: Lapse): Outage | undefined {
+  const { onset, owners } = lapse;
+  if (owners.length === 0 || isArtefact(lapse, history)) return undefined;
+  const abandoned = abandonment(history, group, lapse);
+  if (abandoned && abandoned.timeMs - onset.timeMs <= MEANT_WITHIN_MS) return undefined;
+  const end = abandoned ? undefined : lapse.end;
+  const toMs = (abandoned ?? end)?.timeMs;
+  const durationMs = (toMs ?? history.position.timeMs) - onset.timeMs;
+  const { cause, summary: why } = departureOf(history, onset);
+  const life = end && lifeOf(history, end.model);
+  const phases = end && life && phasesOf(onset.timeMs, life, end.timeMs);
+  const evidence: Evidence[] = [evidenceOf(onset.model, `The last ready pod: ${why}`)];
+  if (end) evidence.push(evidenceOf(end.model, `Ready on ${end.model.nodeName}`));
+  const length = `${toMs === undefined ? 'has had' : 'had'} no ready pod for ${formatDuration(durationMs)}`;
+  const ending = abandoned ? ' It ended because no pod was wanted any more.' : '';
+  const spent =
+    phases && durationMs > 0 && end.model.uid !== onset.model.uid ? ` The next took ${describePhases(phases)}.` : '';
+  return {
+    subject:
+      group.subject.kind === 'Namespace' && group.selector?.length && owners.length === 1
+        ? (owners[0] as Ref)
+        : group.subject,
+    fromMs: onset.timeMs,
+    toMs,
+    seconds: durationMs / 1000,
+    phases,
+    cause,
+    summary: `${groupName(group)} ${length}: its last one was ${why}.${spent}${ending}`,
+    onset: { sequence: onset.sequence, timeMs: onset.timeMs },
+    lastPod: onset.model,
+    evidence,
+    caveats: [...silenceCaveats(history, onset), ...gapCaveats(history, onset.timeMs - 1, toMs ?? Infinity, ['Pod'])],
+  };
+}
+
+/** Those that lasted to the sequence `since` or later and began by `begunByMs`, oldest first. */
+export function outagesOf(history: History, group: Group, since: number = 0, begunByMs: number = Infinity): Outage[] {
+  const sinceMs = history.at(since).position.timeMs;
+  const from = rewoundUntil(history, since, (state) => {
+    const pods = podsOfGroup(state, group);
+    return pods.some(serves) || !wantsPods(state, group, group.selector ? ownersOf(state, pods) : [group.subject]);
+  });
+  return [...lapsesOf(history, group, from, begunByMs)]
+    .filter(({ onset, end }) => onset.timeMs <= begunByMs && (end?.timeMs ?? Infinity) >= sinceMs)
+    .flatMap((lapse) => outageOf(history, group, lapse) ?? [])
+    .filter(({ toMs = Infinity }) => toMs >= sinceMs);
+}
