@@ -6,3 +6,4 @@ export * from './log.js';
 export * from './record.js';
 export * from './sqlite-log.js';
 export { SqliteLogReader } from './sqlite-reader.js';
+export { Summary } from './summary.js';
