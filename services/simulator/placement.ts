@@ -57,7 +57,7 @@ function describe(decision: Decision, profiles: SchedulerProfiles): Placement {
   const { state, nodes } = snapshot;
   const caveats = unmodelledIn(state, pod, profiles).map(({ reason }) => `${qualifiedName(pod)}: ${reason}.`);
   const sampled = sampleSize(profile, nodes.length);
-  if (decision.feasible.length > sampled) caveats.push(samplingCaveat(sampled, decision.feasible.length));
+  if (decision.feasible.length > sampled) caveats.push(samplingCaveat(sampled));
   const failure =
     decision.feasible.length === 0
       ? failureOf(decision, (budget) => (budget.status ?? budgetStanding(state, budget)).disruptionsAllowed)

@@ -33,9 +33,9 @@ export function unmodelledIn(state: ClusterState, pod: Pod, profiles: SchedulerP
   return found;
 }
 
-export function samplingCaveat(sampled: number, feasible: number): string {
+export function samplingCaveat(sampled: number): string {
   return (
-    `The real scheduler scores only the first ${sampled} feasible nodes that it finds, and ${feasible} are feasible: ` +
-    'it may pick a node other than the best.'
+    `In a cluster of this size the real scheduler scores only the first ${sampled} feasible nodes that it finds, ` +
+    'so it may pick a node other than the best.'
   );
 }

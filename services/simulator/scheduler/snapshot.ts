@@ -53,6 +53,8 @@ export class Snapshot {
   /** Catches up with a state of the same nodes, reading only the nodes whose pods differ. */
   follow(state: ClusterState): void {
     this.state = state;
+    // One read of all pods is cheaper for a stored state than one for each node.
+    state.pods();
     this.nodes.forEach(({ name }, index) => {
       const pods = state.podsOn(name);
       if (pods === this.followed[index]) return;

@@ -30,7 +30,7 @@ export const balancedAllocation: Plugin = {
         const { allocatable, requested, amount } = columns[each] as (typeof columns)[number];
         if (allocatable[node] === 0) continue;
         const share = ((requested[node] as number) + amount) / (allocatable[node] as number);
-        shares[count++] = share < 1 ? share : 1;
+        shares[count++] = Math.min(share, 1);
       }
       scores[at] = Math.floor((1 - standardDeviation(shares, count)) * MAX_SCORE);
     }

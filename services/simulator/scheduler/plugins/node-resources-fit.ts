@@ -100,8 +100,7 @@ function score({ pod, snapshot, profile: { strategy } }: Attempt, feasible: Int3
       const { allocatable, scored, weight, amount } = columns[each] as (typeof columns)[number];
       const capacity = allocatable[node] as number;
       if (capacity === 0) continue;
-      const wanted = (scored[node] as number) + amount;
-      const used = wanted < capacity ? wanted : capacity;
+      const used = Math.min((scored[node] as number) + amount, capacity);
       const percent = Math.floor(((prefersEmpty ? capacity - used : used) * MAX_SCORE) / capacity);
       const points = followsShape ? alongShape(strategy.shape, percent) : percent;
       if (followsShape && points === 0) continue;
