@@ -41,19 +41,21 @@ export class Context {
 
   /** The name may be left out while there is one cluster. */
   newest(name: string | undefined): RecordedView {
-    const named = name === undefined ? undefined : this.viewOf(name);
-    if (named) return named;
-    const all = this.everyNewest();
-    const [only] = all;
-    if (!only) throw new InputError('No cluster has been recorded yet. Run "twin import", or wait for the first list.');
-    if (name === undefined && all.length === 1) return only;
-    const names = listOf(
-      all.map(({ history }) => `"${history.cluster}"`),
-      MOST_NAMES_SHOWN,
-    );
-    throw new InputError(
-      name === undefined ? `Name a cluster: the log holds ${names}.` : `No cluster "${name}": the log holds ${names}.`,
-    );
+    const names = this.clusters.names();
+    const [only] = names;
+    if (only === undefined)
+      throw new InputError('No cluster has been recorded yet. Run "twin import", or wait for the first list.');
+    const meant = name ?? (names.length === 1 ? only : undefined);
+    if (meant === undefined || !names.includes(meant)) {
+      const held = listOf(
+        names.map((each) => `"${each}"`),
+        MOST_NAMES_SHOWN,
+      );
+      throw new InputError(`${name === undefined ? 'Name a cluster' : `No cluster "${name}"`}: the log holds ${held}.`);
+    }
+    const view = this.viewOf(meant);
+    if (view) return view;
+    throw new InputError(`Cluster "${meant}" has a log but no history yet. "twin rebuild" or "twin serve" makes it.`);
   }
 
   private viewOf(name: string): RecordedView | undefined {

@@ -15,7 +15,7 @@ import { type Clusters, Context, type QuerySettings } from './context.js';
 import { checkDocumentSize } from './document-size.js';
 import type { Feed } from './feed.js';
 import { LIMITS } from './limits.js';
-import { type Answer, type ErrorCode, type Question, refusal } from './question.js';
+import { type Answer, type ErrorCode, FAULT_MESSAGE, type Question, refusal } from './question.js';
 import { createSchema } from './schema.js';
 
 const MOST_CACHED_DOCUMENTS = 50;
@@ -32,7 +32,7 @@ function codeOf({ originalError, path }: GraphQLError): ErrorCode {
 
 function shown(error: GraphQLError): GraphQLFormattedError {
   const code = codeOf(error);
-  const message = code === 'INTERNAL' ? 'The twin failed to answer this. Its log has the cause.' : error.message;
+  const message = code === 'INTERNAL' ? FAULT_MESSAGE : error.message;
   return { message, locations: error.locations, path: error.path, extensions: { code } };
 }
 

@@ -29,7 +29,8 @@ export type FeedSteps<Event> = Generator<FeedStep<Event>, Feed['next'] | undefin
 
 export async function* pull<Event>(feed: Feed, from: FeedCursor, steps: FeedSteps<Event>): AsyncGenerator<Event> {
   feed.cursor = from;
-  do {
+  // However slow a pull is, it moves on.
+  while (feed.cursor.sequence === from.sequence || feed.hasRoom()) {
     const step = steps.next();
     if (step.done) {
       feed.next = step.value ?? 'idle';
@@ -37,7 +38,7 @@ export async function* pull<Event>(feed: Feed, from: FeedCursor, steps: FeedStep
     }
     yield* step.value.events;
     feed.cursor = { cluster: from.cluster, sequence: step.value.upTo, memo: step.value.memo };
-  } while (feed.hasRoom());
+  }
   feed.next = 'more';
 }
 

@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
-import { InputError } from '../kube/index.js';
-import { DataFolder, OlderFormatError, type SqliteLogReader } from '../log/index.js';
+import { InputError, messageOf } from '../kube/index.js';
+import { DataFolder, isCorruption, OlderFormatError, type SqliteLogReader } from '../log/index.js';
 import { HistoryReader } from '../projector/index.js';
 import type { Clusters } from './context.js';
 
@@ -19,8 +18,15 @@ export class FolderClusters implements Clusters {
 
   newest(name: string): ReturnType<Clusters['newest']> {
     const files = this.opened.get(name) ?? this.open(name);
-    const history = files?.reader.head();
-    return files && history && { history, log: files.log };
+    try {
+      const history = files?.reader.head();
+      return files && history && { history, log: files.log };
+    } catch (error) {
+      // The writer is creating the file at this moment.
+      if (error instanceof OlderFormatError) return undefined;
+      if (!isCorruption(error) && !/^no such table/.test(messageOf(error))) throw error;
+      throw new InputError(`The history of cluster "${name}" is damaged. "twin rebuild" makes it again from the log.`);
+    }
   }
 
   close(): void {
@@ -33,16 +39,8 @@ export class FolderClusters implements Clusters {
 
   private open(name: string): { reader: HistoryReader; log: SqliteLogReader } | undefined {
     if (!this.names().includes(name)) return undefined;
-    const path = this.folder.historyPath(name);
-    if (!existsSync(path))
-      throw new InputError(`Cluster "${name}" has a log but no history yet. "twin rebuild" or "twin serve" makes it.`);
-    try {
-      const files = { reader: HistoryReader.open(path, name), log: this.folder.readLog(name) };
-      this.opened.set(name, files);
-      return files;
-    } catch (error) {
-      if (error instanceof OlderFormatError) return undefined;
-      throw error;
-    }
+    const files = { reader: HistoryReader.open(this.folder.historyPath(name), name), log: this.folder.readLog(name) };
+    this.opened.set(name, files);
+    return files;
   }
 }

@@ -1,4 +1,4 @@
-import type { Manifest } from '../kube/index.js';
+import { isFields, type Manifest } from '../kube/index.js';
 import { isObjectChange } from '../log/index.js';
 import type { Context } from './context.js';
 import { LIMITS } from './limits.js';
@@ -14,4 +14,21 @@ export function manifestAt({ origin }: View, sequence: number | undefined): Mani
 export function manifestField(view: View, sequence: number | undefined, { allowance }: Context): object {
   allowance.spendValues(LIMITS.valuesPerManifest);
   return manifestAt(view, sequence) ?? {};
+}
+
+/** These move on with every write, or with time, although the object stays as it was. */
+const BOOKKEEPING: ReadonlySet<string> = new Set([
+  'resourceVersion',
+  'generation',
+  'observedGeneration',
+  'lastHeartbeatTime',
+  'lastProbeTime',
+]);
+
+/** Without its bookkeeping, and with keys in order: equal objects then have equal JSON, whatever their source. */
+export function essenceOf(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(essenceOf);
+  if (!isFields(value)) return value;
+  const keys = Object.keys(value).filter((key) => !BOOKKEEPING.has(key));
+  return Object.fromEntries(keys.sort().map((key) => [key, essenceOf(value[key])]));
 }

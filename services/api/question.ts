@@ -27,13 +27,19 @@ export function refusal(code: ErrorCode, message: string): Answer {
   return { responses: [JSON.stringify({ errors: [{ message, extensions: { code } }] })], code };
 }
 
+export const FAULT_MESSAGE: string = 'The twin failed to answer this. Its log has the cause.';
+
+export function failure(error: Error): Answer {
+  return { ...refusal('INTERNAL', FAULT_MESSAGE), faults: [error.stack ?? error.message] };
+}
+
 /** An idle subscription looks again this often by itself: another process may be the writer. */
 export const IDLE_PULL_MS: number = 1000;
 
 export interface Puller {
   answer(question: Question): Promise<Answer>;
-  /** Resolves when the cluster's log may have grown past the cursor, and rejects when the signal aborts. */
-  untilGrown?(cursor: FeedCursor, signal: AbortSignal): Promise<void>;
+  /** Resolves when the cluster's log may have grown past the cursor; it may reject instead. */
+  untilGrown?(cursor: FeedCursor): Promise<void>;
 }
 
 /** The responses of a subscription, from its first answer on. It pulls again only once the reader has taken them. */
@@ -49,7 +55,7 @@ export async function* responsesFrom(
     const { cursor, next } = answer.feed ?? {};
     if (!cursor || next === 'ended') return;
     const waitMs = typeof next === 'number' ? next : IDLE_PULL_MS;
-    if (next === 'idle' && puller.untilGrown) await puller.untilGrown(cursor, signal).catch(() => {});
+    if (next === 'idle' && puller.untilGrown) await puller.untilGrown(cursor).catch(() => {});
     else if (next !== 'more') await sleep(waitMs, undefined, { signal }).catch(() => {});
     if (signal.aborted) return;
     answer = await puller.answer({ ...question, cursor });

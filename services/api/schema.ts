@@ -19,10 +19,9 @@ type Field = GraphQLField<Record<string, unknown>, Context>;
 
 const SCHEMA_FOLDER = new URL('../../schema/', import.meta.url);
 
-/** A subscription without `resolve` delivers its events as they are. */
-function attach(field: Field, resolver: Resolve | { subscribe: Resolve; resolve?: Resolve }): void {
+function attach(field: Field, resolver: Resolve | { subscribe: Resolve; resolve: Resolve }): void {
   if (typeof resolver === 'function') field.resolve = resolver;
-  else Object.assign(field, { resolve: (event: unknown): unknown => event }, resolver);
+  else Object.assign(field, resolver);
 }
 
 /** Results spell a time `openedAtMs`, so the field `openedAt` needs no resolver of its own. */

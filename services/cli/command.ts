@@ -10,6 +10,8 @@ export interface Invocation<Of extends Options> {
 
 export interface Action<Of extends Options = Options> {
   readonly description: string;
+  /** Other names, for a command in a group. */
+  readonly aliases?: readonly string[];
   /** `{'<workload>': 'as deploy/web', '[paths...]': 'files to read'}`. */
   readonly operands?: Readonly<Record<string, string>>;
   readonly options: Of;

@@ -61,7 +61,7 @@ export async function valuesOf<Of extends Options>(
   const path = configPath ?? variableText(environment, 'TWIN_CONFIG');
   const file = path === undefined ? undefined : await blaming(path, () => readFile(path));
 
-  function valueOf(name: string, option: Option): Promise<unknown> {
+  function settle(name: string, option: Option): Promise<unknown> {
     const { key } = option;
     if (flags.has(name) || key === undefined)
       return blaming(longFlag(option.flags ?? name), () => option.read(flags.get(name)));
@@ -71,6 +71,6 @@ export async function valuesOf<Of extends Options>(
   }
 
   const values: Record<string, unknown> = {};
-  for (const [name, option] of Object.entries(options)) values[name] = await valueOf(name, option);
+  for (const [name, option] of Object.entries(options)) values[name] = await settle(name, option);
   return values as Values<Of>;
 }

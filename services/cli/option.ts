@@ -71,9 +71,9 @@ export function setting<Value>(flag: Option<Value>): Option<Value> {
 }
 
 /** From its variable or the file alone, since a command line shows in `ps`. */
-export function secret(key: string, description: string): Option<string | undefined> {
+export function secret(key: string, description: string, parse: Parser<string> = String): Option<string | undefined> {
   const read = async (given: unknown): Promise<string | undefined> =>
-    given === undefined ? undefined : textOf(given).trim();
+    given === undefined ? undefined : parse(textOf(given).trim());
   return { key, description, shape: 'value', read };
 }
 

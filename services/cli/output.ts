@@ -32,3 +32,14 @@ export async function printResult<Value>(
   const text = forPeople(value);
   if (text !== '') await print(text);
 }
+
+/** One of a stream: a line of JSON, a YAML document, or what `forPeople` makes of it. */
+export async function printEvent<Value>(
+  format: Format,
+  value: Value,
+  forPeople: (value: Value) => string,
+): Promise<void> {
+  if (format === 'json') return print(JSON.stringify(value));
+  if (format === 'yaml') await print('---');
+  await printResult(format, value, forPeople);
+}

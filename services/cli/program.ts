@@ -56,7 +56,7 @@ function declare(commander: Commander, command: Command): void {
   if ('run' in command) declareAction(commander, command);
   else {
     const actions = Object.entries(command.commands);
-    for (const [name, action] of actions) declare(commander.command(name), action);
+    for (const [name, action] of actions) declare(commander.command(name).aliases(action.aliases ?? []), action);
     const lines = actions.map(([, { examples }]) => `  ${Object.values(examples)[0]}`);
     commander.addHelpText('after', `\nExamples:\n${lines.join('\n')}`);
   }

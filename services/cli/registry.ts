@@ -5,12 +5,13 @@ export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>
   'Record:': {
     serve: 'watch clusters, and serve the API and the console',
     demo: 'serve recorded incidents, with no cluster',
+    start: 'serve the current cluster or, where there is none, the demo',
     import: 'read recordings, dumps, support bundles and audit logs',
     export: 'write a slice of the log that imports elsewhere',
     ingest: 'watch a cluster, and write its log to Kafka',
   },
   'What happened:': {
-    get: 'list clusters, nodes, pods, workloads or changes at any moment',
+    get: 'list nodes, pods and workloads, or print an object, at any moment',
     why: 'say what is wrong with a workload, since when, and because of what',
     findings: 'list what is wrong, worst first',
     cascades: 'list evictions by root cause',

@@ -6,11 +6,16 @@ export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+/** So that a name or a message cannot pass for a row of its own. */
+export function oneLine(text: string): string {
+  return text.replace(/[\t\n]+/g, ' ');
+}
+
 export type Cell = string | number | boolean | null | undefined;
 
 function cellText(cell: Cell): string {
   if (typeof cell === 'boolean') return cell ? 'yes' : 'no';
-  return cell === undefined || cell === null || cell === '' ? '-' : printable(String(cell).replace(/[\t\n]+/g, ' '));
+  return cell === undefined || cell === null || cell === '' ? '-' : printable(oneLine(String(cell)));
 }
 
 /** One odd cell does not push every other row across the screen. */

@@ -1,5 +1,7 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
-import type { ClusterParent, SimulatedClusterParent, CoverageParent, GapParent, EvidenceParent, NodeParent, PodParent, WorkloadParent, ChangeParent, NodeSampleParent } from '../parents/core.js';
+import type { ClusterParent, SimulatedClusterParent, CoverageParent, GapParent, EvidenceParent, NodeParent, PodParent, WorkloadParent, ChangeParent, FrameParent, NodeSampleParent } from '../parents/core.js';
+import type { EvictionCascadeParent, EvictionParent, OutageParent, SpreadHistoryParent, SpreadPointParent, ConcentrationParent } from '../parents/incidents.js';
+import type { MapPodsParent, MapNodeParent, ClusterMapParent, SearchHitParent } from '../parents/overview.js';
 import type { Context } from '../context.js';
 export type Maybe<T> = T | null | undefined;
 export type InputMaybe<T> = T;
@@ -62,6 +64,8 @@ export type CascadePage = {
 
 export type Change = {
   readonly actor?: Maybe<Scalars['String']['output']>;
+  readonly inferred: Scalars['Boolean']['output'];
+  readonly listed: Scalars['Boolean']['output'];
   readonly object: Scalars['JSON']['output'];
   readonly patch?: Maybe<Scalars['JSON']['output']>;
   readonly sequence: Scalars['SafeInt']['output'];
@@ -90,13 +94,16 @@ export type ChangeType =
   | 'MODIFIED';
 
 export type Cluster = ClusterState & {
+  readonly activity: ReadonlyArray<Scalars['Int']['output']>;
   readonly balance: Balance;
   readonly changes: ChangePage;
   readonly coverage: Coverage;
   readonly diff: ChangePage;
   readonly drainPlan: Plan;
+  readonly evictionCascade?: Maybe<EvictionCascade>;
   readonly evictionCascades: CascadePage;
   readonly findings: FindingPage;
+  readonly map: ClusterMap;
   readonly name: Scalars['String']['output'];
   readonly node?: Maybe<Node>;
   readonly nodes: NodePage;
@@ -110,6 +117,7 @@ export type Cluster = ClusterState & {
   readonly rebalancePlan: Plan;
   readonly resilience: ReadonlyArray<Exposure>;
   readonly schedulerAgreement: Agreement;
+  readonly search: ReadonlyArray<SearchHit>;
   readonly sequence: Scalars['SafeInt']['output'];
   readonly spread: Spread;
   readonly spreadHistory: SpreadHistory;
@@ -117,6 +125,12 @@ export type Cluster = ClusterState & {
   readonly whatIf: Simulation;
   readonly workload?: Maybe<Workload>;
   readonly workloads: WorkloadPage;
+};
+
+
+export type ClusterActivityArgs = {
+  buckets?: InputMaybe<Scalars['Int']['input']>;
+  since?: InputMaybe<At>;
 };
 
 
@@ -146,6 +160,12 @@ export type ClusterDrainPlanArgs = {
   nodes?: InputMaybe<ReadonlyArray<Scalars['String']['input']>>;
   options?: InputMaybe<DrainOptions>;
   selector?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type ClusterEvictionCascadeArgs = {
+  id: Scalars['ID']['input'];
+  since?: InputMaybe<At>;
 };
 
 
@@ -254,6 +274,13 @@ export type ClusterSchedulerAgreementArgs = {
 };
 
 
+export type ClusterSearchArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  since?: InputMaybe<At>;
+  text: Scalars['String']['input'];
+};
+
+
 export type ClusterSpreadArgs = {
   of: PodGroup;
   topologyKey?: InputMaybe<Scalars['String']['input']>;
@@ -282,6 +309,13 @@ export type ClusterWorkloadsArgs = {
   after?: InputMaybe<Scalars['String']['input']>;
   first?: InputMaybe<Scalars['Int']['input']>;
   namespace?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type ClusterMap = {
+  readonly health: ReadonlyArray<HealthCount>;
+  readonly nodes: ReadonlyArray<MapNode>;
+  readonly podCount: Scalars['Int']['output'];
+  readonly unplaced: MapPods;
 };
 
 export type ClusterState = {
@@ -517,6 +551,45 @@ export type Growth = {
   readonly pod: PodName;
 };
 
+export type HealthCount = {
+  readonly count: Scalars['Int']['output'];
+  readonly health: PodHealth;
+};
+
+export type MapNode = {
+  readonly hostname?: Maybe<Scalars['String']['output']>;
+  readonly name: Scalars['String']['output'];
+  readonly pods: MapPods;
+  readonly pressures: ReadonlyArray<Scalars['String']['output']>;
+  readonly ready: Scalars['Boolean']['output'];
+  readonly schedulable: Scalars['Boolean']['output'];
+  readonly silent: Scalars['Boolean']['output'];
+  readonly utilization?: Maybe<Utilization>;
+  readonly zone?: Maybe<Scalars['String']['output']>;
+};
+
+
+export type MapNodeUtilizationArgs = {
+  basis?: InputMaybe<Basis>;
+};
+
+export type MapPods = {
+  readonly countIn: Scalars['Int']['output'];
+  readonly health: ReadonlyArray<HealthCount>;
+  readonly rows?: Maybe<Scalars['JSON']['output']>;
+};
+
+
+export type MapPodsCountInArgs = {
+  namespace: Scalars['String']['input'];
+  workload?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type MapPodsRowsArgs = {
+  mostPods?: InputMaybe<Scalars['Int']['input']>;
+};
+
 export type Move = {
   readonly alternatives: ReadonlyArray<Scalars['String']['output']>;
   readonly certain: Scalars['Boolean']['output'];
@@ -592,6 +665,8 @@ export type Obstacle = {
 
 export type Outage = {
   readonly cause: SpreadCause;
+  readonly caveats: ReadonlyArray<Scalars['String']['output']>;
+  readonly evidence: ReadonlyArray<Evidence>;
   readonly from: Scalars['DateTime']['output'];
   readonly phases?: Maybe<OutagePhases>;
   readonly seconds: Scalars['Float']['output'];
@@ -760,6 +835,11 @@ export type ScoredNode = {
   readonly total: Scalars['Int']['output'];
 };
 
+export type SearchHit = {
+  readonly deleted: Scalars['Boolean']['output'];
+  readonly subject: Ref;
+};
+
 export type Severity =
   | 'CRITICAL'
   | 'INFO'
@@ -767,6 +847,7 @@ export type Severity =
 
 export type SimulatedCluster = ClusterState & {
   readonly balance: Balance;
+  readonly map: ClusterMap;
   readonly node?: Maybe<Node>;
   readonly nodes: NodePage;
   readonly placement: Placement;
@@ -845,6 +926,7 @@ export type Spread = {
   readonly domains: ReadonlyArray<Domain>;
   readonly maxShare: Scalars['Float']['output'];
   readonly pods: Scalars['Int']['output'];
+  readonly podsOutsideDomains: Scalars['Int']['output'];
   readonly ready: Scalars['Int']['output'];
   readonly skew: Scalars['Int']['output'];
   readonly topologyKey: Scalars['String']['output'];
@@ -1079,16 +1161,17 @@ export type ResolversTypes = {
   ChangePage: ResolverTypeWrapper<Omit<ChangePage, 'items'> & { items: ReadonlyArray<ResolversTypes['Change']> }>;
   ChangeType: ChangeType;
   Cluster: ResolverTypeWrapper<ClusterParent>;
+  ClusterMap: ResolverTypeWrapper<ClusterMapParent>;
   ClusterState: ResolverTypeWrapper<ResolversInterfaceTypes<ResolversTypes>['ClusterState']>;
-  Concentration: ResolverTypeWrapper<Omit<Concentration, 'evidence'> & { evidence: ReadonlyArray<ResolversTypes['Evidence']> }>;
+  Concentration: ResolverTypeWrapper<ConcentrationParent>;
   Coverage: ResolverTypeWrapper<CoverageParent>;
   DateTime: ResolverTypeWrapper<Scalars['DateTime']['output']>;
   Disagreement: ResolverTypeWrapper<Omit<Disagreement, 'pod'> & { pod: ResolversTypes['Pod'] }>;
   DisruptionCause: DisruptionCause;
   Domain: ResolverTypeWrapper<Domain>;
   DrainOptions: DrainOptions;
-  Eviction: ResolverTypeWrapper<Omit<Eviction, 'causedBy' | 'pod' | 'replacement'> & { causedBy?: Maybe<ResolversTypes['Eviction']>, pod: ResolversTypes['Pod'], replacement?: Maybe<ResolversTypes['Pod']> }>;
-  EvictionCascade: ResolverTypeWrapper<Omit<EvictionCascade, 'culprit' | 'evictions' | 'evidence'> & { culprit?: Maybe<ResolversTypes['Pod']>, evictions: ReadonlyArray<ResolversTypes['Eviction']>, evidence: ReadonlyArray<ResolversTypes['Evidence']> }>;
+  Eviction: ResolverTypeWrapper<EvictionParent>;
+  EvictionCascade: ResolverTypeWrapper<EvictionCascadeParent>;
   Evidence: ResolverTypeWrapper<EvidenceParent>;
   Exposure: ResolverTypeWrapper<Omit<Exposure, 'workload'> & { workload: ResolversTypes['Workload'] }>;
   Finding: ResolverTypeWrapper<Omit<Finding, 'causedBy' | 'evidence'> & { causedBy?: Maybe<ResolversTypes['Finding']>, evidence: ReadonlyArray<ResolversTypes['Evidence']> }>;
@@ -1096,19 +1179,22 @@ export type ResolversTypes = {
   FindingKind: FindingKind;
   FindingPage: ResolverTypeWrapper<Omit<FindingPage, 'items'> & { items: ReadonlyArray<ResolversTypes['Finding']> }>;
   Float: ResolverTypeWrapper<Scalars['Float']['output']>;
-  Frame: ResolverTypeWrapper<Omit<Frame, 'change' | 'cluster'> & { change: ResolversTypes['Change'], cluster: ResolversTypes['Cluster'] }>;
+  Frame: ResolverTypeWrapper<FrameParent>;
   Gap: ResolverTypeWrapper<GapParent>;
   Growth: Growth;
+  HealthCount: ResolverTypeWrapper<HealthCount>;
   ID: ResolverTypeWrapper<Scalars['ID']['output']>;
   Int: ResolverTypeWrapper<Scalars['Int']['output']>;
   JSON: ResolverTypeWrapper<Scalars['JSON']['output']>;
+  MapNode: ResolverTypeWrapper<MapNodeParent>;
+  MapPods: ResolverTypeWrapper<MapPodsParent>;
   Move: ResolverTypeWrapper<Omit<Move, 'pod'> & { pod: ResolversTypes['Pod'] }>;
   NewNode: NewNode;
   Node: ResolverTypeWrapper<NodeParent>;
   NodePage: ResolverTypeWrapper<Omit<NodePage, 'items'> & { items: ReadonlyArray<ResolversTypes['Node']> }>;
   NodeSample: ResolverTypeWrapper<NodeSampleParent>;
   Obstacle: ResolverTypeWrapper<Obstacle>;
-  Outage: ResolverTypeWrapper<Outage>;
+  Outage: ResolverTypeWrapper<OutageParent>;
   OutagePhases: ResolverTypeWrapper<OutagePhases>;
   PageInfo: ResolverTypeWrapper<PageInfo>;
   Placement: ResolverTypeWrapper<Omit<Placement, 'preemption'> & { preemption?: Maybe<ResolversTypes['Preemption']> }>;
@@ -1130,13 +1216,14 @@ export type ResolversTypes = {
   SafeInt: ResolverTypeWrapper<Scalars['SafeInt']['output']>;
   Scale: Scale;
   ScoredNode: ResolverTypeWrapper<ScoredNode>;
+  SearchHit: ResolverTypeWrapper<SearchHitParent>;
   Severity: Severity;
   SimulatedCluster: ResolverTypeWrapper<SimulatedClusterParent>;
   Simulation: ResolverTypeWrapper<Omit<Simulation, 'after' | 'steps'> & { after: ResolversTypes['SimulatedCluster'], steps: ReadonlyArray<ResolversTypes['StepResult']> }>;
   Spread: ResolverTypeWrapper<Spread>;
   SpreadCause: SpreadCause;
-  SpreadHistory: ResolverTypeWrapper<Omit<SpreadHistory, 'concentrations'> & { concentrations: ReadonlyArray<ResolversTypes['Concentration']> }>;
-  SpreadPoint: ResolverTypeWrapper<SpreadPoint>;
+  SpreadHistory: ResolverTypeWrapper<SpreadHistoryParent>;
+  SpreadPoint: ResolverTypeWrapper<SpreadPointParent>;
   Step: Step;
   StepResult: ResolverTypeWrapper<Omit<StepResult, 'after' | 'moves'> & { after: ResolversTypes['SimulatedCluster'], moves: ReadonlyArray<ResolversTypes['Move']> }>;
   String: ResolverTypeWrapper<Scalars['String']['output']>;
@@ -1159,33 +1246,37 @@ export type ResolversParentTypes = {
   ChangeFilter: ChangeFilter;
   ChangePage: Omit<ChangePage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Change']> };
   Cluster: ClusterParent;
+  ClusterMap: ClusterMapParent;
   ClusterState: ResolversInterfaceTypes<ResolversParentTypes>['ClusterState'];
-  Concentration: Omit<Concentration, 'evidence'> & { evidence: ReadonlyArray<ResolversParentTypes['Evidence']> };
+  Concentration: ConcentrationParent;
   Coverage: CoverageParent;
   DateTime: Scalars['DateTime']['output'];
   Disagreement: Omit<Disagreement, 'pod'> & { pod: ResolversParentTypes['Pod'] };
   Domain: Domain;
   DrainOptions: DrainOptions;
-  Eviction: Omit<Eviction, 'causedBy' | 'pod' | 'replacement'> & { causedBy?: Maybe<ResolversParentTypes['Eviction']>, pod: ResolversParentTypes['Pod'], replacement?: Maybe<ResolversParentTypes['Pod']> };
-  EvictionCascade: Omit<EvictionCascade, 'culprit' | 'evictions' | 'evidence'> & { culprit?: Maybe<ResolversParentTypes['Pod']>, evictions: ReadonlyArray<ResolversParentTypes['Eviction']>, evidence: ReadonlyArray<ResolversParentTypes['Evidence']> };
+  Eviction: EvictionParent;
+  EvictionCascade: EvictionCascadeParent;
   Evidence: EvidenceParent;
   Exposure: Omit<Exposure, 'workload'> & { workload: ResolversParentTypes['Workload'] };
   Finding: Omit<Finding, 'causedBy' | 'evidence'> & { causedBy?: Maybe<ResolversParentTypes['Finding']>, evidence: ReadonlyArray<ResolversParentTypes['Evidence']> };
   FindingPage: Omit<FindingPage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Finding']> };
   Float: Scalars['Float']['output'];
-  Frame: Omit<Frame, 'change' | 'cluster'> & { change: ResolversParentTypes['Change'], cluster: ResolversParentTypes['Cluster'] };
+  Frame: FrameParent;
   Gap: GapParent;
   Growth: Growth;
+  HealthCount: HealthCount;
   ID: Scalars['ID']['output'];
   Int: Scalars['Int']['output'];
   JSON: Scalars['JSON']['output'];
+  MapNode: MapNodeParent;
+  MapPods: MapPodsParent;
   Move: Omit<Move, 'pod'> & { pod: ResolversParentTypes['Pod'] };
   NewNode: NewNode;
   Node: NodeParent;
   NodePage: Omit<NodePage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Node']> };
   NodeSample: NodeSampleParent;
   Obstacle: Obstacle;
-  Outage: Outage;
+  Outage: OutageParent;
   OutagePhases: OutagePhases;
   PageInfo: PageInfo;
   Placement: Omit<Placement, 'preemption'> & { preemption?: Maybe<ResolversParentTypes['Preemption']> };
@@ -1204,11 +1295,12 @@ export type ResolversParentTypes = {
   SafeInt: Scalars['SafeInt']['output'];
   Scale: Scale;
   ScoredNode: ScoredNode;
+  SearchHit: SearchHitParent;
   SimulatedCluster: SimulatedClusterParent;
   Simulation: Omit<Simulation, 'after' | 'steps'> & { after: ResolversParentTypes['SimulatedCluster'], steps: ReadonlyArray<ResolversParentTypes['StepResult']> };
   Spread: Spread;
-  SpreadHistory: Omit<SpreadHistory, 'concentrations'> & { concentrations: ReadonlyArray<ResolversParentTypes['Concentration']> };
-  SpreadPoint: SpreadPoint;
+  SpreadHistory: SpreadHistoryParent;
+  SpreadPoint: SpreadPointParent;
   Step: Step;
   StepResult: Omit<StepResult, 'after' | 'moves'> & { after: ResolversParentTypes['SimulatedCluster'], moves: ReadonlyArray<ResolversParentTypes['Move']> };
   String: Scalars['String']['output'];
@@ -1248,6 +1340,8 @@ export type CascadePageResolvers<ContextType = Context, ParentType extends Resol
 
 export type ChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Change'] = ResolversParentTypes['Change']> = {
   actor?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  inferred?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  listed?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   object?: Resolver<ResolversTypes['JSON'], ParentType, ContextType>;
   patch?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   sequence?: Resolver<ResolversTypes['SafeInt'], ParentType, ContextType>;
@@ -1264,13 +1358,16 @@ export type ChangePageResolvers<ContextType = Context, ParentType extends Resolv
 };
 
 export type ClusterResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Cluster'] = ResolversParentTypes['Cluster']> = {
+  activity?: Resolver<ReadonlyArray<ResolversTypes['Int']>, ParentType, ContextType, RequireFields<ClusterActivityArgs, 'buckets'>>;
   balance?: Resolver<ResolversTypes['Balance'], ParentType, ContextType, RequireFields<ClusterBalanceArgs, 'basis'>>;
   changes?: Resolver<ResolversTypes['ChangePage'], ParentType, ContextType, RequireFields<ClusterChangesArgs, 'first' | 'newestFirst'>>;
   coverage?: Resolver<ResolversTypes['Coverage'], ParentType, ContextType>;
   diff?: Resolver<ResolversTypes['ChangePage'], ParentType, ContextType, RequireFields<ClusterDiffArgs, 'first' | 'since'>>;
   drainPlan?: Resolver<ResolversTypes['Plan'], ParentType, ContextType, Partial<ClusterDrainPlanArgs>>;
+  evictionCascade?: Resolver<Maybe<ResolversTypes['EvictionCascade']>, ParentType, ContextType, RequireFields<ClusterEvictionCascadeArgs, 'id'>>;
   evictionCascades?: Resolver<ResolversTypes['CascadePage'], ParentType, ContextType, RequireFields<ClusterEvictionCascadesArgs, 'first'>>;
   findings?: Resolver<ResolversTypes['FindingPage'], ParentType, ContextType, RequireFields<ClusterFindingsArgs, 'first' | 'minSeverity'>>;
+  map?: Resolver<ResolversTypes['ClusterMap'], ParentType, ContextType>;
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   node?: Resolver<Maybe<ResolversTypes['Node']>, ParentType, ContextType, RequireFields<ClusterNodeArgs, 'name'>>;
   nodes?: Resolver<ResolversTypes['NodePage'], ParentType, ContextType, RequireFields<ClusterNodesArgs, 'first'>>;
@@ -1284,6 +1381,7 @@ export type ClusterResolvers<ContextType = Context, ParentType extends Resolvers
   rebalancePlan?: Resolver<ResolversTypes['Plan'], ParentType, ContextType, Partial<ClusterRebalancePlanArgs>>;
   resilience?: Resolver<ReadonlyArray<ResolversTypes['Exposure']>, ParentType, ContextType, RequireFields<ClusterResilienceArgs, 'topologyKey'>>;
   schedulerAgreement?: Resolver<ResolversTypes['Agreement'], ParentType, ContextType, RequireFields<ClusterSchedulerAgreementArgs, 'last'>>;
+  search?: Resolver<ReadonlyArray<ResolversTypes['SearchHit']>, ParentType, ContextType, RequireFields<ClusterSearchArgs, 'first' | 'text'>>;
   sequence?: Resolver<ResolversTypes['SafeInt'], ParentType, ContextType>;
   spread?: Resolver<ResolversTypes['Spread'], ParentType, ContextType, RequireFields<ClusterSpreadArgs, 'of' | 'topologyKey'>>;
   spreadHistory?: Resolver<ResolversTypes['SpreadHistory'], ParentType, ContextType, RequireFields<ClusterSpreadHistoryArgs, 'of' | 'topologyKey'>>;
@@ -1292,6 +1390,13 @@ export type ClusterResolvers<ContextType = Context, ParentType extends Resolvers
   workload?: Resolver<Maybe<ResolversTypes['Workload']>, ParentType, ContextType, RequireFields<ClusterWorkloadArgs, 'name' | 'namespace'>>;
   workloads?: Resolver<ResolversTypes['WorkloadPage'], ParentType, ContextType, RequireFields<ClusterWorkloadsArgs, 'first'>>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
+};
+
+export type ClusterMapResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ClusterMap'] = ResolversParentTypes['ClusterMap']> = {
+  health?: Resolver<ReadonlyArray<ResolversTypes['HealthCount']>, ParentType, ContextType>;
+  nodes?: Resolver<ReadonlyArray<ResolversTypes['MapNode']>, ParentType, ContextType>;
+  podCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  unplaced?: Resolver<ResolversTypes['MapPods'], ParentType, ContextType>;
 };
 
 export type ClusterStateResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ClusterState'] = ResolversParentTypes['ClusterState']> = {
@@ -1412,9 +1517,32 @@ export type GapResolvers<ContextType = Context, ParentType extends ResolversPare
   to?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
 };
 
+export type HealthCountResolvers<ContextType = Context, ParentType extends ResolversParentTypes['HealthCount'] = ResolversParentTypes['HealthCount']> = {
+  count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  health?: Resolver<ResolversTypes['PodHealth'], ParentType, ContextType>;
+};
+
 export interface JsonScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['JSON'], any> {
   name: 'JSON';
 }
+
+export type MapNodeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['MapNode'] = ResolversParentTypes['MapNode']> = {
+  hostname?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  pods?: Resolver<ResolversTypes['MapPods'], ParentType, ContextType>;
+  pressures?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
+  ready?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  schedulable?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  silent?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  utilization?: Resolver<Maybe<ResolversTypes['Utilization']>, ParentType, ContextType, RequireFields<MapNodeUtilizationArgs, 'basis'>>;
+  zone?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+};
+
+export type MapPodsResolvers<ContextType = Context, ParentType extends ResolversParentTypes['MapPods'] = ResolversParentTypes['MapPods']> = {
+  countIn?: Resolver<ResolversTypes['Int'], ParentType, ContextType, RequireFields<MapPodsCountInArgs, 'namespace'>>;
+  health?: Resolver<ReadonlyArray<ResolversTypes['HealthCount']>, ParentType, ContextType>;
+  rows?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType, RequireFields<MapPodsRowsArgs, 'mostPods'>>;
+};
 
 export type MoveResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Move'] = ResolversParentTypes['Move']> = {
   alternatives?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
@@ -1469,6 +1597,8 @@ export type ObstacleResolvers<ContextType = Context, ParentType extends Resolver
 
 export type OutageResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Outage'] = ResolversParentTypes['Outage']> = {
   cause?: Resolver<ResolversTypes['SpreadCause'], ParentType, ContextType>;
+  caveats?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
+  evidence?: Resolver<ReadonlyArray<ResolversTypes['Evidence']>, ParentType, ContextType>;
   from?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   phases?: Resolver<Maybe<ResolversTypes['OutagePhases']>, ParentType, ContextType>;
   seconds?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
@@ -1581,8 +1711,14 @@ export type ScoredNodeResolvers<ContextType = Context, ParentType extends Resolv
   total?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
+export type SearchHitResolvers<ContextType = Context, ParentType extends ResolversParentTypes['SearchHit'] = ResolversParentTypes['SearchHit']> = {
+  deleted?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  subject?: Resolver<ResolversTypes['Ref'], ParentType, ContextType>;
+};
+
 export type SimulatedClusterResolvers<ContextType = Context, ParentType extends ResolversParentTypes['SimulatedCluster'] = ResolversParentTypes['SimulatedCluster']> = {
   balance?: Resolver<ResolversTypes['Balance'], ParentType, ContextType, RequireFields<SimulatedClusterBalanceArgs, 'basis'>>;
+  map?: Resolver<ResolversTypes['ClusterMap'], ParentType, ContextType>;
   node?: Resolver<Maybe<ResolversTypes['Node']>, ParentType, ContextType, RequireFields<SimulatedClusterNodeArgs, 'name'>>;
   nodes?: Resolver<ResolversTypes['NodePage'], ParentType, ContextType, RequireFields<SimulatedClusterNodesArgs, 'first'>>;
   placement?: Resolver<ResolversTypes['Placement'], ParentType, ContextType, Partial<SimulatedClusterPlacementArgs>>;
@@ -1604,6 +1740,7 @@ export type SpreadResolvers<ContextType = Context, ParentType extends ResolversP
   domains?: Resolver<ReadonlyArray<ResolversTypes['Domain']>, ParentType, ContextType>;
   maxShare?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
   pods?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  podsOutsideDomains?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   ready?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   skew?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   topologyKey?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
@@ -1676,6 +1813,7 @@ export type Resolvers<ContextType = Context> = {
   Change?: ChangeResolvers<ContextType>;
   ChangePage?: ChangePageResolvers<ContextType>;
   Cluster?: ClusterResolvers<ContextType>;
+  ClusterMap?: ClusterMapResolvers<ContextType>;
   ClusterState?: ClusterStateResolvers<ContextType>;
   Concentration?: ConcentrationResolvers<ContextType>;
   Coverage?: CoverageResolvers<ContextType>;
@@ -1690,7 +1828,10 @@ export type Resolvers<ContextType = Context> = {
   FindingPage?: FindingPageResolvers<ContextType>;
   Frame?: FrameResolvers<ContextType>;
   Gap?: GapResolvers<ContextType>;
+  HealthCount?: HealthCountResolvers<ContextType>;
   JSON?: GraphQLScalarType;
+  MapNode?: MapNodeResolvers<ContextType>;
+  MapPods?: MapPodsResolvers<ContextType>;
   Move?: MoveResolvers<ContextType>;
   Node?: NodeResolvers<ContextType>;
   NodePage?: NodePageResolvers<ContextType>;
@@ -1711,6 +1852,7 @@ export type Resolvers<ContextType = Context> = {
   Resources?: ResourcesResolvers<ContextType>;
   SafeInt?: GraphQLScalarType;
   ScoredNode?: ScoredNodeResolvers<ContextType>;
+  SearchHit?: SearchHitResolvers<ContextType>;
   SimulatedCluster?: SimulatedClusterResolvers<ContextType>;
   Simulation?: SimulationResolvers<ContextType>;
   Spread?: SpreadResolvers<ContextType>;

@@ -33,6 +33,11 @@ export interface ChangeParent {
   readonly entry: Entry;
 }
 
+export interface FrameParent {
+  readonly change: ChangeParent;
+  readonly cluster: RecordedView;
+}
+
 export interface NodeSampleParent extends Position {
   readonly ready: boolean;
   readonly schedulable: boolean;

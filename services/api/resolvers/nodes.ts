@@ -20,7 +20,7 @@ import { sequenceSince } from '../view.js';
 const ofAnyCluster: Pick<SimulatedClusterResolvers, 'nodes' | 'node'> = {
   nodes: (view, { selector, ...paging }) =>
     page(view, paging, ({ state }) => state.nodes().filter(selecting(selector)), nodeIn),
-  node(view, { name }) {
+  node: (view, { name }) => {
     const node = view.state.node(name);
     return node && nodeIn(view, node);
   },
@@ -30,7 +30,7 @@ export const resolvers: Resolvers = {
   SimulatedCluster: ofAnyCluster,
   Cluster: {
     ...ofAnyCluster,
-    pastNodes(asked, { since, name, selector, ...paging }) {
+    pastNodes: (asked, { since, name, selector, ...paging }) => {
       const isSelected = selecting(selector);
       return page(
         asked,

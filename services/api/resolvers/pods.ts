@@ -58,7 +58,7 @@ function pastPods(history: History, filter: PodFilter, since: number | undefined
 }
 
 const ofAnyCluster: Pick<SimulatedClusterResolvers, 'pods' | 'pod'> = {
-  pods(asked, { health, first, after, ...filter }) {
+  pods: (asked, { health, first, after, ...filter }) => {
     const passes = passing(filter);
     return page(
       asked,
@@ -70,7 +70,7 @@ const ofAnyCluster: Pick<SimulatedClusterResolvers, 'pods' | 'pod'> = {
       podIn,
     );
   },
-  pod(view, { namespace, name }) {
+  pod: (view, { namespace, name }) => {
     const pod = view.state.pod(namespace, name);
     return pod && podIn(view, pod);
   },
@@ -89,13 +89,13 @@ export const resolvers: Resolvers = {
     name: ({ pod }) => pod.name,
     labels: ({ pod }) => pod.labels,
     nodeName: ({ pod }) => pod.nodeName,
-    node({ view, pod: { nodeName }, deleted }) {
+    node: ({ view, pod: { nodeName }, deleted }) => {
       const present = view.state.node(nodeName);
       if (present || !deleted || nodeName === undefined) return present && nodeIn(view, present);
       const last = view.origin.history.lastSeen(nodeRef(nodeName));
       return last && nodeLastSeen(view, last);
     },
-    workload(parent) {
+    workload: (parent) => {
       const workload = workloadOf(viewWhereSeen(parent).state, parent.pod);
       return workload && workloadIn(parent.view, workload);
     },

@@ -6,7 +6,7 @@ import { podIn, workloadIn } from '../subjects.js';
 const ofAnyCluster: Pick<SimulatedClusterResolvers, 'workloads' | 'workload'> = {
   workloads: (view, { namespace, ...paging }) =>
     page(view, paging, ({ state }) => workloadsOf(state, namespace), workloadIn),
-  workload(view, { namespace, name }) {
+  workload: (view, { namespace, name }) => {
     const workload = findWorkload(view.state, namespace, name);
     return workload && workloadIn(view, workload);
   },

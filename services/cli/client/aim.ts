@@ -41,8 +41,12 @@ export function aim(written: string, { cluster, at, operation }: Target): { aime
   const position = at && ('time' in at ? `{time: "${at.time}"}` : `{sequence: ${at.sequence}}`);
   let root: string | undefined;
   const aimed = visit(document, {
-    OperationDefinition: ({ operation }): void => void (root = operation),
-    FragmentDefinition: ({ typeCondition }): void => void (root = typeCondition.name.value.toLowerCase()),
+    OperationDefinition: ({ operation }): void => {
+      root = operation;
+    },
+    FragmentDefinition: ({ typeCondition }): void => {
+      root = typeCondition.name.value.toLowerCase();
+    },
     Field: {
       leave(field, _key, _parent, _path, ancestors): FieldNode | undefined {
         if (ancestors.some((above) => 'kind' in above && above.kind === Kind.FIELD)) return undefined;

@@ -15,7 +15,7 @@ export interface Transport {
   close(): void;
 }
 
-interface PageOf<Item> {
+export interface Paged<Item> {
   readonly items: readonly Item[];
   readonly pageInfo: { readonly endCursor: string | null; readonly hasNextPage: boolean };
 }
@@ -48,11 +48,11 @@ export class Client {
   }
 
   /** Every item of a paged field. The document passes `$after: String` and selects `pageInfo { endCursor hasNextPage }`. */
-  async all<Data, Item>(document: string, variables: Variables, pageIn: (data: Data) => PageOf<Item>): Promise<Item[]> {
+  async all<Data, Item>(document: string, variables: Variables, pageIn: (data: Data) => Paged<Item>): Promise<Item[]> {
     const pages: (readonly Item[])[] = [];
     let after: string | null = null;
     do {
-      const { items, pageInfo }: PageOf<Item> = pageIn(await this.query<Data>(document, { ...variables, after }));
+      const { items, pageInfo }: Paged<Item> = pageIn(await this.query<Data>(document, { ...variables, after }));
       pages.push(items);
       after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
     } while (after !== null);

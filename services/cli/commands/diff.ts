@@ -1,12 +1,79 @@
-import { InputError } from '../../kube/index.js';
+import { RECORDED_KINDS } from '../../kube/index.js';
+import { CHANGE_FIELDS, CHANGE_FILTER_OPTIONS, changeFilterOf, type ShownChange, subjectText } from '../change-list.js';
+import type { Paged } from '../client/client.js';
 import { type Command, defineCommand } from '../command.js';
+import { UsageError } from '../exit.js';
+import { toggle } from '../option.js';
+import { printResult, remark } from '../output.js';
+import { FILE_OPTIONS, READING_OPTIONS, SINCE, withTwin } from '../reading.js';
+import { table } from '../terminal.js';
+
+const DIFF = `query ($cluster: String, $at: At, $since: At!, $filter: ChangeFilter, $patch: Boolean!, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    diff(since: $since, filter: $filter, first: 1000, after: $after) {
+      items { ${CHANGE_FIELDS} patch @include(if: $patch) }
+      pageInfo { endCursor hasNextPage }
+    }
+  }
+}`;
+
+interface Difference extends ShownChange {
+  readonly patch?: readonly { readonly op: string; readonly path: string; readonly value?: unknown }[] | null;
+}
+
+/** They differ between any two moments, and would bury the rest. */
+const NOISY_KINDS: readonly string[] = ['Event', 'NodeMetrics', 'PodMetrics'];
+
+function withPatch(difference: Difference): string {
+  const operations = (difference.patch ?? []).map(({ op, path, value }) =>
+    `    ${op} ${path} ${JSON.stringify(value) ?? ''}`.trimEnd(),
+  );
+  return [`${difference.type} ${subjectText(difference)}: ${difference.summary}`, ...operations].join('\n');
+}
+
+function asTable(differences: readonly Difference[]): string {
+  return table(differences, {
+    CHANGE: ({ type }) => type,
+    OBJECT: subjectText,
+    'LAST BY': ({ actor }) => actor,
+    DIFFERENCE: ({ summary }) => summary,
+  });
+}
 
 const command: Command = defineCommand({
-  description: 'Not written yet.',
-  options: {},
-  examples: {},
-  async run(): Promise<void> {
-    throw new InputError('"twin diff" is not written yet.');
+  description:
+    'Show the net difference between two moments, one line for each object. What came and went, or changed and ' +
+    'changed back, is left out; so are Events and usage, unless --kind names them.',
+  operands: { '[paths...]': 'recordings or dumps to answer from, in place of a data folder' },
+  options: {
+    since: SINCE,
+    ...CHANGE_FILTER_OPTIONS,
+    patch: toggle('--patch', 'also show each changed field'),
+    ...READING_OPTIONS,
+    ...FILE_OPTIONS,
+  },
+  examples: {
+    'What differs from an hour ago': 'twin diff --since 1h',
+    'What a deployment changed, field by field': 'twin diff --since 2h --at 1h -n shop --kind deploy --patch',
+  },
+  async run(invocation): Promise<void> {
+    const { options, operands } = invocation;
+    if (!options.since) throw new UsageError('Say what to compare with, as in --since 1h.');
+    const kind = options.kind ?? RECORDED_KINDS.flatMap((info) => (NOISY_KINDS.includes(info.kind) ? [] : info.kind));
+    const variables = {
+      since: options.since,
+      filter: changeFilterOf({ ...options, kind }),
+      patch: options.patch || options.output !== 'table',
+    };
+    const differences = await withTwin(
+      invocation,
+      (twin) => twin.all(DIFF, variables, ({ cluster }: { cluster: { diff: Paged<Difference> } }) => cluster.diff),
+      operands,
+    );
+    if (differences.length === 0 && options.output === 'table') return remark('Nothing differs.');
+    await printResult(options.output, differences, (all) =>
+      options.patch ? all.map(withPatch).join('\n') : asTable(all),
+    );
   },
 });
 

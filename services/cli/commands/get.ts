@@ -1,13 +1,13 @@
-import { InputError } from '../../kube/index.js';
-import { type Command, defineCommand } from '../command.js';
+import type { Command } from '../command.js';
+import { clusters } from '../listings/clusters.js';
+import { nodes } from '../listings/nodes.js';
+import { object } from '../listings/object.js';
+import { pods } from '../listings/pods.js';
+import { workloads } from '../listings/workloads.js';
 
-const command: Command = defineCommand({
-  description: 'Not written yet.',
-  options: {},
-  examples: {},
-  async run(): Promise<void> {
-    throw new InputError('"twin get" is not written yet.');
-  },
-});
+const command: Command = {
+  description: 'List what a cluster holds now, or held at any moment.',
+  commands: { nodes, pods, workloads, clusters, object },
+};
 
 export default command;

@@ -2,7 +2,7 @@ import { InputError, isFields } from '../../kube/index.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
 import { option } from '../option.js';
-import { print, printResult } from '../output.js';
+import { printEvent, printResult } from '../output.js';
 import { choice, fileText, text } from '../parsers.js';
 import { AT, SOURCE_OPTIONS, withTwin } from '../reading.js';
 import { SIMULATION_OPTIONS } from '../settings/simulation.js';
@@ -40,11 +40,7 @@ const command: Command = defineCommand({
     const { aimed, isSubscription } = await import('../client/aim.js').then(({ aim }) => aim(written, options));
     await withTwin(invocation, async (twin) => {
       for await (const response of twin.responses(aimed, options.variables, options.operation)) {
-        if (isSubscription && options.output === 'json') await print(JSON.stringify(response));
-        else {
-          if (isSubscription) await print('---');
-          await printResult(options.output, response, String);
-        }
+        await (isSubscription ? printEvent : printResult)(options.output, response, String);
         if (response.errors) throw new InputError(response.errors[0]?.message ?? 'The response has errors.');
       }
     });

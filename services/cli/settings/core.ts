@@ -1,10 +1,14 @@
 import { type Option, option, repeated, secret, setting, toggle } from '../option.js';
 import { choice, fileText, httpUrl, text } from '../parsers.js';
 
+/** It travels in a header, and the message must not repeat it. */
+function token(given: string): string {
+  if (!/^[!-~]+$/.test(given)) throw new Error('Expected a token: one word of ASCII letters, digits and signs.');
+  return given;
+}
+
 async function tokenIn(path: string): Promise<string> {
-  const token = (await fileText(path)).trim();
-  if (token === '') throw new Error(`${path} is empty.`);
-  return token;
+  return token((await fileText(path)).trim());
 }
 
 export const DATA: Option<string> = setting(option('--data <folder>', 'the data folder', text, 'twin-data'));
@@ -21,7 +25,7 @@ export const SERVER_CA: Option<string | undefined> = setting(
   option('--server-ca <file>', "trust this PEM authority for the server's certificate", fileText),
 );
 
-export const TOKEN: Option<string | undefined> = secret('token', "the API's bearer token");
+export const TOKEN: Option<string | undefined> = secret('token', "the API's bearer token", token);
 
 /** Its value is the token. */
 export const TOKEN_FILE: Option<string | undefined> = setting(

@@ -1,0 +1,42 @@
+import { type Action, defineCommand } from '../command.js';
+import { OUTPUT, printResult, remark } from '../output.js';
+import { SOURCE_OPTIONS, withTwin } from '../reading.js';
+import { table } from '../terminal.js';
+
+const CLUSTERS = '{ clusters { name sequence time coverage { from to kinds gaps { from to kinds reason } } } }';
+
+interface ListedCluster {
+  readonly name: string;
+  readonly sequence: number;
+  readonly coverage: {
+    readonly from: string;
+    readonly to: string;
+    readonly gaps: readonly { readonly to: string | null }[];
+  };
+}
+
+function gapsOf({ coverage: { gaps } }: ListedCluster): string {
+  return `${gaps.length}${gaps.some(({ to }) => to === null) ? ', one open' : ''}`;
+}
+
+export const clusters: Action = defineCommand({
+  description: 'List the clusters, with the stretch of time that each log covers.',
+  aliases: ['cluster'],
+  options: { ...SOURCE_OPTIONS, output: OUTPUT },
+  examples: { 'What a data folder holds': 'twin get clusters --data twin-data' },
+  async run(invocation): Promise<void> {
+    const { output, cluster } = invocation.options;
+    const data = await withTwin(invocation, (twin) => twin.query<{ clusters: ListedCluster[] }>(CLUSTERS));
+    const listed = data.clusters.filter(({ name }) => (cluster ?? name) === name);
+    if (listed.length === 0 && output === 'table') return remark('No clusters found.');
+    await printResult(output, listed, () =>
+      table(listed, {
+        NAME: ({ name }) => name,
+        FROM: ({ coverage }) => coverage.from,
+        TO: ({ coverage }) => coverage.to,
+        SEQUENCE: ({ sequence }) => sequence,
+        GAPS: gapsOf,
+      }),
+    );
+  },
+});

@@ -1,0 +1,68 @@
+import { formatDuration, InputError, listOf } from '../../kube/index.js';
+import type { Client, Paged, Variables } from '../client/client.js';
+import { type Format, printResult, remark } from '../output.js';
+import { type Cell, table } from '../terminal.js';
+
+export const PAGE_INFO: string = 'pageInfo { endCursor hasNextPage }';
+
+/** The moment that a listing shows. Ages count up to it, not up to the wall clock. */
+export interface Moment {
+  readonly name: string;
+  readonly time: string;
+  readonly coverage: {
+    readonly gaps: readonly { readonly to: string | null; readonly kinds: string[]; readonly reason: string }[];
+  };
+}
+
+export const MOMENT_FIELDS: string = 'name time coverage { gaps { to kinds reason } }';
+
+export interface Listing<Item> {
+  readonly items: readonly Item[];
+  readonly moment: Moment;
+}
+
+/** The document names its paged field `page`, and selects MOMENT_FIELDS beside it. */
+export async function fetchListing<Item>(twin: Client, document: string, variables: Variables): Promise<Listing<Item>> {
+  let moment: Moment | undefined;
+  const items = await twin.all(document, variables, ({ cluster }: { cluster: Moment & { page: Paged<Item> } }) => {
+    moment ??= cluster;
+    return cluster.page;
+  });
+  return { items, moment: moment as Moment };
+}
+
+export function onlyNamed<Item extends { readonly name: string }>(
+  { items, moment }: Listing<Item>,
+  names: readonly string[],
+  noun: string,
+): Listing<Item> {
+  const missing = names.filter((name) => !items.some((item) => item.name === name));
+  if (missing.length > 0)
+    throw new InputError(
+      `No ${noun} ${listOf(missing.map((name) => `"${name}"`))} in cluster "${moment.name}" at ${moment.time}.`,
+    );
+  return { items: names.length > 0 ? items.filter(({ name }) => names.includes(name)) : items, moment };
+}
+
+export function ageAt({ time }: Moment, since: string | null): string | undefined {
+  return since === null ? undefined : formatDuration(Date.parse(time) - Date.parse(since)).replace(' ', '');
+}
+
+const FRESH_MS = 60_000;
+
+/** A table of a cluster looks like its present, so it says on stderr when it is not. */
+export async function printListing<Item>(
+  format: Format,
+  { items, moment }: Listing<Item>,
+  plural: string,
+  columns: Readonly<Record<string, (item: Item) => Cell>>,
+): Promise<void> {
+  const gap = moment.coverage.gaps.find(
+    ({ to, kinds }) => to === null && kinds.some((kind) => /^(Pod|Node)$/.test(kind)),
+  );
+  if (format === 'table' && Date.now() - Date.parse(moment.time) > FRESH_MS)
+    remark(`Cluster "${moment.name}" as of ${moment.time}.`);
+  if (gap) remark(`warning: this may be out of date: ${gap.reason}.`);
+  if (format === 'table' && items.length === 0) remark(`No ${plural} found.`);
+  else await printResult(format, items, () => table(items, columns));
+}

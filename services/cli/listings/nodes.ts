@@ -1,0 +1,76 @@
+import { formatPercent } from '../../kube/index.js';
+import { type Action, defineCommand } from '../command.js';
+import { READING_OPTIONS, SELECTOR, SINCE, withTwin } from '../reading.js';
+import { fetchListing, MOMENT_FIELDS, onlyNamed, PAGE_INFO, printListing } from './listing.js';
+
+function documentOf(withDeleted: boolean): string {
+  return `query ($cluster: String, $at: At, ${withDeleted ? '$since: At,' : ''} $selector: String, $after: String) {
+    cluster(name: $cluster, at: $at) {
+      ${MOMENT_FIELDS}
+      page: ${withDeleted ? 'pastNodes(since: $since,' : 'nodes('} selector: $selector, first: 5000, after: $after) {
+        items {
+          name zone labels ready schedulable pressures taints { key value effect } deletedAt pods(first: 0) { totalCount }
+          allocatable { cpuMillis memoryBytes } requested { cpuMillis memoryBytes } usage { cpuMillis memoryBytes }
+        }
+        ${PAGE_INFO}
+      }
+    }
+  }`;
+}
+
+type Resources = Readonly<Record<'cpuMillis' | 'memoryBytes', number>>;
+
+interface ListedNode {
+  readonly name: string;
+  readonly zone: string | null;
+  readonly ready: boolean;
+  readonly schedulable: boolean;
+  readonly pressures: readonly string[];
+  readonly deletedAt: string | null;
+  readonly pods: { readonly totalCount: number };
+  readonly allocatable: Resources;
+  readonly requested: Resources;
+  readonly usage: Resources | null;
+}
+
+function statusOf({ ready, schedulable, pressures, deletedAt }: ListedNode): string {
+  if (deletedAt) return 'Deleted';
+  return [ready ? 'Ready' : 'NotReady', ...(schedulable ? [] : ['SchedulingDisabled']), ...pressures].join(',');
+}
+
+function shareOf(basis: 'requested' | 'usage', resource: keyof Resources): (node: ListedNode) => string | undefined {
+  return ({ [basis]: amounts, allocatable }) =>
+    amounts && allocatable[resource] > 0 ? formatPercent(amounts[resource] / allocatable[resource]) : undefined;
+}
+
+export const nodes: Action = defineCommand({
+  description: 'List nodes, with what their pods request and, where it was measured, what they use.',
+  aliases: ['node', 'no'],
+  operands: { '[names...]': 'only these nodes' },
+  options: {
+    selector: SELECTOR,
+    since: { ...SINCE, description: 'also the nodes that were deleted after this moment, as last seen' },
+    ...READING_OPTIONS,
+  },
+  examples: {
+    'The nodes at one moment': 'twin get nodes --at 2026-03-01T14:05:00Z',
+    'Every node of the last week, reclaimed ones too': 'twin get nodes --since 7d',
+  },
+  async run(invocation): Promise<void> {
+    const { since, selector, output } = invocation.options;
+    const listing = await withTwin(invocation, (twin) =>
+      fetchListing<ListedNode>(twin, documentOf(since !== undefined), { since, selector }),
+    );
+    const isMeasured = listing.items.some(({ usage }) => usage);
+    await printListing(output, onlyNamed(listing, invocation.operands, 'node'), 'nodes', {
+      NAME: (node) => node.name,
+      STATUS: statusOf,
+      ZONE: (node) => node.zone,
+      PODS: (node) => node.pods.totalCount,
+      'CPU REQUESTED': shareOf('requested', 'cpuMillis'),
+      'MEMORY REQUESTED': shareOf('requested', 'memoryBytes'),
+      ...(isMeasured && { 'CPU USED': shareOf('usage', 'cpuMillis'), 'MEMORY USED': shareOf('usage', 'memoryBytes') }),
+      ...(since && { DELETED: (node: ListedNode) => node.deletedAt }),
+    });
+  },
+});

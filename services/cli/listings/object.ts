@@ -1,0 +1,34 @@
+import { InputError } from '../../kube/index.js';
+import { type Action, defineCommand } from '../command.js';
+import { UsageError } from '../exit.js';
+import { option } from '../option.js';
+import { printResult } from '../output.js';
+import { choice, text } from '../parsers.js';
+import { AT, SOURCE_OPTIONS, withTwin } from '../reading.js';
+
+const OBJECT = `query ($cluster: String, $at: At, $kind: String!, $namespace: String, $name: String!) {
+  cluster(name: $cluster, at: $at) { time object(kind: $kind, namespace: $namespace, name: $name) }
+}`;
+
+export const object: Action = defineCommand({
+  description: 'Print any recorded object as the API server sent it, but for redaction.',
+  operands: { '<object>': 'as deploy/web or node/node-3' },
+  options: {
+    namespace: option('-n, --namespace <name>', 'its namespace', text, 'default'),
+    ...SOURCE_OPTIONS,
+    at: AT,
+    output: option('-o, --output <format>', 'yaml or json', choice(['yaml', 'json']), 'yaml'),
+  },
+  examples: { 'A Deployment as it was yesterday': 'twin get object deploy/web -n shop --at 24h' },
+  async run(invocation): Promise<void> {
+    const { namespace, output } = invocation.options;
+    const [spelling = ''] = invocation.operands;
+    const [, kind, name] = /^([^/]+)\/(.+)$/.exec(spelling) ?? [];
+    if (!name) throw new UsageError(`Name the object with its kind, as deploy/web, not "${spelling}".`);
+    const { cluster } = await withTwin(invocation, (twin) =>
+      twin.query<{ cluster: { time: string; object: object | null } }>(OBJECT, { kind, namespace, name }),
+    );
+    if (!cluster.object) throw new InputError(`There is no ${spelling} at ${cluster.time}. Check -n and --at.`);
+    await printResult(output, cluster.object, String);
+  },
+});

@@ -1,0 +1,76 @@
+import { resolve } from 'node:path';
+import { InputError, listOf } from '../../kube/index.js';
+import { UsageError } from '../exit.js';
+import type { Values } from '../option.js';
+import { ALERT_OPTIONS } from '../settings/alerts.js';
+import { CONTEXTS, DATA, KEEP_LITERALS, KUBECONFIG } from '../settings/core.js';
+import { KAFKA_OPTIONS, kafkaSettingsOf } from '../settings/kafka.js';
+import { RETENTION_AGE, RETENTION_SIZE } from '../settings/retention.js';
+import { EXTERNAL_URL, FOLLOW, LISTENING_OPTIONS, QUERY_OPTIONS, WATCH } from '../settings/serving.js';
+import { SIMULATION_OPTIONS } from '../settings/simulation.js';
+import { THRESHOLDS } from '../settings/thresholds.js';
+import type { Serving } from './server.js';
+import type { Source } from './writer.js';
+
+export const SERVE_OPTIONS = {
+  data: DATA,
+  kubeconfig: KUBECONFIG,
+  context: CONTEXTS,
+  watch: WATCH,
+  keepLiterals: KEEP_LITERALS,
+  ...LISTENING_OPTIONS,
+  retentionAge: RETENTION_AGE,
+  retentionSize: RETENTION_SIZE,
+  ...QUERY_OPTIONS,
+  ...ALERT_OPTIONS,
+  externalUrl: EXTERNAL_URL,
+  ...KAFKA_OPTIONS,
+  follow: FOLLOW,
+  ...SIMULATION_OPTIONS,
+  thresholds: THRESHOLDS,
+} as const;
+
+type ServeOptions = Values<typeof SERVE_OPTIONS>;
+
+/** Undefined when it should watch, and no cluster is set up. It contacts nothing. */
+export async function sourceOf(options: ServeOptions): Promise<Source | undefined> {
+  const { kubeconfig, context: contexts, follow, keepLiterals } = options;
+  const settings = kafkaSettingsOf(options);
+  if (settings) return { type: 'kafka', settings, clusters: follow };
+  if (follow.length > 0) throw new UsageError('--follow names clusters in Kafka, so it needs --kafka.');
+  if (!options.watch) return { type: 'none' };
+  const clusters = await (await import('../../ingester/index.js')).findClusters({ kubeconfig, contexts });
+  return clusters.length > 0 ? { type: 'watch', clusters, keepLiterals } : undefined;
+}
+
+export async function requireSource(options: ServeOptions): Promise<Source> {
+  const source = await sourceOf(options);
+  if (source) return source;
+  const { NO_CREDENTIALS } = await import('../../ingester/index.js');
+  throw new InputError(
+    `${NO_CREDENTIALS} With no cluster, "twin serve --no-watch" serves what was imported; or try "twin demo".`,
+  );
+}
+
+function headlineOf(source: Source, dataPath: string): string {
+  if (source.type === 'none') return `Serving ${dataPath}, and watching no cluster.`;
+  if (source.type === 'watch')
+    return `Watching ${listOf(
+      source.clusters.map(({ name, server }) => `${name} (${server})`),
+      10,
+    )}, into ${dataPath}.`;
+  return `Following ${listOf(source.clusters, 10) || 'every cluster'} in Kafka, into ${dataPath}.`;
+}
+
+export function servingOf(options: ServeOptions, source: Source): Serving {
+  const dataPath = resolve(options.data);
+  const retention = { maxAgeMs: options.retentionAge, maxBytes: options.retentionSize };
+  const { alerts, alertmanager, webhook, webhookSecret, webhookSecretFile, slack, thresholds, externalUrl } = options;
+  const alerting = { alerts, alertmanager, webhook, webhookSecret, webhookSecretFile, slack };
+  return {
+    options,
+    writing: { dataPath, source, retention, thresholds, alerting },
+    externalUrl,
+    headline: headlineOf(source, dataPath),
+  };
+}
