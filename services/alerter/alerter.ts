@@ -1,0 +1,100 @@
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { FoldedHistory } from '../analysis/index.js';
+import { messageOf } from '../kube/index.js';
+import { ALERTS_FILE, AlertStore } from './alert-store.js';
+import { Follower } from './follower.js';
+import { Ledger } from './ledger.js';
+import { GENERATED_SECRET_FILE, type Receiver, receiverConfigsOf, receiverOf, type Surroundings } from './receivers.js';
+import { type Deliveries, type Logger, Sender } from './sender.js';
+import type { AlertSettings } from './settings.js';
+
+export interface AlertedCluster {
+  readonly name: string;
+  head(): FoldedHistory | undefined;
+}
+
+export interface AlerterOptions extends Surroundings {
+  readonly settings: AlertSettings;
+  readonly logger: Logger;
+  /** Those that are watched, or followed through Kafka. An imported cluster has no present to alert about. */
+  clusters(): readonly AlertedCluster[];
+  /** Divides every pause between polls and between attempts. */
+  readonly haste?: number;
+}
+
+export interface Alerter {
+  deliveries(): Deliveries[];
+  stop(): Promise<void>;
+}
+
+const POLL_MS = 1000;
+
+/** Every replica sends to Alertmanager, which merges equal alerts. Nothing merges them for the other receivers. */
+function ownReceivers(options: AlerterOptions): Receiver[] {
+  const { settings, logger, dataDirectory } = options;
+  const sender = settings.alerts?.sender;
+  const isSender = sender === undefined || sender === hostname();
+  if (!isSender) logger.info({ sender, hostname: hostname() }, 'another replica sends to webhooks and Slack');
+  const configs = receiverConfigsOf(settings).filter(({ type }) => isSender || type === 'alertmanager');
+  for (const { name, type, secret, secretFile } of configs) {
+    const isGenerated = type === 'webhook' && !secret && !secretFile;
+    const signing = isGenerated ? { signingSecretFile: join(dataDirectory, GENERATED_SECRET_FILE) } : {};
+    logger.info({ receiver: name, type, ...signing }, 'sending alerts');
+  }
+  return configs.map((config) => receiverOf(config, options));
+}
+
+/** Follows each cluster's findings into the receivers' queues. Does nothing when there is no receiver. */
+export function startAlerter(options: AlerterOptions): Alerter {
+  const { logger, haste = 1 } = options;
+  const receivers = ownReceivers(options);
+  if (receivers.length === 0) return { deliveries: () => [], stop: async () => undefined };
+
+  const store = new AlertStore(join(options.dataDirectory, ALERTS_FILE));
+  const startedMs = Date.now();
+  const followers = new Map<string, Follower>();
+  const failing = new Set<string>();
+  let clusterNames: readonly string[] = [];
+
+  function follow(cluster: AlertedCluster): void {
+    const { name } = cluster;
+    const history = cluster.head();
+    if (!history) return;
+    const follower =
+      followers.get(name) ?? new Follower(new Ledger(receivers, (receiver) => store.firing(receiver, name)), startedMs);
+    followers.set(name, follower);
+    store.save(follower.advance(history, Date.now()), Date.now());
+  }
+
+  function poll(): void {
+    const clusters = options.clusters();
+    clusterNames = clusters.map(({ name }) => name);
+    for (const cluster of clusters) {
+      try {
+        follow(cluster);
+        failing.delete(cluster.name);
+      } catch (error) {
+        // Its ledger may be ahead of the disk, so the next poll starts again from what was saved.
+        followers.delete(cluster.name);
+        if (!failing.has(cluster.name))
+          logger.warn({ cluster: cluster.name, error: messageOf(error) }, 'cannot follow findings for alerts');
+        failing.add(cluster.name);
+      }
+    }
+  }
+
+  poll();
+  const timer = setInterval(poll, POLL_MS / haste);
+  const soundClusters = (): readonly string[] | undefined =>
+    clusterNames.some((name) => failing.has(name)) ? undefined : clusterNames;
+  const senders = receivers.map((receiver) => new Sender(receiver, { store, logger, soundClusters, haste }));
+  return {
+    deliveries: () => senders.map((sender) => sender.deliveries()),
+    async stop(): Promise<void> {
+      clearInterval(timer);
+      await Promise.all(senders.map((sender) => sender.stop()));
+      store.close();
+    },
+  };
+}
