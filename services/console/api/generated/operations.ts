@@ -1,0 +1,1658 @@
+/** Internal type. DO NOT USE DIRECTLY. */
+type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
+/** Internal type. DO NOT USE DIRECTLY. */
+export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
+export type ActionKind =
+  | 'AWAIT_READY'
+  | 'CORDON'
+  | 'EVICT'
+  | 'MAINTAIN'
+  | 'REPLACE_THEN_EVICT'
+  | 'UNCORDON';
+
+/** A position in one cluster's log. A time means the last record at or before it. */
+export type At =
+  {   sequence: number; time?: never; }
+  |  { sequence?: never;   time: string; };
+
+/** Requests are what the scheduler counts. Usage comes from metrics.k8s.io, where the cluster serves it. */
+export type Basis =
+  | 'REQUESTS'
+  | 'USAGE';
+
+export type ChangeFilter = {
+  kinds?: Array<string> | null | undefined;
+  name?: string | null | undefined;
+  namespace?: string | null | undefined;
+  node?: string | null | undefined;
+};
+
+export type ChangeType =
+  | 'ADDED'
+  | 'DELETED'
+  | 'MODIFIED';
+
+export type DisruptionCause =
+  | 'DISK_PRESSURE'
+  /** One node's cordon, until it is lifted or the node is deleted. */
+  | 'DRAIN'
+  /** Evicted from a node in service: a descheduler, a vertical autoscaler, a person. */
+  | 'EVICTION_API'
+  | 'MEMORY_PRESSURE'
+  /** The node stopped answering, or vanished with its pods. Nodes lost within 60 s of each other share a cascade. */
+  | 'NODE_LOST'
+  | 'PID_PRESSURE'
+  | 'PREEMPTION'
+  /** The same under an autoscaler's taint. */
+  | 'SCALE_DOWN'
+  | 'TAINT';
+
+export type FindingCause =
+  /** The pod was created with spec.nodeName. */
+  | 'BYPASSED_SCHEDULER'
+  /** The rule held at binding; labels or nodes changed afterwards. */
+  | 'DRIFT'
+  | 'FINALIZER'
+  /** The node is alive, but its kubelet has not finished the job. */
+  | 'KUBELET_SLOW'
+  | 'NODE_UNREACHABLE'
+  | 'NO_CONTROLLER'
+  /** The rule was already broken when the scheduler bound the pod. */
+  | 'SCHEDULER_IGNORED_RULE'
+  | 'STATEFULSET_WAITS';
+
+export type FindingKind =
+  /** Subject: the workload. The kubelet keeps rejecting the pods that its controller keeps creating. */
+  | 'ADMISSION_LOOP'
+  /** Subject: the node. Related: all the pods in conflict. */
+  | 'ANTI_AFFINITY_VIOLATED'
+  /** Subject: the cluster. The twin is not receiving changes. At the newest position this alone reads the wall clock. */
+  | 'BLIND'
+  /** Subject: the workload, Service or namespace. Related: the node. It leans on one domain although others could take it. */
+  | 'CONCENTRATED'
+  /** Subject: the workload. Far fewer ready pods than it wants, for a while; the summary says why (crash loop, image, quota). */
+  | 'DEGRADED'
+  /** Subject: the PodDisruptionBudget. It allows no eviction even with every pod ready. */
+  | 'DRAIN_BLOCKED'
+  /** Subject: the node where it began. Not raised for a drain, a scale-down or the Eviction API. */
+  | 'EVICTION_CASCADE'
+  /** Subject: the fullest node. Some nodes are overloaded while others could take their pods. */
+  | 'IMBALANCED'
+  /** Subject: the namespace. Related: what keeps it from being deleted. */
+  | 'NAMESPACE_BLOCKED'
+  | 'NODE_LOST'
+  /** Subject: the node. Above the limit (default 90%) by requests or by usage. By requests alone it is INFO: packing is often meant. */
+  | 'NODE_OVERLOADED'
+  /** Subject: a lost or stuck pod that nothing will replace. */
+  | 'NOT_REPLACED'
+  /** Subject: the pod, or the node when the kernel ran out of memory. */
+  | 'OOM_KILLED'
+  /** Subject: the workload. */
+  | 'OUTAGE'
+  /** Subject: the workload. A topology spread constraint no longer holds. */
+  | 'SPREAD_VIOLATED'
+  /** Subject: the node. Related: its pods that are shown as Running but are DOUBTFUL. */
+  | 'STALE_RUNNING'
+  /** Still there well past its grace period. Subject: the pod; or its node, with the pods related, when the node is the cause. */
+  | 'STUCK_TERMINATING'
+  /** Subject: the workload, or a bare pod. */
+  | 'UNSCHEDULABLE';
+
+export type Growth = {
+  evictionThreshold?: string | null | undefined;
+  memory: string;
+  pod: PodName;
+};
+
+export type NewNode = {
+  labels?: unknown;
+  like: string;
+  name: string;
+};
+
+/** At most one of workload, service and selector. With none: the whole namespace. */
+export type PodGroup = {
+  namespace: string;
+  selector?: string | null | undefined;
+  service?: string | null | undefined;
+  workload?: string | null | undefined;
+};
+
+/** What the evidence says, which may differ from what the API server says. */
+export type PodHealth =
+  | 'CRASHING'
+  /** Shown as Running, but its node is silent or the kernel is killing processes there. */
+  | 'DOUBTFUL'
+  | 'FAILED'
+  /** A container was killed for memory and has not been ready since. */
+  | 'OOM_KILLED'
+  /** Has no node yet. */
+  | 'PENDING'
+  /** Ready, and nothing speaks against it. */
+  | 'SERVING'
+  | 'STARTING'
+  | 'SUCCEEDED'
+  | 'TERMINATING'
+  | 'UNREADY';
+
+export type PodName = {
+  name: string;
+  namespace: string;
+};
+
+export type Recovery =
+  | 'NEEDS_CAPACITY'
+  | 'NEVER'
+  | 'YES';
+
+export type Scale = {
+  namespace: string;
+  replicas: number;
+  workload: string;
+};
+
+export type Severity =
+  /** Serving capacity is being lost now. */
+  | 'CRITICAL'
+  /** Worth knowing, and normal on many clusters. */
+  | 'INFO'
+  /** A risk or a fault that has lasted, and that a person should mend. */
+  | 'WARNING';
+
+export type SpreadCause =
+  | 'DELETED'
+  | 'DRAIN'
+  | 'EVICTION_API'
+  | 'NODES_CHANGED'
+  | 'NODE_LOST'
+  | 'NODE_PRESSURE'
+  | 'PREEMPTION'
+  | 'READINESS'
+  | 'ROLLOUT'
+  | 'SCALED'
+  | 'SCALE_DOWN'
+  | 'TAINT'
+  | 'UNKNOWN';
+
+export type Step =
+  {   addNode: NewNode; cordon?: never; drain?: never; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never;   cordon: string; drain?: never; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never;   /** As `kubectl drain --ignore-daemonsets`: cordons, evicts all at once, and retries what a budget delays. */
+  drain: string; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never;   evict: PodName; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never;   forceDelete: PodName; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never;   /** A pod's memory use rises, and the kubelet answers. */
+  grow: Growth; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; grow?: never;   /** A selector of the nodes that fail: one host, one zone. One that matches no node is an error. */
+  loseNodes: string; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never;   removeNode: string; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never;   scale: Scale; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never;   uncordon: string; };
+
+export type FindingLineFragment = { id: string, kind: FindingKind, severity: Severity, summary: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null };
+
+export type FindingsQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  namespace?: string | null | undefined;
+}>;
+
+
+export type FindingsQuery = { cluster: { time: string, open: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null }> }, all: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null }> } } };
+
+export type FindingDetailQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  id: string | number;
+}>;
+
+
+export type FindingDetailQuery = { cluster: { time: string, finding: { cause: FindingCause | null, remedy: string | null, caveats: Array<string>, id: string, kind: FindingKind, severity: Severity, summary: string, openedAt: string, resolvedAt: string | null, causedBy: { id: string, kind: FindingKind, summary: string } | null, related: Array<{ kind: string, namespace: string | null, name: string }>, affected: Array<{ kind: string, namespace: string | null, name: string }>, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } }>, subject: { kind: string, namespace: string | null, name: string } } | null } };
+
+export type VitalsQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+}>;
+
+
+export type VitalsQuery = { cluster: { map: { health: Array<{ health: PodHealth, count: number }>, nodes: Array<{ ready: boolean, silent: boolean, schedulable: boolean }> } } };
+
+export type OutageFieldsFragment = { from: string, to: string | null, seconds: number, cause: SpreadCause, summary: string, subject: { kind: string, namespace: string | null, name: string }, phases: { uncreatedSeconds: number, unscheduledSeconds: number, startingSeconds: number } | null };
+
+export type NodeSampleFieldsFragment = { sequence: number, time: string, ready: boolean, schedulable: boolean, pressures: Array<string>, pods: number, requested: { cpuMillis: number, memoryBytes: number }, usage: { cpuMillis: number, memoryBytes: number } | null };
+
+export type CascadeDetailQueryVariables = Exact<{
+  cluster: string;
+  id: string | number;
+}>;
+
+
+export type CascadeDetailQuery = { cluster: { evictionCascade: { id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null, depth: number, rejectedAdmissions: number, summary: string, caveats: Array<string>, culprit: { uid: string, namespace: string, name: string } | null, outages: Array<{ from: string, to: string | null, seconds: number, cause: SpreadCause, summary: string, subject: { kind: string, namespace: string | null, name: string }, phases: { uncreatedSeconds: number, unscheduledSeconds: number, startingSeconds: number } | null }>, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } }>, evictions: Array<{ nodeName: string, sequence: number, time: string, message: string | null, memoryBytes: number | null, needless: boolean | null, recoveredAt: string | null, pod: { uid: string, namespace: string, name: string }, causedBy: { pod: { name: string } } | null, replacement: { uid: string, namespace: string, name: string, nodeName: string | null } | null }> } | null } };
+
+export type NodeHistoryQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  name: string;
+}>;
+
+
+export type NodeHistoryQuery = { cluster: { time: string, pastNodes: { items: Array<{ deletedAt: string | null, allocatable: { cpuMillis: number, memoryBytes: number }, history: Array<{ sequence: number, time: string, ready: boolean, schedulable: boolean, pressures: Array<string>, pods: number, requested: { cpuMillis: number, memoryBytes: number }, usage: { cpuMillis: number, memoryBytes: number } | null }> }> } } };
+
+export type SpreadOverTimeQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  of: PodGroup;
+  topologyKey: string;
+  first: number;
+}>;
+
+
+export type SpreadOverTimeQuery = { cluster: { time: string, spreadHistory: { caveats: Array<string>, points: Array<{ sequence: number, time: string, cause: SpreadCause, summary: string, spread: { pods: number, ready: number, skew: number, domains: Array<{ name: string, pods: number }> } }>, concentrations: Array<{ domain: string, from: string, to: string | null, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } }> }>, outages: Array<{ from: string, to: string | null, seconds: number, cause: SpreadCause, summary: string, subject: { kind: string, namespace: string | null, name: string }, phases: { uncreatedSeconds: number, unscheduledSeconds: number, startingSeconds: number } | null }> } } };
+
+export type SpreadNowQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  of: PodGroup;
+  topologyKey: string;
+}>;
+
+
+export type SpreadNowQuery = { cluster: { spread: { pods: number, ready: number, skew: number, domains: Array<{ name: string, pods: number, ready: number, eligible: boolean }> } } };
+
+export type MapPodsFieldsFragment = { rows: unknown, chosen: number, health: Array<{ health: PodHealth, count: number }> };
+
+export type NodeStateFragment = { name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string> };
+
+export type ClusterMapQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  basis: Basis;
+  namespace: string;
+  workload?: string | null | undefined;
+}>;
+
+
+export type ClusterMapQuery = { cluster: { sequence: number, map: { podCount: number, health: Array<{ health: PodHealth, count: number }>, unplaced: { rows: unknown, chosen: number, health: Array<{ health: PodHealth, count: number }> }, nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { rows: unknown, chosen: number, health: Array<{ health: PodHealth, count: number }> } }> } } };
+
+export type PodPageQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  namespace: string;
+  name: string;
+}>;
+
+
+export type PodPageQuery = { cluster: { pastPods: { items: Array<{ uid: string, labels: unknown, nodeName: string | null, status: string, health: PodHealth, restarts: number, qosClass: string, priority: number, createdAt: string | null, deletedAt: string | null, workload: { kind: string, namespace: string, name: string } | null, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } }>, requests: { cpuMillis: number, memoryBytes: number }, usage: { cpuMillis: number, memoryBytes: number } | null, replaces: { uid: string, namespace: string, name: string } | null, replacedBy: { uid: string, namespace: string, name: string } | null }> } } };
+
+export type PodTimelineQueryVariables = Exact<{
+  cluster: string;
+  namespace: string;
+  name: string;
+  first: number;
+}>;
+
+
+export type PodTimelineQuery = { cluster: { pastPods: { items: Array<{ uid: string, timeline: { totalCount: number, items: Array<{ sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, namespace: string | null, name: string } }> } }> } } };
+
+export type NodePageQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  name: string;
+}>;
+
+
+export type NodePageQuery = { cluster: { pastNodes: { items: Array<{ labels: unknown, zone: string | null, ready: boolean, schedulable: boolean, pressures: Array<string>, deletedAt: string | null, taints: Array<{ key: string, value: string | null, effect: string }>, allocatable: { cpuMillis: number, memoryBytes: number }, requested: { cpuMillis: number, memoryBytes: number }, usage: { cpuMillis: number, memoryBytes: number } | null, pods: { totalCount: number, items: Array<{ uid: string, namespace: string, name: string, status: string, health: PodHealth, restarts: number, requests: { memoryBytes: number }, usage: { memoryBytes: number } | null }> } }> } } };
+
+export type ChangesQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  filter?: ChangeFilter | null | undefined;
+  first: number;
+}>;
+
+
+export type ChangesQuery = { cluster: { changes: { items: Array<{ sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, namespace: string | null, name: string } }>, pageInfo: { hasNextPage: boolean } } } };
+
+export type ChangeDetailQueryVariables = Exact<{
+  cluster: string;
+  sequence: number;
+}>;
+
+
+export type ChangeDetailQuery = { cluster: { changes: { items: Array<{ object: unknown }> } } };
+
+export type ObjectAtQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  kind: string;
+  namespace?: string | null | undefined;
+  name: string;
+}>;
+
+
+export type ObjectAtQuery = { cluster: { object: unknown } };
+
+export type LoadsFragment = { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> };
+
+export type MoveFieldsFragment = { from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } };
+
+export type ObstacleFieldsFragment = { reason: string, subject: { kind: string, namespace: string | null, name: string } };
+
+export type PlanFieldsFragment = { caveats: Array<string>, actions: Array<{ kind: ActionKind, wave: number, summary: string }>, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, unresolved: Array<{ reason: string, subject: { kind: string, namespace: string | null, name: string } }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } };
+
+export type NodeChoicesQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+}>;
+
+
+export type NodeChoicesQuery = { cluster: { map: { nodes: Array<{ name: string, hostname: string | null, zone: string | null }> } } };
+
+export type ResilienceQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  topologyKey: string;
+}>;
+
+
+export type ResilienceQuery = { cluster: { map: { nodes: Array<{ name: string, hostname: string | null, zone: string | null }> }, resilience: Array<{ domain: string, readyBefore: number, readyAfter: number, belowBudget: boolean, recovers: Recovery, workload: { kind: string, namespace: string, name: string } }> } };
+
+export type WhatIfQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  steps: Array<Step> | Step;
+  basis: Basis;
+}>;
+
+
+export type WhatIfQuery = { cluster: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> }, whatIf: { caveats: Array<string>, steps: Array<{ summary: string, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, blocked: Array<{ reason: string, subject: { kind: string, namespace: string | null, name: string } }>, outages: Array<{ kind: string, namespace: string | null, name: string }> }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } } } };
+
+export type DrainPlanQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  nodes: Array<string> | string;
+  basis: Basis;
+}>;
+
+
+export type DrainPlanQuery = { cluster: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> }, plan: { caveats: Array<string>, actions: Array<{ kind: ActionKind, wave: number, summary: string }>, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, unresolved: Array<{ reason: string, subject: { kind: string, namespace: string | null, name: string } }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } } } };
+
+export type RebalancePlanQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  basis: Basis;
+  maxLoad: number;
+}>;
+
+
+export type RebalancePlanQuery = { cluster: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> }, plan: { caveats: Array<string>, actions: Array<{ kind: ActionKind, wave: number, summary: string }>, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, unresolved: Array<{ reason: string, subject: { kind: string, namespace: string | null, name: string } }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } } } };
+
+export type RefFieldsFragment = { kind: string, namespace: string | null, name: string };
+
+export type EvidenceFieldsFragment = { sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } };
+
+export type ChangeLineFragment = { sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, namespace: string | null, name: string } };
+
+export type ClustersQueryVariables = Exact<{ [key: string]: never; }>;
+
+
+export type ClustersQuery = { clusters: Array<{ name: string }> };
+
+export type HeadQueryVariables = Exact<{
+  cluster: string;
+}>;
+
+
+export type HeadQuery = { cluster: { name: string, sequence: number, time: string, coverage: { from: string, kinds: Array<string>, gaps: Array<{ from: string, to: string | null, kinds: Array<string>, reason: string }> } } };
+
+export type NewChangesSubscriptionVariables = Exact<{
+  cluster: string;
+}>;
+
+
+export type NewChangesSubscription = { changes: { sequence: number } };
+
+export type MomentQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  kinds?: Array<string> | string | null | undefined;
+}>;
+
+
+export type MomentQuery = { cluster: { sequence: number, time: string, changes: { items: Array<{ sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, namespace: string | null, name: string } }> } } };
+
+export type NextChangeQueryVariables = Exact<{
+  cluster: string;
+  after: number;
+  kinds?: Array<string> | string | null | undefined;
+}>;
+
+
+export type NextChangeQuery = { cluster: { changes: { items: Array<{ sequence: number }> } } };
+
+export type MarksQueryVariables = Exact<{
+  cluster: string;
+  since?: At | null | undefined;
+  at?: At | null | undefined;
+}>;
+
+
+export type MarksQuery = { cluster: { time: string, activity: Array<number>, findings: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string } }> }, evictionCascades: { totalCount: number, items: Array<{ id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null }> } } };
+
+export type SearchQueryVariables = Exact<{
+  cluster: string;
+  text: string;
+  since?: At | null | undefined;
+}>;
+
+
+export type SearchQuery = { cluster: { search: Array<{ deleted: boolean, subject: { kind: string, namespace: string | null, name: string } }> } };
+
+export type WorkloadsQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type WorkloadsQuery = { cluster: { workloads: { items: Array<{ kind: string, namespace: string, name: string }>, pageInfo: { endCursor: string | null, hasNextPage: boolean } } } };
+
+export type PostmortemQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  namespace?: string | null | undefined;
+  finding?: string | number | null | undefined;
+}>;
+
+
+export type PostmortemQuery = { cluster: { time: string, postmortem: string } };
+
+export class TypedDocumentString<TResult, TVariables>
+  extends String
+  implements DocumentTypeDecoration<TResult, TVariables>
+{
+  __apiType?: NonNullable<DocumentTypeDecoration<TResult, TVariables>['__apiType']>;
+  private value: string;
+  public __meta__?: Record<string, any> | undefined;
+
+  constructor(value: string, __meta__?: Record<string, any> | undefined) {
+    super(value);
+    this.value = value;
+    this.__meta__ = __meta__;
+  }
+
+  override toString(): string & DocumentTypeDecoration<TResult, TVariables> {
+    return this.value;
+  }
+}
+export const RefFieldsFragmentDoc = new TypedDocumentString(`
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}
+    `, {"fragmentName":"RefFields"}) as unknown as TypedDocumentString<RefFieldsFragment, unknown>;
+export const FindingLineFragmentDoc = new TypedDocumentString(`
+    fragment FindingLine on Finding {
+  id
+  kind
+  severity
+  subject {
+    ...RefFields
+  }
+  causedBy {
+    id
+  }
+  summary
+  openedAt
+  resolvedAt
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"FindingLine"}) as unknown as TypedDocumentString<FindingLineFragment, unknown>;
+export const OutageFieldsFragmentDoc = new TypedDocumentString(`
+    fragment OutageFields on Outage {
+  subject {
+    ...RefFields
+  }
+  from
+  to
+  seconds
+  cause
+  summary
+  phases {
+    uncreatedSeconds
+    unscheduledSeconds
+    startingSeconds
+  }
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"OutageFields"}) as unknown as TypedDocumentString<OutageFieldsFragment, unknown>;
+export const NodeSampleFieldsFragmentDoc = new TypedDocumentString(`
+    fragment NodeSampleFields on NodeSample {
+  sequence
+  time
+  ready
+  schedulable
+  pressures
+  pods
+  requested {
+    cpuMillis
+    memoryBytes
+  }
+  usage {
+    cpuMillis
+    memoryBytes
+  }
+}
+    `, {"fragmentName":"NodeSampleFields"}) as unknown as TypedDocumentString<NodeSampleFieldsFragment, unknown>;
+export const MapPodsFieldsFragmentDoc = new TypedDocumentString(`
+    fragment MapPodsFields on MapPods {
+  health {
+    health
+    count
+  }
+  chosen: countIn(namespace: $namespace, workload: $workload)
+  rows
+}
+    `, {"fragmentName":"MapPodsFields"}) as unknown as TypedDocumentString<MapPodsFieldsFragment, unknown>;
+export const MoveFieldsFragmentDoc = new TypedDocumentString(`
+    fragment MoveFields on Move {
+  pod {
+    namespace
+    name
+  }
+  from
+  to
+  alternatives
+  certain
+  reason
+}
+    `, {"fragmentName":"MoveFields"}) as unknown as TypedDocumentString<MoveFieldsFragment, unknown>;
+export const ObstacleFieldsFragmentDoc = new TypedDocumentString(`
+    fragment ObstacleFields on Obstacle {
+  subject {
+    ...RefFields
+  }
+  reason
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"ObstacleFields"}) as unknown as TypedDocumentString<ObstacleFieldsFragment, unknown>;
+export const NodeStateFragmentDoc = new TypedDocumentString(`
+    fragment NodeState on MapNode {
+  name
+  zone
+  ready
+  schedulable
+  silent
+  pressures
+}
+    `, {"fragmentName":"NodeState"}) as unknown as TypedDocumentString<NodeStateFragment, unknown>;
+export const LoadsFragmentDoc = new TypedDocumentString(`
+    fragment Loads on ClusterMap {
+  nodes {
+    ...NodeState
+    utilization(basis: $basis) {
+      cpu
+      memory
+    }
+    pods {
+      health {
+        health
+        count
+      }
+    }
+  }
+}
+    fragment NodeState on MapNode {
+  name
+  zone
+  ready
+  schedulable
+  silent
+  pressures
+}`, {"fragmentName":"Loads"}) as unknown as TypedDocumentString<LoadsFragment, unknown>;
+export const PlanFieldsFragmentDoc = new TypedDocumentString(`
+    fragment PlanFields on Plan {
+  actions {
+    kind
+    wave
+    summary
+  }
+  moves {
+    ...MoveFields
+  }
+  unresolved {
+    ...ObstacleFields
+  }
+  after {
+    map {
+      ...Loads
+    }
+  }
+  caveats
+}
+    fragment NodeState on MapNode {
+  name
+  zone
+  ready
+  schedulable
+  silent
+  pressures
+}
+fragment Loads on ClusterMap {
+  nodes {
+    ...NodeState
+    utilization(basis: $basis) {
+      cpu
+      memory
+    }
+    pods {
+      health {
+        health
+        count
+      }
+    }
+  }
+}
+fragment MoveFields on Move {
+  pod {
+    namespace
+    name
+  }
+  from
+  to
+  alternatives
+  certain
+  reason
+}
+fragment ObstacleFields on Obstacle {
+  subject {
+    ...RefFields
+  }
+  reason
+}
+fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"PlanFields"}) as unknown as TypedDocumentString<PlanFieldsFragment, unknown>;
+export const EvidenceFieldsFragmentDoc = new TypedDocumentString(`
+    fragment EvidenceFields on Evidence {
+  sequence
+  time
+  subject {
+    ...RefFields
+  }
+  summary
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"EvidenceFields"}) as unknown as TypedDocumentString<EvidenceFieldsFragment, unknown>;
+export const ChangeLineFragmentDoc = new TypedDocumentString(`
+    fragment ChangeLine on Change {
+  sequence
+  time
+  type
+  subject {
+    ...RefFields
+  }
+  summary
+  actor
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"ChangeLine"}) as unknown as TypedDocumentString<ChangeLineFragment, unknown>;
+export const FindingsDocument = new TypedDocumentString(`
+    query Findings($cluster: String!, $at: At, $since: At, $namespace: String) {
+  cluster(name: $cluster, at: $at) {
+    time
+    open: findings(namespace: $namespace, first: 200) {
+      totalCount
+      items {
+        ...FindingLine
+      }
+    }
+    all: findings(since: $since, namespace: $namespace, first: 300) {
+      totalCount
+      items {
+        ...FindingLine
+      }
+    }
+  }
+}
+    fragment FindingLine on Finding {
+  id
+  kind
+  severity
+  subject {
+    ...RefFields
+  }
+  causedBy {
+    id
+  }
+  summary
+  openedAt
+  resolvedAt
+}
+fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`) as unknown as TypedDocumentString<FindingsQuery, FindingsQueryVariables>;
+export const FindingDetailDocument = new TypedDocumentString(`
+    query FindingDetail($cluster: String!, $at: At, $id: ID!) {
+  cluster(name: $cluster, at: $at) {
+    time
+    finding(id: $id) {
+      ...FindingLine
+      cause
+      remedy
+      caveats
+      causedBy {
+        id
+        kind
+        summary
+      }
+      related {
+        ...RefFields
+      }
+      affected {
+        ...RefFields
+      }
+      evidence {
+        ...EvidenceFields
+      }
+    }
+  }
+}
+    fragment FindingLine on Finding {
+  id
+  kind
+  severity
+  subject {
+    ...RefFields
+  }
+  causedBy {
+    id
+  }
+  summary
+  openedAt
+  resolvedAt
+}
+fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}
+fragment EvidenceFields on Evidence {
+  sequence
+  time
+  subject {
+    ...RefFields
+  }
+  summary
+}`) as unknown as TypedDocumentString<FindingDetailQuery, FindingDetailQueryVariables>;
+export const VitalsDocument = new TypedDocumentString(`
+    query Vitals($cluster: String!, $at: At) {
+  cluster(name: $cluster, at: $at) {
+    map {
+      health {
+        health
+        count
+      }
+      nodes {
+        ready
+        silent
+        schedulable
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<VitalsQuery, VitalsQueryVariables>;
+export const CascadeDetailDocument = new TypedDocumentString(`
+    query CascadeDetail($cluster: String!, $id: ID!) {
+  cluster(name: $cluster) {
+    evictionCascade(id: $id) {
+      id
+      cause
+      nodeNames
+      startedAt
+      endedAt
+      depth
+      rejectedAdmissions
+      summary
+      caveats
+      culprit {
+        uid
+        namespace
+        name
+      }
+      outages {
+        ...OutageFields
+      }
+      evidence {
+        ...EvidenceFields
+      }
+      evictions {
+        pod {
+          uid
+          namespace
+          name
+        }
+        nodeName
+        sequence
+        time
+        message
+        causedBy {
+          pod {
+            name
+          }
+        }
+        memoryBytes
+        needless
+        replacement {
+          uid
+          namespace
+          name
+          nodeName
+        }
+        recoveredAt
+      }
+    }
+  }
+}
+    fragment OutageFields on Outage {
+  subject {
+    ...RefFields
+  }
+  from
+  to
+  seconds
+  cause
+  summary
+  phases {
+    uncreatedSeconds
+    unscheduledSeconds
+    startingSeconds
+  }
+}
+fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}
+fragment EvidenceFields on Evidence {
+  sequence
+  time
+  subject {
+    ...RefFields
+  }
+  summary
+}`) as unknown as TypedDocumentString<CascadeDetailQuery, CascadeDetailQueryVariables>;
+export const NodeHistoryDocument = new TypedDocumentString(`
+    query NodeHistory($cluster: String!, $at: At, $since: At, $name: String!) {
+  cluster(name: $cluster, at: $at) {
+    time
+    pastNodes(name: $name, since: $since) {
+      items {
+        deletedAt
+        allocatable {
+          cpuMillis
+          memoryBytes
+        }
+        history(since: $since) {
+          ...NodeSampleFields
+        }
+      }
+    }
+  }
+}
+    fragment NodeSampleFields on NodeSample {
+  sequence
+  time
+  ready
+  schedulable
+  pressures
+  pods
+  requested {
+    cpuMillis
+    memoryBytes
+  }
+  usage {
+    cpuMillis
+    memoryBytes
+  }
+}`) as unknown as TypedDocumentString<NodeHistoryQuery, NodeHistoryQueryVariables>;
+export const SpreadOverTimeDocument = new TypedDocumentString(`
+    query SpreadOverTime($cluster: String!, $at: At, $since: At, $of: PodGroup!, $topologyKey: String!, $first: Int!) {
+  cluster(name: $cluster, at: $at) {
+    time
+    spreadHistory(of: $of, topologyKey: $topologyKey, since: $since) {
+      points(first: $first) {
+        sequence
+        time
+        cause
+        summary
+        spread {
+          pods
+          ready
+          skew
+          domains {
+            name
+            pods
+          }
+        }
+      }
+      concentrations {
+        domain
+        from
+        to
+        evidence {
+          ...EvidenceFields
+        }
+      }
+      outages {
+        ...OutageFields
+      }
+      caveats
+    }
+  }
+}
+    fragment OutageFields on Outage {
+  subject {
+    ...RefFields
+  }
+  from
+  to
+  seconds
+  cause
+  summary
+  phases {
+    uncreatedSeconds
+    unscheduledSeconds
+    startingSeconds
+  }
+}
+fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}
+fragment EvidenceFields on Evidence {
+  sequence
+  time
+  subject {
+    ...RefFields
+  }
+  summary
+}`) as unknown as TypedDocumentString<SpreadOverTimeQuery, SpreadOverTimeQueryVariables>;
+export const SpreadNowDocument = new TypedDocumentString(`
+    query SpreadNow($cluster: String!, $at: At, $of: PodGroup!, $topologyKey: String!) {
+  cluster(name: $cluster, at: $at) {
+    spread(of: $of, topologyKey: $topologyKey) {
+      pods
+      ready
+      skew
+      domains {
+        name
+        pods
+        ready
+        eligible
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SpreadNowQuery, SpreadNowQueryVariables>;
+export const ClusterMapDocument = new TypedDocumentString(`
+    query ClusterMap($cluster: String!, $at: At, $basis: Basis!, $namespace: String!, $workload: String) {
+  cluster(name: $cluster, at: $at) {
+    sequence
+    map {
+      podCount
+      health {
+        health
+        count
+      }
+      unplaced {
+        ...MapPodsFields
+      }
+      nodes {
+        ...NodeState
+        utilization(basis: $basis) {
+          cpu
+          memory
+        }
+        pods {
+          ...MapPodsFields
+        }
+      }
+    }
+  }
+}
+    fragment MapPodsFields on MapPods {
+  health {
+    health
+    count
+  }
+  chosen: countIn(namespace: $namespace, workload: $workload)
+  rows
+}
+fragment NodeState on MapNode {
+  name
+  zone
+  ready
+  schedulable
+  silent
+  pressures
+}`) as unknown as TypedDocumentString<ClusterMapQuery, ClusterMapQueryVariables>;
+export const PodPageDocument = new TypedDocumentString(`
+    query PodPage($cluster: String!, $at: At, $namespace: String!, $name: String!) {
+  cluster(name: $cluster, at: $at) {
+    pastPods(namespace: $namespace, name: $name) {
+      items {
+        uid
+        labels
+        nodeName
+        workload {
+          kind
+          namespace
+          name
+        }
+        status
+        health
+        evidence {
+          ...EvidenceFields
+        }
+        restarts
+        qosClass
+        priority
+        requests {
+          cpuMillis
+          memoryBytes
+        }
+        usage {
+          cpuMillis
+          memoryBytes
+        }
+        createdAt
+        deletedAt
+        replaces {
+          uid
+          namespace
+          name
+        }
+        replacedBy {
+          uid
+          namespace
+          name
+        }
+      }
+    }
+  }
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}
+fragment EvidenceFields on Evidence {
+  sequence
+  time
+  subject {
+    ...RefFields
+  }
+  summary
+}`) as unknown as TypedDocumentString<PodPageQuery, PodPageQueryVariables>;
+export const PodTimelineDocument = new TypedDocumentString(`
+    query PodTimeline($cluster: String!, $namespace: String!, $name: String!, $first: Int!) {
+  cluster(name: $cluster) {
+    pastPods(namespace: $namespace, name: $name, first: 20) {
+      items {
+        uid
+        timeline(first: $first) {
+          totalCount
+          items {
+            ...ChangeLine
+          }
+        }
+      }
+    }
+  }
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}
+fragment ChangeLine on Change {
+  sequence
+  time
+  type
+  subject {
+    ...RefFields
+  }
+  summary
+  actor
+}`) as unknown as TypedDocumentString<PodTimelineQuery, PodTimelineQueryVariables>;
+export const NodePageDocument = new TypedDocumentString(`
+    query NodePage($cluster: String!, $at: At, $name: String!) {
+  cluster(name: $cluster, at: $at) {
+    pastNodes(name: $name) {
+      items {
+        labels
+        zone
+        ready
+        schedulable
+        pressures
+        taints {
+          key
+          value
+          effect
+        }
+        allocatable {
+          cpuMillis
+          memoryBytes
+        }
+        requested {
+          cpuMillis
+          memoryBytes
+        }
+        usage {
+          cpuMillis
+          memoryBytes
+        }
+        deletedAt
+        pods {
+          totalCount
+          items {
+            uid
+            namespace
+            name
+            status
+            health
+            restarts
+            requests {
+              memoryBytes
+            }
+            usage {
+              memoryBytes
+            }
+          }
+        }
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<NodePageQuery, NodePageQueryVariables>;
+export const ChangesDocument = new TypedDocumentString(`
+    query Changes($cluster: String!, $at: At, $filter: ChangeFilter, $first: Int!) {
+  cluster(name: $cluster, at: $at) {
+    changes(filter: $filter, newestFirst: true, first: $first) {
+      items {
+        ...ChangeLine
+      }
+      pageInfo {
+        hasNextPage
+      }
+    }
+  }
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}
+fragment ChangeLine on Change {
+  sequence
+  time
+  type
+  subject {
+    ...RefFields
+  }
+  summary
+  actor
+}`) as unknown as TypedDocumentString<ChangesQuery, ChangesQueryVariables>;
+export const ChangeDetailDocument = new TypedDocumentString(`
+    query ChangeDetail($cluster: String!, $sequence: SafeInt!) {
+  cluster(name: $cluster, at: {sequence: $sequence}) {
+    changes(newestFirst: true, first: 1) {
+      items {
+        object
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ChangeDetailQuery, ChangeDetailQueryVariables>;
+export const ObjectAtDocument = new TypedDocumentString(`
+    query ObjectAt($cluster: String!, $at: At, $kind: String!, $namespace: String, $name: String!) {
+  cluster(name: $cluster, at: $at) {
+    object(kind: $kind, namespace: $namespace, name: $name)
+  }
+}
+    `) as unknown as TypedDocumentString<ObjectAtQuery, ObjectAtQueryVariables>;
+export const NodeChoicesDocument = new TypedDocumentString(`
+    query NodeChoices($cluster: String!, $at: At) {
+  cluster(name: $cluster, at: $at) {
+    map {
+      nodes {
+        name
+        hostname
+        zone
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<NodeChoicesQuery, NodeChoicesQueryVariables>;
+export const ResilienceDocument = new TypedDocumentString(`
+    query Resilience($cluster: String!, $at: At, $topologyKey: String!) {
+  cluster(name: $cluster, at: $at) {
+    map {
+      nodes {
+        name
+        hostname
+        zone
+      }
+    }
+    resilience(topologyKey: $topologyKey) {
+      workload {
+        kind
+        namespace
+        name
+      }
+      domain
+      readyBefore
+      readyAfter
+      belowBudget
+      recovers
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ResilienceQuery, ResilienceQueryVariables>;
+export const WhatIfDocument = new TypedDocumentString(`
+    query WhatIf($cluster: String!, $at: At, $steps: [Step!]!, $basis: Basis!) {
+  cluster(name: $cluster, at: $at) {
+    map {
+      ...Loads
+    }
+    whatIf(steps: $steps) {
+      steps {
+        summary
+        moves {
+          ...MoveFields
+        }
+        blocked {
+          ...ObstacleFields
+        }
+        outages {
+          ...RefFields
+        }
+      }
+      after {
+        map {
+          ...Loads
+        }
+      }
+      caveats
+    }
+  }
+}
+    fragment NodeState on MapNode {
+  name
+  zone
+  ready
+  schedulable
+  silent
+  pressures
+}
+fragment Loads on ClusterMap {
+  nodes {
+    ...NodeState
+    utilization(basis: $basis) {
+      cpu
+      memory
+    }
+    pods {
+      health {
+        health
+        count
+      }
+    }
+  }
+}
+fragment MoveFields on Move {
+  pod {
+    namespace
+    name
+  }
+  from
+  to
+  alternatives
+  certain
+  reason
+}
+fragment ObstacleFields on Obstacle {
+  subject {
+    ...RefFields
+  }
+  reason
+}
+fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`) as unknown as TypedDocumentString<WhatIfQuery, WhatIfQueryVariables>;
+export const DrainPlanDocument = new TypedDocumentString(`
+    query DrainPlan($cluster: String!, $at: At, $nodes: [String!]!, $basis: Basis!) {
+  cluster(name: $cluster, at: $at) {
+    map {
+      ...Loads
+    }
+    plan: drainPlan(nodes: $nodes) {
+      ...PlanFields
+    }
+  }
+}
+    fragment NodeState on MapNode {
+  name
+  zone
+  ready
+  schedulable
+  silent
+  pressures
+}
+fragment Loads on ClusterMap {
+  nodes {
+    ...NodeState
+    utilization(basis: $basis) {
+      cpu
+      memory
+    }
+    pods {
+      health {
+        health
+        count
+      }
+    }
+  }
+}
+fragment MoveFields on Move {
+  pod {
+    namespace
+    name
+  }
+  from
+  to
+  alternatives
+  certain
+  reason
+}
+fragment ObstacleFields on Obstacle {
+  subject {
+    ...RefFields
+  }
+  reason
+}
+fragment PlanFields on Plan {
+  actions {
+    kind
+    wave
+    summary
+  }
+  moves {
+    ...MoveFields
+  }
+  unresolved {
+    ...ObstacleFields
+  }
+  after {
+    map {
+      ...Loads
+    }
+  }
+  caveats
+}
+fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`) as unknown as TypedDocumentString<DrainPlanQuery, DrainPlanQueryVariables>;
+export const RebalancePlanDocument = new TypedDocumentString(`
+    query RebalancePlan($cluster: String!, $at: At, $basis: Basis!, $maxLoad: Float!) {
+  cluster(name: $cluster, at: $at) {
+    map {
+      ...Loads
+    }
+    plan: rebalancePlan(options: {basis: $basis, maxLoad: $maxLoad}) {
+      ...PlanFields
+    }
+  }
+}
+    fragment NodeState on MapNode {
+  name
+  zone
+  ready
+  schedulable
+  silent
+  pressures
+}
+fragment Loads on ClusterMap {
+  nodes {
+    ...NodeState
+    utilization(basis: $basis) {
+      cpu
+      memory
+    }
+    pods {
+      health {
+        health
+        count
+      }
+    }
+  }
+}
+fragment MoveFields on Move {
+  pod {
+    namespace
+    name
+  }
+  from
+  to
+  alternatives
+  certain
+  reason
+}
+fragment ObstacleFields on Obstacle {
+  subject {
+    ...RefFields
+  }
+  reason
+}
+fragment PlanFields on Plan {
+  actions {
+    kind
+    wave
+    summary
+  }
+  moves {
+    ...MoveFields
+  }
+  unresolved {
+    ...ObstacleFields
+  }
+  after {
+    map {
+      ...Loads
+    }
+  }
+  caveats
+}
+fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`) as unknown as TypedDocumentString<RebalancePlanQuery, RebalancePlanQueryVariables>;
+export const ClustersDocument = new TypedDocumentString(`
+    query Clusters {
+  clusters {
+    name
+  }
+}
+    `) as unknown as TypedDocumentString<ClustersQuery, ClustersQueryVariables>;
+export const HeadDocument = new TypedDocumentString(`
+    query Head($cluster: String!) {
+  cluster(name: $cluster) {
+    name
+    sequence
+    time
+    coverage {
+      from
+      kinds
+      gaps {
+        from
+        to
+        kinds
+        reason
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<HeadQuery, HeadQueryVariables>;
+export const NewChangesDocument = new TypedDocumentString(`
+    subscription NewChanges($cluster: String!) {
+  changes(cluster: $cluster) {
+    sequence
+  }
+}
+    `) as unknown as TypedDocumentString<NewChangesSubscription, NewChangesSubscriptionVariables>;
+export const MomentDocument = new TypedDocumentString(`
+    query Moment($cluster: String!, $at: At, $kinds: [String!]) {
+  cluster(name: $cluster, at: $at) {
+    sequence
+    time
+    changes(newestFirst: true, first: 2, filter: {kinds: $kinds}) {
+      items {
+        ...ChangeLine
+      }
+    }
+  }
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}
+fragment ChangeLine on Change {
+  sequence
+  time
+  type
+  subject {
+    ...RefFields
+  }
+  summary
+  actor
+}`) as unknown as TypedDocumentString<MomentQuery, MomentQueryVariables>;
+export const NextChangeDocument = new TypedDocumentString(`
+    query NextChange($cluster: String!, $after: SafeInt!, $kinds: [String!]) {
+  cluster(name: $cluster) {
+    changes(since: {sequence: $after}, first: 1, filter: {kinds: $kinds}) {
+      items {
+        sequence
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<NextChangeQuery, NextChangeQueryVariables>;
+export const MarksDocument = new TypedDocumentString(`
+    query Marks($cluster: String!, $since: At, $at: At) {
+  cluster(name: $cluster, at: $at) {
+    time
+    activity(since: $since, buckets: 160)
+    findings(since: $since, first: 500) {
+      totalCount
+      items {
+        id
+        kind
+        severity
+        subject {
+          ...RefFields
+        }
+        openedAt
+        resolvedAt
+      }
+    }
+    evictionCascades(since: $since, first: 200) {
+      totalCount
+      items {
+        id
+        cause
+        nodeNames
+        startedAt
+        endedAt
+      }
+    }
+  }
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`) as unknown as TypedDocumentString<MarksQuery, MarksQueryVariables>;
+export const SearchDocument = new TypedDocumentString(`
+    query Search($cluster: String!, $text: String!, $since: At) {
+  cluster(name: $cluster) {
+    search(text: $text, since: $since) {
+      subject {
+        ...RefFields
+      }
+      deleted
+    }
+  }
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`) as unknown as TypedDocumentString<SearchQuery, SearchQueryVariables>;
+export const WorkloadsDocument = new TypedDocumentString(`
+    query Workloads($cluster: String!, $at: At, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    workloads(first: 1000, after: $after) {
+      items {
+        kind
+        namespace
+        name
+      }
+      pageInfo {
+        endCursor
+        hasNextPage
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<WorkloadsQuery, WorkloadsQueryVariables>;
+export const PostmortemDocument = new TypedDocumentString(`
+    query Postmortem($cluster: String!, $at: At, $since: At, $namespace: String, $finding: ID) {
+  cluster(name: $cluster, at: $at) {
+    time
+    postmortem(since: $since, namespace: $namespace, finding: $finding)
+  }
+}
+    `) as unknown as TypedDocumentString<PostmortemQuery, PostmortemQueryVariables>;

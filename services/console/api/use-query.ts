@@ -1,0 +1,74 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { request, Unavailable } from './client.js';
+import type { TypedDocumentString } from './generated/operations.js';
+
+export interface Loading<Data> {
+  /** The latest answer, which may be to an earlier question while `isStale`. */
+  readonly data?: Data;
+  readonly error?: Error;
+  readonly isStale: boolean;
+  retry(): void;
+}
+
+interface Answer<Data> {
+  readonly question?: string;
+  readonly refresh?: unknown;
+  readonly data?: Data;
+  readonly error?: Error;
+  readonly restUntilMs: number;
+}
+
+const LEAST_REST_MS = 250;
+const RETRY_MS = 3000;
+/** A page that follows a live cluster keeps the server busy for at most a fifth of the time. */
+const REST_FACTOR = 4;
+
+/**
+ * Loads whenever `question` or `refresh` changes. One request is in flight at a time and the newest question goes next,
+ * so a drag shows as many frames as the server can make, in order, and never builds a queue.
+ */
+export function useLoad<Data>(
+  question: string | undefined,
+  load: (signal: AbortSignal) => Promise<Data>,
+  refresh?: unknown,
+): Loading<Data> {
+  const [answer, setAnswer] = useState<Answer<Data>>({ restUntilMs: 0 });
+  const inFlight = useRef<AbortController | undefined>(undefined);
+  const isAnswered = answer.question === question;
+
+  useEffect(() => () => inFlight.current?.abort(), []);
+  useEffect(() => {
+    const isSettled = isAnswered && answer.refresh === refresh && !(answer.error instanceof Unavailable);
+    if (question === undefined || inFlight.current || isSettled) return;
+    const start = async (): Promise<void> => {
+      const startedMs = performance.now();
+      inFlight.current = new AbortController();
+      const outcome = await load(inFlight.current.signal).then(
+        (data) => ({ data, error: undefined }),
+        (error: Error) => ({ data: answer.data, error }),
+      );
+      const restMs = outcome.error ? RETRY_MS : Math.max((performance.now() - startedMs) * REST_FACTOR, LEAST_REST_MS);
+      inFlight.current = undefined;
+      setAnswer({ ...outcome, question, refresh, restUntilMs: performance.now() + restMs });
+    };
+    const timer = setTimeout(start, isAnswered ? answer.restUntilMs - performance.now() : 0);
+    return () => clearTimeout(timer);
+  }, [question, refresh, answer]);
+
+  return {
+    data: question === undefined ? undefined : answer.data,
+    error: isAnswered ? answer.error : undefined,
+    isStale: question !== undefined && !isAnswered,
+    retry: () => setAnswer({ data: answer.data, restUntilMs: 0 }),
+  };
+}
+
+/** Without variables it asks nothing. */
+export function useQuery<Result, Variables>(
+  document: TypedDocumentString<Result, Variables>,
+  variables: NoInfer<Variables> | undefined,
+  refresh?: unknown,
+): Loading<Result> {
+  const question = variables && JSON.stringify(variables);
+  return useLoad(question || undefined, (signal) => request(document, variables as Variables, signal), refresh);
+}

@@ -1,0 +1,53 @@
+import type { RefFieldsFragment as Ref } from './api/generated/operations.js';
+
+// Spelt as in the summaries that they stand beside.
+export { countOf, formatBytes, formatDuration, formatPercent, listOf, shellWord } from '../kube/index.js';
+
+export function isoOf(timeMs: number): string {
+  return new Date(timeMs).toISOString();
+}
+
+/** In UTC, like every time in the twin's summaries, so that colleagues in any zone see the same picture. */
+export function clockOf(time: string | number): string {
+  return new Date(time).toISOString().slice(11, 19);
+}
+
+export function dayOf(time: string | number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+/** `NODE_LOST` as `Node lost`. */
+export function wordsOf(constant: string): string {
+  const words = constant.toLowerCase().replaceAll('_', ' ');
+  const spelt = words
+    .replace(/\b(oom|api|pid)\b/, (word) => word.toUpperCase())
+    .replace('anti affinity', 'anti-affinity');
+  return spelt.charAt(0).toUpperCase() + spelt.slice(1);
+}
+
+export function nameOf({ namespace, name }: Pick<Ref, 'namespace' | 'name'>): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+export function formatCores(cpuMillis: number): string {
+  return cpuMillis < 1000 ? `${cpuMillis}m` : `${Number((cpuMillis / 1000).toFixed(1))}`;
+}
+
+export function formatCount(count: number): string {
+  return count.toLocaleString('en-US');
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.min(Math.max(value, least), most);
+}
+
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

@@ -1,0 +1,11 @@
+import { render } from 'preact';
+import 'uplot/dist/uPlot.min.css';
+import './styles/base.css';
+import './styles/controls.css';
+import './styles/shell.css';
+import './styles/timeline.css';
+import './styles/map.css';
+import './styles/views.css';
+import { App } from './shell/app.js';
+
+render(<App />, document.getElementById('app') ?? document.body);

@@ -1,0 +1,77 @@
+import type { VNode } from 'preact';
+import { addressOf, go, viewOf } from '../place.js';
+import { useSession } from '../timeline/session.js';
+import { CopyButton, IconButton } from '../ui/controls.js';
+import { Icon } from '../ui/icon.js';
+import { Link } from '../ui/links.js';
+import { toggleTheme } from './theme.js';
+
+export const TABS = ['findings', 'map', 'cascades', 'spread', 'plan', 'changes', 'postmortem'] as const;
+
+export function Brand(): VNode {
+  return (
+    <span class="brand">
+      <img src="favicon.svg" alt="" />
+      <span>cluster-twin</span>
+    </span>
+  );
+}
+
+export function ClusterPicker({ names, chosen }: { names: readonly string[]; chosen: string }): VNode {
+  const choose = (cluster: string): void =>
+    go({
+      cluster,
+      view: 'findings',
+      finding: undefined,
+      namespace: undefined,
+      at: undefined,
+      span: undefined,
+      until: undefined,
+      workload: undefined,
+    });
+  return (
+    <select class="cluster" aria-label="Cluster" value={chosen} onChange={(event) => choose(event.currentTarget.value)}>
+      {[...new Set([...names, chosen])].map((name) => (
+        <option key={name} value={name}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Header({
+  names,
+  onOpen,
+}: {
+  names: readonly string[];
+  onOpen(dialog: 'search' | 'keys'): void;
+}): VNode {
+  const { place, head } = useSession();
+  const pinnedAddress = (): string =>
+    new URL(addressOf(place, { at: place.at ?? String(head.sequence) }), location.href).href;
+  return (
+    <header class="top">
+      <Brand />
+      <ClusterPicker names={names} chosen={head.name} />
+      <nav class="tabs" aria-label="Views">
+        {TABS.map((view) => (
+          <Link key={view} to={{ view }} current={view === viewOf(place)}>
+            <Icon name={view} />
+            <span>{view.charAt(0).toUpperCase() + view.slice(1)}</span>
+          </Link>
+        ))}
+      </nav>
+      <button type="button" class="button search-button" aria-label="Search" onClick={() => onOpen('search')}>
+        <Icon name="search" />
+        <span>Search</span>
+        <kbd>/</kbd>
+      </button>
+      <div class="button-row quiet">
+        <CopyButton icon="link" label="Copy a link to this moment" text={pinnedAddress} />
+        <IconButton icon="keyboard" label="Keyboard shortcuts" keys="?" onClick={() => onOpen('keys')} />
+        <IconButton icon="theme" label="Switch between light and dark" onClick={toggleTheme} />
+      </div>
+    </header>
+  );
+}

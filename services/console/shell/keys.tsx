@@ -1,0 +1,79 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import { go } from '../place.js';
+import type { Player } from '../timeline/player.js';
+import type { Session } from '../timeline/session.js';
+import { Dialog, IconButton } from '../ui/controls.js';
+import { TABS } from './header.js';
+
+const SHORTCUTS = [
+  [['Space'], 'Play or pause'],
+  [['←', '→'], 'The previous or the next change'],
+  [['Shift ←', 'Shift →'], 'The previous or the next mark on the timeline'],
+  [['Home', 'End', 'PgUp', 'PgDn'], 'On the timeline: its ends, or a tenth of it'],
+  [['L'], 'Follow live, or go to the end of the record'],
+  [['+', '-'], 'Zoom the timeline'],
+  [['1', '…', String(TABS.length)], 'The views, in the order of their tabs'],
+  [['/'], 'Search nodes, workloads and pods'],
+  [['?'], 'This list'],
+] as const;
+
+type Actions = Readonly<Record<string, (() => void) | undefined>>;
+
+function sliderActions({ stretch, timeMs }: Session, player: Player): Actions {
+  const tenthMs = (stretch.toMs - stretch.fromMs) / 10;
+  return {
+    Home: () => player.seek(stretch.fromMs),
+    End: () => player.seek(stretch.toMs),
+    PageUp: () => player.seek(timeMs + tenthMs),
+    PageDown: () => player.seek(timeMs - tenthMs),
+  };
+}
+
+export function useShortcuts(session: Session, player: Player, onOpen: (dialog: 'search' | 'keys') => void): void {
+  useLayoutEffect(() => {
+    const onKeyDown = (event: KeyboardEvent): void => {
+      const target = event.target as Element;
+      if (event.metaKey || event.ctrlKey || event.altKey || target.closest('input, select, textarea, dialog')) return;
+      const move = event.shiftKey ? player.skip : player.step;
+      const actions: Actions = {
+        ...Object.fromEntries(TABS.map((view, index) => [index + 1, () => go({ view })])),
+        ...(target.role === 'slider' && sliderActions(session, player)),
+        ' ': target.closest('button, summary') ? undefined : player.toggle,
+        ArrowLeft: () => move(-1),
+        ArrowRight: () => move(1),
+        l: player.follow,
+        L: player.follow,
+        '+': () => player.zoom(1 / 3),
+        '-': () => player.zoom(3),
+        '/': () => onOpen('search'),
+        '?': () => onOpen('keys'),
+      };
+      const action = actions[event.key];
+      if (!action) return;
+      event.preventDefault();
+      action();
+    };
+    addEventListener('keydown', onKeyDown);
+    return () => removeEventListener('keydown', onKeyDown);
+  });
+}
+
+export function KeysDialog({ onClose }: { onClose(): void }): VNode {
+  return (
+    <Dialog label="Keyboard shortcuts" onClose={onClose}>
+      <header>
+        <h2>Keyboard shortcuts</h2>
+        <IconButton icon="close" label="Close" onClick={onClose} />
+      </header>
+      <dl class="shortcuts">
+        {SHORTCUTS.map(([keys, effect]) => (
+          <div key={effect}>
+            <dt>{keys.map((key) => (key === '…' ? key : <kbd key={key}>{key}</kbd>))}</dt>
+            <dd>{effect}</dd>
+          </div>
+        ))}
+      </dl>
+    </Dialog>
+  );
+}

@@ -1,0 +1,103 @@
+import type { VNode } from 'preact';
+import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
+import { Unavailable } from '../api/client.js';
+import { clockOf, listOf } from '../format.js';
+import { type Place, type ViewName, viewOf } from '../place.js';
+import { usePlayer } from '../timeline/player.js';
+import { type Head, SessionContext, useSession, useSessionOf } from '../timeline/session.js';
+import { Timeline } from '../timeline/timeline.js';
+import { Link } from '../ui/links.js';
+import { Failure, Note } from '../ui/states.js';
+import { CascadesView } from '../views/cascades/cascades-view.js';
+import { FindingsView } from '../views/findings/findings-view.js';
+import { MapView } from '../views/map/map-view.js';
+import { ChangesView } from '../views/objects/changes-view.js';
+import { NodeView } from '../views/objects/node-view.js';
+import { PodView } from '../views/objects/pod-view.js';
+import { PlanView } from '../views/plan/plan-view.js';
+import { PostmortemView } from '../views/postmortem-view.js';
+import { SpreadView } from '../views/spread/spread-view.js';
+import { Header } from './header.js';
+import { KeysDialog, useShortcuts } from './keys.js';
+import { SearchDialog } from './search.js';
+
+const VIEWS: Readonly<Record<ViewName, () => VNode>> = {
+  findings: FindingsView,
+  map: MapView,
+  cascades: CascadesView,
+  spread: SpreadView,
+  plan: PlanView,
+  changes: ChangesView,
+  postmortem: PostmortemView,
+  pod: PodView,
+  node: NodeView,
+};
+
+function GapNote(): VNode | null {
+  const { head, timeMs } = useSession();
+  const gap = head.coverage.gaps.find(({ from, to }) => Date.parse(from) <= timeMs && (!to || Date.parse(to) > timeMs));
+  if (!gap) return null;
+  return (
+    <Note tone="warning">
+      <strong>This moment is in a gap.</strong> The twin saw no change to {listOf(gap.kinds)} after {clockOf(gap.from)}{' '}
+      ({gap.reason}), so this picture may be out of date.
+    </Note>
+  );
+}
+
+function CurrentView(): VNode {
+  const { place, momentError } = useSession();
+  const [crash] = useErrorBoundary();
+  const View = VIEWS[viewOf(place)];
+  if (crash) return <Failure error={crash} />;
+  if (!momentError || momentError instanceof Unavailable) return <View />;
+  return (
+    <Failure error={momentError}>
+      <Link to={{ at: undefined, until: undefined }} class="button">
+        Go to the latest moment
+      </Link>
+    </Failure>
+  );
+}
+
+interface WorkspaceProps {
+  readonly place: Place;
+  readonly head: Head;
+  readonly names: readonly string[];
+  readonly contactError?: Error;
+}
+
+export function Workspace({ place, head, names, contactError }: WorkspaceProps): VNode {
+  const session = useSessionOf(place, head);
+  const player = usePlayer(session);
+  const [dialog, setDialog] = useState<'search' | 'keys' | undefined>(undefined);
+  const close = (): void => setDialog(undefined);
+  const view = viewOf(place);
+  useShortcuts(session, player, setDialog);
+  useEffect(() => {
+    document.title = `${head.name} · ${view} · cluster-twin`;
+  }, [head.name, view]);
+
+  return (
+    <SessionContext.Provider value={session}>
+      <div class="workspace">
+        <button type="button" class="button skip" onClick={() => document.querySelector('main')?.focus()}>
+          Skip to the view
+        </button>
+        <Header names={names} onOpen={setDialog} />
+        <Timeline player={player} />
+        <main key={`${view} ${place.pod} ${view === 'node' && place.node}`} tabIndex={-1}>
+          {contactError && (
+            <Note tone="critical">
+              <strong>Out of contact.</strong> {contactError.message} The console keeps trying.
+            </Note>
+          )}
+          <GapNote />
+          <CurrentView />
+        </main>
+      </div>
+      {dialog === 'search' && <SearchDialog onClose={close} />}
+      {dialog === 'keys' && <KeysDialog onClose={close} />}
+    </SessionContext.Provider>
+  );
+}

@@ -1,0 +1,81 @@
+import { listOf, nameOf, wordsOf } from '../format.js';
+import { groupKeyOf, type Place } from '../place.js';
+import { SEVERITY_LOOKS, type Tone } from '../ui/looks.js';
+import type { Session, Stretch } from './session.js';
+
+export const LANES = ['Findings', 'Outages', 'Cascades', 'Gaps'] as const;
+
+export interface Mark extends Stretch {
+  readonly lane: (typeof LANES)[number];
+  readonly label: string;
+  readonly glyph?: string;
+  readonly tone: Tone;
+  /** What a click on it opens. */
+  readonly place: Place;
+}
+
+/** Within a lane, the worst come first. */
+export function marksOf({ marks, head, stretch }: Session): Mark[] {
+  const between = (from: string, to: string | null): Stretch => ({
+    fromMs: Date.parse(from),
+    toMs: to ? Date.parse(to) : stretch.toMs,
+  });
+  const findings = (marks.data?.cluster.findings.items ?? []).toSorted(
+    (a, b) => SEVERITY_LOOKS[b.severity].rank - SEVERITY_LOOKS[a.severity].rank,
+  );
+  return [
+    ...findings.map(({ id, kind, severity, subject, openedAt, resolvedAt }): Mark => {
+      const { tone, glyph } = SEVERITY_LOOKS[severity];
+      const common = { ...between(openedAt, resolvedAt), tone, glyph };
+      return kind === 'OUTAGE'
+        ? { ...common, lane: 'Outages', label: nameOf(subject), place: { view: 'map', workload: groupKeyOf(subject) } }
+        : {
+            ...common,
+            lane: 'Findings',
+            label: `${wordsOf(kind)} · ${subject.name}`,
+            place: { view: 'findings', finding: id },
+          };
+    }),
+    ...(marks.data?.cluster.evictionCascades.items ?? []).map(
+      ({ id, cause, nodeNames, startedAt, endedAt }): Mark => ({
+        ...between(startedAt, endedAt),
+        lane: 'Cascades',
+        label: `${wordsOf(cause)} · ${listOf(nodeNames)}`,
+        tone: 'accent',
+        place: { view: 'cascades', cascade: id, node: undefined },
+      }),
+    ),
+    ...head.coverage.gaps.map(
+      ({ from, to, kinds, reason }): Mark => ({
+        ...between(from, to),
+        lane: 'Gaps',
+        label: `No record of ${listOf(kinds)}: ${reason}`,
+        tone: 'muted',
+        place: {},
+      }),
+    ),
+  ].filter(({ fromMs, toMs }) => fromMs <= stretch.toMs && toMs >= stretch.fromMs);
+}
+
+/** Puts each mark in the first row where it overlaps nothing, and leaves out those that fit in none. */
+export function rowsOf(marks: readonly Mark[], mostRows: number, leastWidthMs: number): Mark[][] {
+  const endOf = ({ fromMs, toMs }: Mark): number => Math.max(toMs, fromMs + leastWidthMs);
+  const rows: Mark[][] = [];
+  for (const mark of marks) {
+    const free = rows.find((row) => row.every((other) => endOf(other) <= mark.fromMs || endOf(mark) <= other.fromMs));
+    if (free) free.push(mark);
+    else if (rows.length < mostRows) rows.push([mark]);
+  }
+  return rows;
+}
+
+/** Where a time falls in a stretch, as a CSS percentage. */
+export function offsetIn({ fromMs, toMs }: Stretch, timeMs: number): string {
+  const share = toMs > fromMs ? (timeMs - fromMs) / (toMs - fromMs) : 1;
+  return `${Math.min(Math.max(share, 0), 1) * 100}%`;
+}
+
+export function extentIn(stretch: Stretch, { fromMs, toMs }: Stretch): { left: string; width: string } {
+  const left = offsetIn(stretch, fromMs);
+  return { left, width: `calc(${offsetIn(stretch, toMs)} - ${left})` };
+}

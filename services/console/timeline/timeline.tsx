@@ -1,0 +1,119 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { clockOf, dayOf, formatDuration, isoOf } from '../format.js';
+import { go } from '../place.js';
+import { IconButton } from '../ui/controls.js';
+import { Icon } from '../ui/icon.js';
+import { RefLink } from '../ui/links.js';
+import type { Player } from './player.js';
+import { useSession } from './session.js';
+import { Track } from './track.js';
+
+const SPEEDS = [1, 5, 20, 60, 600];
+const LIVE_WITHIN_MS = 60_000;
+
+function Clock({ player }: { player: Player }): VNode {
+  const { timeMs, record } = useSession();
+  const [isEditing, setEditing] = useState(false);
+  if (!isEditing)
+    return (
+      <button type="button" class="clock" title="Go to a time" onClick={() => setEditing(true)}>
+        <time dateTime={isoOf(timeMs)}>{clockOf(timeMs)}</time>
+        <small>{dayOf(timeMs)} UTC</small>
+      </button>
+    );
+  return (
+    <input
+      type="datetime-local"
+      aria-label="Go to a time, in UTC"
+      step={1}
+      min={isoOf(record.fromMs).slice(0, 19)}
+      max={isoOf(record.toMs).slice(0, 19)}
+      defaultValue={isoOf(timeMs).slice(0, 19)}
+      ref={(input) => input?.focus()}
+      onBlur={() => setEditing(false)}
+      onKeyDown={({ key, currentTarget }) => {
+        if (key === 'Enter' && currentTarget.value) player.seek(currentTarget.valueAsNumber);
+        if (key === 'Enter' || key === 'Escape') currentTarget.blur();
+      }}
+    />
+  );
+}
+
+function Notices(): VNode | null {
+  const { marks } = useSession();
+  const { findings, evictionCascades } = marks.data?.cluster ?? {};
+  const isCut = [findings, evictionCascades].some((page) => page && page.totalCount > page.items.length);
+  if (marks.error) return <p class="track-note">The marks could not be loaded: {marks.error.message}</p>;
+  return isCut ? <p class="track-note">This stretch has more marks than are drawn. Zoom in to see them all.</p> : null;
+}
+
+export function Timeline({ player }: { player: Player }): VNode {
+  const { place, record, stretch, latestChanges } = useSession();
+  const [change] = latestChanges;
+  const isLive = Date.now() - record.toMs < LIVE_WITHIN_MS;
+  const spanMs = stretch.toMs - stretch.fromMs;
+  return (
+    <section class="timeline" aria-label="Timeline">
+      <div class="transport">
+        <div class="button-row">
+          <IconButton icon="skip-back" label="Previous mark" keys="Shift ←" onClick={() => player.skip(-1)} />
+          <IconButton icon="step-back" label="Previous change" keys="←" onClick={() => player.step(-1)} />
+          <IconButton
+            icon={player.isPlaying ? 'pause' : 'play'}
+            label={player.isPlaying ? 'Pause' : 'Play'}
+            keys="Space"
+            primary
+            onClick={player.toggle}
+          />
+          <IconButton icon="step" label="Next change" keys="→" onClick={() => player.step(1)} />
+          <IconButton icon="skip" label="Next mark" keys="Shift →" onClick={() => player.skip(1)} />
+        </div>
+        <select
+          aria-label="Speed"
+          value={player.speed}
+          onChange={(event) => player.setSpeed(Number(event.currentTarget.value))}
+        >
+          {SPEEDS.map((speed) => (
+            <option key={speed} value={speed}>
+              {speed}×
+            </option>
+          ))}
+        </select>
+        <Clock player={player} />
+        <p class="caption" title={change?.summary}>
+          {change && (
+            <>
+              <span class="faint">Last change</span> <RefLink to={change.subject} /> {change.summary}
+            </>
+          )}
+        </p>
+        <div class="button-row">
+          <IconButton
+            icon="minus"
+            label="Zoom out"
+            keys="-"
+            disabled={spanMs >= record.toMs - record.fromMs}
+            onClick={() => player.zoom(3)}
+          />
+          <span class="span" title="The stretch of time that the timeline and the views cover">
+            {formatDuration(spanMs)}
+          </span>
+          <IconButton icon="plus" label="Zoom in" keys="+" onClick={() => player.zoom(1 / 3)} />
+        </div>
+        <button
+          type="button"
+          class={`button follow${isLive ? ' live' : ''}`}
+          aria-pressed={!place.at}
+          title={isLive ? 'Follow the cluster as it changes (L)' : 'Go to the end of the record (L)'}
+          onClick={() => go({ at: undefined, until: undefined })}
+        >
+          <Icon name={isLive ? 'live' : 'skip'} />
+          {isLive ? 'Live' : 'Latest'}
+        </button>
+      </div>
+      <Track player={player} />
+      <Notices />
+    </section>
+  );
+}

@@ -1,0 +1,168 @@
+import type { VNode } from 'preact';
+import { request } from '../../api/client.js';
+import {
+  type FindingCause,
+  FindingDetailDocument,
+  type FindingDetailQuery,
+  type FindingKind,
+  type RefFieldsFragment as Ref,
+} from '../../api/generated/operations.js';
+import { useLoad } from '../../api/use-query.js';
+import { formatDuration, nameOf, wordsOf } from '../../format.js';
+import { groupKeyOf, type Place } from '../../place.js';
+import { useSession } from '../../timeline/session.js';
+import { Command } from '../../ui/controls.js';
+import { Link, MomentLink, RefLink } from '../../ui/links.js';
+import { SEVERITY_LOOKS } from '../../ui/looks.js';
+import { Badge, EvidenceList, LookBadge, useFirst } from '../../ui/parts.js';
+import { Caveats, Empty, Loaded } from '../../ui/states.js';
+
+type Finding = NonNullable<FindingDetailQuery['cluster']['finding']>;
+
+const CAUSES: Readonly<Record<FindingCause, string>> = {
+  NODE_UNREACHABLE: 'The node cannot be reached.',
+  FINALIZER: 'A finalizer has not been removed.',
+  KUBELET_SLOW: 'The node is alive, but its kubelet has not finished the job.',
+  SCHEDULER_IGNORED_RULE: 'The rule was already broken when the scheduler bound the pod.',
+  BYPASSED_SCHEDULER: 'The pod named its node, so the scheduler never saw it.',
+  DRIFT: 'The rule held at binding. Labels or nodes changed afterwards.',
+  NO_CONTROLLER: 'No controller owns the pod.',
+  STATEFULSET_WAITS: 'A StatefulSet makes no replacement while the old pod exists.',
+};
+
+const ABOUT_SPREAD: readonly FindingKind[] = ['OUTAGE', 'CONCENTRATED', 'SPREAD_VIOLATED', 'DEGRADED'];
+const MENDED_BY_MOVES: readonly FindingKind[] = [
+  'IMBALANCED',
+  'NODE_OVERLOADED',
+  'CONCENTRATED',
+  'SPREAD_VIOLATED',
+  'ANTI_AFFINITY_VIOLATED',
+];
+
+function Remedy({ text }: { text: string }): VNode {
+  return (
+    <p class="remedy">
+      {text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <Command key={index} text={part} /> : part))}
+    </p>
+  );
+}
+
+function Refs({ title, refs }: { title: string; refs: readonly Ref[] }): VNode | null {
+  const [shown, more] = useFirst(refs, 12);
+  if (refs.length === 0) return null;
+  return (
+    <>
+      <h3>{title}</h3>
+      <p class="chips">
+        {shown.map((ref) => (
+          <RefLink key={`${ref.kind} ${nameOf(ref)}`} to={ref} withKind />
+        ))}
+        {more}
+      </p>
+    </>
+  );
+}
+
+function NextSteps({
+  finding: { id, kind, subject, affected, openedAt, resolvedAt },
+  isOpen,
+}: {
+  finding: Finding;
+  isOpen: boolean;
+}): VNode {
+  const { marks } = useSession();
+  const group = affected[0] ? groupKeyOf(affected[0]) : undefined;
+  const whileOpen = isOpen ? {} : { at: openedAt };
+  const cascade = marks.data?.cluster.evictionCascades.items.find(
+    ({ nodeNames, startedAt, endedAt }) =>
+      subject.kind === 'Node' &&
+      nodeNames.includes(subject.name) &&
+      (!resolvedAt || startedAt <= resolvedAt) &&
+      (!endedAt || endedAt >= openedAt),
+  );
+  const steps: [string, Place | false | undefined][] = [
+    ['See it on the map', { view: 'map', workload: affected.length === 1 ? group : undefined, ...whileOpen }],
+    ['Its cascade', cascade && { view: 'cascades', cascade: cascade.id }],
+    ['Spread over time', ABOUT_SPREAD.includes(kind) && { view: 'spread', workload: group }],
+    ['Plan a rebalance', MENDED_BY_MOVES.includes(kind) && { view: 'plan', plan: 'rebalance', ...whileOpen }],
+    ['Postmortem', kind !== 'BLIND' && { view: 'postmortem', finding: id, at: undefined }],
+  ];
+  return (
+    <footer>
+      {steps.map(
+        ([label, place]) =>
+          place && (
+            <Link key={label} to={place} class="button">
+              {label}
+            </Link>
+          ),
+      )}
+    </footer>
+  );
+}
+
+function Detail({ finding }: { finding: Finding }): VNode {
+  const { timeMs } = useSession();
+  const { kind, severity, subject, summary, cause, causedBy, remedy, evidence, openedAt, resolvedAt } = finding;
+  const isAhead = Date.parse(openedAt) > timeMs;
+  return (
+    <>
+      <header>
+        <LookBadge look={SEVERITY_LOOKS[severity]} />
+        <h2>{wordsOf(kind)}</h2>
+        <RefLink to={subject} withKind />
+        {isAhead && <Badge tone="muted">Not yet open at this moment</Badge>}
+        {!isAhead && resolvedAt && <Badge tone="good">✓ Resolved</Badge>}
+      </header>
+      <p class="summary">{summary}</p>
+      <p class="faint">
+        Opened at <MomentLink time={openedAt} />
+        {resolvedAt && (
+          <>
+            , resolved at <MomentLink time={resolvedAt} /> after{' '}
+            {formatDuration(Date.parse(resolvedAt) - Date.parse(openedAt))}
+          </>
+        )}
+      </p>
+      {(cause ?? causedBy) && <h3>Why</h3>}
+      {cause && <p>{CAUSES[cause]}</p>}
+      {causedBy && (
+        <p>
+          It follows from <Link to={{ finding: causedBy.id }}>{wordsOf(causedBy.kind)}</Link>: {causedBy.summary}
+        </p>
+      )}
+      {remedy && <h3>What to do</h3>}
+      {remedy && <Remedy text={remedy} />}
+      {evidence.length > 0 && <h3>Evidence</h3>}
+      <EvidenceList evidence={evidence} />
+      <Refs title="Affects" refs={finding.affected} />
+      <Refs title="Related" refs={finding.related} />
+      <Caveats caveats={finding.caveats} />
+      <NextSteps finding={finding} isOpen={!isAhead && !resolvedAt} />
+    </>
+  );
+}
+
+export function FindingDetail({ id }: { id: string }): VNode {
+  const { variables, refresh } = useSession().atMoment;
+  // Evidence often lies before the finding opened, and following it must not make the finding vanish.
+  const load = async (signal: AbortSignal): Promise<Finding | null> =>
+    (await request(FindingDetailDocument, { ...variables, id }, signal)).cluster.finding ??
+    (await request(FindingDetailDocument, { cluster: variables.cluster, id }, signal)).cluster.finding;
+  const query = useLoad(JSON.stringify(variables), load, refresh);
+  return (
+    <article class="card detail" aria-label="The chosen finding">
+      <Loaded query={query}>
+        {(finding) =>
+          finding ? (
+            <Detail finding={finding} />
+          ) : (
+            <Empty icon="search" title="This finding is not in the record">
+              It may be older than the history that is kept, or the thresholds have changed since.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </article>
+  );
+}

@@ -1,0 +1,102 @@
+import type { VNode } from 'preact';
+import { type Recovery, ResilienceDocument, type ResilienceQuery } from '../../api/generated/operations.js';
+import { useQuery } from '../../api/use-query.js';
+import { countOf, groupBy } from '../../format.js';
+import { useSession } from '../../timeline/session.js';
+import { TOPOLOGY_KEYS, type Topology, TopologyChoice, topologyOf } from '../../ui/choices.js';
+import { Link, RefLink } from '../../ui/links.js';
+import { Badge, Card, Table, useFirst } from '../../ui/parts.js';
+import { Empty, Loaded } from '../../ui/states.js';
+
+type Answer = ResilienceQuery['cluster'];
+
+const RECOVERIES: Readonly<Record<Recovery, string>> = {
+  YES: 'Yes, elsewhere',
+  NEEDS_CAPACITY: 'Needs more nodes',
+  NEVER: 'Not by itself',
+};
+
+function Domain({
+  name,
+  nodes,
+  exposures,
+}: {
+  name: string;
+  nodes: readonly string[];
+  exposures: Answer['resilience'];
+}): VNode {
+  return (
+    <Card
+      title={`If ${name} is lost`}
+      tools={<Link to={{ plan: 'lose', nodes: nodes.join(',') }}>Simulate losing {countOf(nodes.length, 'node')}</Link>}
+    >
+      {exposures.length === 0 ? (
+        <p>
+          <Badge tone="good">✓ Survives</Badge> No workload goes down or below its budget.
+        </p>
+      ) : (
+        <Table columns={['Workload', 'Ready pods', 'Effect', 'Recovers']} rows={exposures}>
+          {({ workload, readyBefore, readyAfter, recovers }) => [
+            <RefLink to={workload} />,
+            `${readyBefore} → ${readyAfter}`,
+            readyAfter === 0 ? <Badge tone="critical">Down</Badge> : <Badge tone="warning">Below budget</Badge>,
+            RECOVERIES[recovers],
+          ]}
+        </Table>
+      )}
+    </Card>
+  );
+}
+
+function Domains({ answer, topology }: { answer: Answer; topology: Topology }): VNode {
+  const exposures = groupBy(answer.resilience, ({ domain }) => domain);
+  const members = groupBy(answer.map.nodes, ({ zone, hostname, name }) =>
+    topology === 'zone' ? (zone ?? '') : (hostname ?? name),
+  );
+  const [shown, more] = useFirst([...new Set([...exposures.keys(), ...members.keys()])].filter(Boolean), 12);
+  if (shown.length === 0)
+    return (
+      <div class="card">
+        <Empty icon="map" title={topology === 'zone' ? 'No node has a zone label' : 'No nodes at this moment'}>
+          {topology === 'zone' && <Link to={{ by: 'node' }}>See what the loss of each node would do</Link>}
+        </Empty>
+      </div>
+    );
+  return (
+    <>
+      <div class="domains">
+        {shown.map((name) => (
+          <Domain
+            key={name}
+            name={name}
+            nodes={members.get(name)?.map((node) => node.name) ?? []}
+            exposures={exposures.get(name) ?? []}
+          />
+        ))}
+      </div>
+      {more}
+    </>
+  );
+}
+
+function Exposures({ topology }: { topology: Topology }): VNode {
+  const { atMoment } = useSession();
+  const query = useQuery(
+    ResilienceDocument,
+    { ...atMoment.variables, topologyKey: TOPOLOGY_KEYS[topology] },
+    atMoment.refresh,
+  );
+  return <Loaded query={query}>{({ cluster }) => <Domains answer={cluster} topology={topology} />}</Loaded>;
+}
+
+export function Resilience(): VNode {
+  const topology = topologyOf(useSession().place, 'zone');
+  return (
+    <>
+      <div class="tools options">
+        <TopologyChoice value={topology} />
+      </div>
+      <Exposures key={topology} topology={topology} />
+    </>
+  );
+}
