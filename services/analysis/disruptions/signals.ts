@@ -2,8 +2,18 @@ import { type Change, isActive, isFinished, isTerminating, type Pod } from '../.
 
 export type PressureCause = 'MEMORY_PRESSURE' | 'DISK_PRESSURE' | 'PID_PRESSURE';
 
-export type DisruptionCause =
-  PressureCause | 'NODE_LOST' | 'TAINT' | 'PREEMPTION' | 'DRAIN' | 'SCALE_DOWN' | 'EVICTION_API';
+export const DISRUPTION_CAUSES = [
+  'MEMORY_PRESSURE',
+  'DISK_PRESSURE',
+  'PID_PRESSURE',
+  'NODE_LOST',
+  'TAINT',
+  'PREEMPTION',
+  'DRAIN',
+  'SCALE_DOWN',
+  'EVICTION_API',
+] as const;
+export type DisruptionCause = (typeof DISRUPTION_CAUSES)[number];
 
 /**
  * What a pod itself says about its end. Only pressure and preemption name their cause: the others need the node's
