@@ -111,6 +111,8 @@ export interface RunOptions {
   input?: string | Buffer;
   env?: Record<string, string>;
   cwd?: string;
+  /** Words before `node`, such as those of `unshare`. */
+  launcher?: string[];
 }
 
 export interface Outcome {
@@ -120,10 +122,11 @@ export interface Outcome {
 }
 
 /** Starts the command from dist/. It inherits no setting and no cluster from the machine that runs the tests. */
-export function spawnTwin(words: readonly string[], { input, env, cwd }: RunOptions = {}) {
+export function spawnTwin(words: readonly string[], { input, env, cwd, launcher = [] }: RunOptions = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(TWIN_|KUBE|NODE_ENV)/.test(name));
   const home = scratchFolder();
-  const child = spawn(process.execPath, [TWIN_MAIN, ...words], {
+  const [program, ...rest] = [...launcher, process.execPath, TWIN_MAIN, ...words];
+  const child = spawn(program!, rest, {
     cwd: cwd ?? home,
     env: { ...Object.fromEntries(inherited), HOME: home, ...env },
   });

@@ -74,8 +74,8 @@ export async function serve({ options, writing, externalUrl, headline }: Serving
     mostThreads: options.queryThreads,
     deadlineMs: options.queryTimeout,
     mostSubscriptions: options.maxSubscriptions,
-    onFault: (stack) => logger.error({ stack }, 'A query failed.'),
-    onAnswered: (report) => {
+    onFault: (stack): void => logger.error({ stack }, 'A query failed.'),
+    onAnswered: (report): void => {
       metrics.noteQuery(report);
       logQuery(logger, report);
     },

@@ -28,6 +28,7 @@ interface Live {
 /** Everything that writes to the data folder: ingestion, projection and retention. Its caller holds the lock. */
 export class Writer {
   private readonly live = new Map<string, Live>();
+  private readonly unopened = new Map<string, ClusterStatus>();
   private readonly tasks: Promise<unknown>[] = [];
   private readonly stopping = new AbortController();
   private readonly keeping: Keeping;
@@ -61,7 +62,7 @@ export class Writer {
       const emptiness = kept.log.last() ? undefined : 'nothing has been recorded yet';
       return { cluster, watch, unprojected: kept.unprojected, problem: problem ?? kept.problem ?? emptiness };
     });
-    return { clusters, problem: this.discoveryProblem };
+    return { clusters: [...clusters, ...this.unopened.values()], problem: this.discoveryProblem };
   }
 
   /** Picks up after a failure to project, such as a full disk. */
@@ -104,10 +105,22 @@ export class Writer {
     }
   }
 
+  /** Likewise: the cluster is then shown as not ready, until its folder is mended and the twin restarted. */
+  private openLive(name: string): KeptCluster | undefined {
+    try {
+      return new KeptCluster(name, this.keeping);
+    } catch (error) {
+      this.logger.error({ cluster: name }, messageOf(error));
+      this.unopened.set(name, { cluster: name, problem: messageOf(error) });
+      return undefined;
+    }
+  }
+
   private async watch(clusters: readonly ClusterAccess[], keepLiterals: boolean): Promise<void> {
     const { watchCluster } = await import('../../ingester/index.js');
     for (const access of clusters) {
-      const kept = new KeptCluster(access.name, this.keeping);
+      const kept = this.openLive(access.name);
+      if (!kept) continue;
       const { log, logger } = kept;
       const { signal } = this.stopping;
       const watch = watchCluster({
@@ -129,7 +142,8 @@ export class Writer {
 
   private follow(settings: KafkaSettings, name: string): void {
     if (this.live.has(name) || this.isStopping) return;
-    const kept = new KeptCluster(name, this.keeping);
+    const kept = this.openLive(name);
+    if (!kept) return;
     let last: FollowStatus = { caughtUp: false };
     const onStatus = (status: FollowStatus): void => {
       if (status.problem) kept.logger.warn(status.problem);
