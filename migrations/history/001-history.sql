@@ -12,7 +12,11 @@ CREATE TABLE objects (
   kind TEXT NOT NULL,
   namespace TEXT NOT NULL,
   name TEXT NOT NULL,
-  uid TEXT NOT NULL,
+  -- A UUID as its 16 bytes, anything else as text.
+  packed_uid BLOB NOT NULL,
+  uid TEXT AS (iif(typeof(packed_uid) = 'text', packed_uid, lower(concat_ws('-',
+    hex(substr(packed_uid, 1, 4)), hex(substr(packed_uid, 5, 2)), hex(substr(packed_uid, 7, 2)),
+    hex(substr(packed_uid, 9, 2)), hex(substr(packed_uid, 11)))))),
   -- 0 for an object known only from its deletion: it never takes the name from a living one.
   lived INTEGER NOT NULL,
   -- For an Event: hashes of the name and of the uid of what it is about.
@@ -37,7 +41,8 @@ CREATE INDEX records_by_object ON records (object_id) WHERE object_id IS NOT NUL
 CREATE TABLE parts (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   text_key INTEGER NOT NULL,
-  json TEXT NOT NULL
+  -- Text, or deflated when long.
+  json BLOB NOT NULL
 );
 CREATE INDEX parts_by_text ON parts (text_key);
 

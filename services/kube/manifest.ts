@@ -29,7 +29,8 @@ export function fieldsOf(value: unknown): Fields {
 }
 
 export function itemsOf(value: unknown): readonly Fields[] {
-  return Array.isArray(value) ? value.filter(isFields) : NO_ITEMS;
+  if (!Array.isArray(value)) return NO_ITEMS;
+  return value.every(isFields) ? value : value.filter(isFields);
 }
 
 export function textOf(value: unknown): string | undefined {

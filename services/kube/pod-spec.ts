@@ -47,7 +47,9 @@ function containerOf(container: Fields, role: Container['role'], status: Fields)
   const resources = fieldsOf(container.resources);
   const limits = resourceListOf(resources.limits);
   // The API server does this too, but a manifest given for placement has not been through it.
-  let requests = { ...limits, ...resourceListOf(resources.requests) };
+  let requests = resourceListOf(resources.requests);
+  for (const resource in limits)
+    if (!(resource in requests)) requests = { ...requests, [resource]: limits[resource] ?? 0 };
   const actual = itemsOf(role ? status.initContainerStatuses : status.containerStatuses).find(
     (each) => each.name === name,
   );
@@ -97,7 +99,11 @@ export function podSpecOf(spec: Fields, status: Fields = {}): PodSpec {
     podLimits: optionalResources(fieldsOf(spec.resources).limits),
     overhead: optionalResources(spec.overhead),
   };
-  return Object.assign(sources, placementRulesOf(spec), volumesOf(itemsOf(spec.volumes)), {
+  return {
+    containers: sources.containers,
+    podRequests: sources.podRequests,
+    podLimits: sources.podLimits,
+    overhead: sources.overhead,
     requests: effectiveRequests(sources),
     priority: numberOf(spec.priority) ?? 0,
     priorityClassName: textOf(spec.priorityClassName),
@@ -108,5 +114,7 @@ export function podSpecOf(spec: Fields, status: Fields = {}): PodSpec {
     hasResourceClaims: itemsOf(spec.resourceClaims).length > 0 || undefined,
     restartPolicy: unlessDefault(spec.restartPolicy, 'Always'),
     terminationGraceSeconds: numberOf(spec.terminationGracePeriodSeconds),
-  });
+    ...placementRulesOf(spec),
+    ...volumesOf(itemsOf(spec.volumes)),
+  };
 }

@@ -89,16 +89,6 @@ export function recordedOf<Kind extends string>(kind: Kind, manifest: Manifest, 
   };
 }
 
-export function metadataOf({ metadata }: Manifest): Metadata {
-  return {
-    labels: textMapOf(metadata.labels),
-    annotations: annotationsOf(fieldsOf(metadata.annotations)),
-    owner: ownerOf(metadata.ownerReferences),
-    deletionDueMs: timeMsOf(metadata.deletionTimestamp),
-    finalizers: unlessEmpty(textsOf(metadata.finalizers)),
-  };
-}
-
 /** Joins the parts that all models share with those of one kind. */
 export function modelWith<Kind extends string, const Own extends object>(
   kind: Kind,
@@ -106,5 +96,21 @@ export function modelWith<Kind extends string, const Own extends object>(
   position: Position,
   own: Own,
 ): Recorded<Kind> & Metadata & Own {
-  return Object.assign(recordedOf(kind, manifest, position), metadataOf(manifest), own);
+  const { metadata } = manifest;
+  // One literal: V8 turns an object that grows this much by assignment into a slow dictionary.
+  return {
+    kind,
+    namespace: textOf(metadata.namespace),
+    name: metadata.name,
+    uid: uidOf(manifest),
+    sequence: position.sequence,
+    timeMs: position.timeMs,
+    createdAtMs: timeMsOf(metadata.creationTimestamp),
+    labels: textMapOf(metadata.labels),
+    annotations: annotationsOf(fieldsOf(metadata.annotations)),
+    owner: ownerOf(metadata.ownerReferences),
+    deletionDueMs: timeMsOf(metadata.deletionTimestamp),
+    finalizers: unlessEmpty(textsOf(metadata.finalizers)),
+    ...own,
+  };
 }

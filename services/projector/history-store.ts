@@ -1,5 +1,6 @@
 import type { Database } from 'better-sqlite3';
 import { ModelCodec } from './model-codec.js';
+import { Parts } from './parts.js';
 import { ScopeIndex } from './scope-index.js';
 import { Tables } from './tables.js';
 import { Versions } from './versions.js';
@@ -16,7 +17,7 @@ export class HistoryStore {
     database: Database,
   ) {
     this.tables = new Tables(database);
-    this.codec = new ModelCodec(this.tables);
+    this.codec = new ModelCodec(new Parts(this.tables));
     this.scopes = new ScopeIndex(this.tables);
     this.versions = new Versions(this.tables, this.codec);
   }

@@ -29,6 +29,9 @@ export interface Sighting extends Position {
 
 const MODEL_KINDS = [...RECORDED_KINDS.map(({ kind }) => kind), 'NodeSilence'] as ModelKind[];
 const LOADED_AT_ONCE = 5000;
+const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+const INSERT_OBJECT = 'INSERT INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)';
+const INSERT_OBJECT_WITH_UUID = "INSERT INTO objects VALUES (?, ?, ?, ?, ?, unhex(?, '-'), ?, ?, ?)";
 
 /** The objects at the head of the fold, kept in step with their rows in history. */
 export class LiveObjects {
@@ -63,7 +66,7 @@ export class LiveObjects {
     const type: ChangeType = deleted ? 'DELETED' : knownId === undefined ? 'ADDED' : 'MODIFIED';
 
     const kept = sighting.model?.kind === 'Event' && isRoutine(sighting.model) ? undefined : sighting.model;
-    const { text = null, shared: model } = kept ? this.store.codec.encode(kept, actor) : {};
+    const { text = null, shared: model } = kept ? this.store.codec.encode(kept, before, actor) : {};
     const sql = 'INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)';
     this.store.tables.run(sql, sequence, timeMs, objectId, RECORD_TYPES[type], listed ? 1 : 0, text);
 
@@ -95,7 +98,7 @@ export class LiveObjects {
     const about: Ref | undefined = model?.kind === 'Event' ? model.about : undefined;
     const aboutUid = model?.kind === 'Event' && model.aboutUid !== model.about.name ? model.aboutUid : undefined;
     const aboutKeys = [about ? wideKey(keyOf(about)) : null, aboutUid ? narrowKey(aboutUid) : null];
-    const sql = 'INSERT INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)';
+    const sql = UUID.test(uid) ? INSERT_OBJECT_WITH_UUID : INSERT_OBJECT;
     this.store.tables.run(sql, sequence, nameKey(identity), kind, namespace, name, uid, deleted ? 0 : 1, ...aboutKeys);
     return sequence;
   }

@@ -1,12 +1,11 @@
 import QuickLRU from 'quick-lru';
-import type { Model, Position, Ref } from '../kube/index.js';
-import { narrowKey } from './keys.js';
-import type { Tables } from './tables.js';
+import type { Fields, Model, Position, Ref } from '../kube/index.js';
+import type { Parts } from './parts.js';
 
 /**
  * A model is stored as `[shape, …values]`. Its shape holds the strings and flags, which thousands of versions share.
- * Each nested object is a shared part too, and stands as its id. Only numbers and the node's name are spelled out,
- * times relative to the record's. Its identity is in `objects` and its position in `records`.
+ * Each nested object, and the node's name, is a shared part too, and stands as its id. Only numbers are spelled out,
+ * times as seconds from the record's. Its identity is in `objects` and its position in `records`.
  */
 interface Shape {
   /** Every field, in order, so that all models of a kind have one hidden class. Null where it is absent or in the row. */
@@ -25,46 +24,83 @@ export interface Decoded {
   readonly actor?: string;
 }
 
-interface Part {
-  readonly id: number;
-  readonly value: unknown;
-}
-
 const STORED_ELSEWHERE: ReadonlySet<string> = new Set(['kind', 'namespace', 'name', 'uid', 'sequence', 'timeMs']);
-const CACHED_PARTS = 20_000;
+const CACHED_SHAPES = 20_000;
 
 function isTime(field: string): boolean {
   return field.endsWith('Ms');
 }
 
+function wholeSecondOf(timeMs: number): number {
+  return timeMs - (timeMs % 1000);
+}
+
+function placeOf(field: string, value: unknown): 'nowhere' | 'parts' | 'row' | 'shape' {
+  if (value === undefined || STORED_ELSEWHERE.has(field)) return 'nowhere';
+  if (typeof value === 'object' || field === 'nodeName') return 'parts';
+  return typeof value === 'number' ? 'row' : 'shape';
+}
+
+function shapeOf(model: Fields, actor: string | undefined): Shape {
+  const names = Object.keys(model);
+  const namesIn = (place: string): string[] => names.filter((name) => placeOf(name, model[name]) === place);
+  const fields = Object.fromEntries(
+    names.map((name) => [name, placeOf(name, model[name]) === 'shape' ? model[name] : null]),
+  );
+  return { fields, inRow: namesIn('row'), inParts: namesIn('parts'), actor };
+}
+
+/** Whether a value would be stored as `stored` was, the order of keys aside. */
+function isStoredAs(value: unknown, stored: unknown): boolean {
+  if (typeof value !== 'object' || typeof stored !== 'object' || !value || !stored) return value === stored;
+  if (Array.isArray(value)) {
+    return (
+      Array.isArray(stored) &&
+      value.length === stored.length &&
+      value.every((item, index) => isStoredAs(item, stored[index]))
+    );
+  }
+  let unmatched = 0;
+  for (const key in value) {
+    const item = (value as Fields)[key];
+    if (item === undefined) continue;
+    if (!isStoredAs(item, (stored as Fields)[key])) return false;
+    unmatched--;
+  }
+  for (const _ in stored) unmatched++;
+  return unmatched === 0;
+}
+
 export class ModelCodec {
-  private readonly partsByText = new QuickLRU<string, Part>({ maxSize: CACHED_PARTS });
-  private readonly partsById = new QuickLRU<number, unknown>({ maxSize: CACHED_PARTS });
+  private readonly shapeIds = new QuickLRU<string, number>({ maxSize: CACHED_SHAPES });
   private readonly blanks = new WeakMap<Shape, Record<string, unknown>>();
 
-  constructor(private readonly tables: Tables) {}
+  constructor(private readonly parts: Parts) {}
 
   /** Also gives the model as a reader will get it, which shares its parts with its siblings. */
-  encode(model: Model, actor: string | undefined): { text: string; shared: Model } {
-    const fields: Record<string, unknown> = { ...model };
-    const inRow: string[] = [];
-    const inParts: string[] = [];
+  encode(model: Model, before: Model | undefined, actor: string | undefined): { text: string; shared: Model } {
+    const fields = model as unknown as Fields;
+    const earlier = before as Fields | undefined;
+    const baseMs = wholeSecondOf(model.timeMs);
     const values: unknown[] = [0];
     const partIds: number[] = [];
+    // Tells shapes apart at a fraction of the cost of building one.
+    let signature = `${model.kind} ${actor?.length}:${actor}`;
     for (const field in fields) {
       const value = fields[field];
-      if (value === undefined || STORED_ELSEWHERE.has(field)) {
-        // Nothing to store.
-      } else if (typeof value === 'object') {
-        inParts.push(field);
-        partIds.push(this.intern(value).id);
-      } else if (typeof value === 'number' || field === 'nodeName') {
-        inRow.push(field);
-        values.push(isTime(field) ? (value as number) - model.timeMs : value);
-      } else continue;
-      fields[field] = null;
+      const place = placeOf(field, value);
+      // Most parts of a new version are those of the one before, and comparing is cheaper than spelling out.
+      if (place === 'parts')
+        partIds.push(this.parts.idOf(isStoredAs(value, earlier?.[field]) ? earlier?.[field] : value));
+      else if (place === 'row') values.push(isTime(field) ? ((value as number) - baseMs) / 1000 : value);
+      signature += place === 'shape' ? `${String(value).length}:${value}` : place[0];
     }
-    values[0] = this.intern({ fields, inRow, inParts, actor } satisfies Shape).id;
+    let shapeId = this.shapeIds.get(signature);
+    if (shapeId === undefined) {
+      shapeId = this.parts.idOf(shapeOf(fields, actor));
+      this.shapeIds.set(signature, shapeId);
+    }
+    values[0] = shapeId;
     values.push(...partIds);
     return { text: JSON.stringify(values), shared: this.assemble(values, model, model).model };
   }
@@ -77,17 +113,17 @@ export class ModelCodec {
   partIdsOf(text: string): number[] {
     const values: number[] = JSON.parse(text);
     const shapeId = values[0] as number;
-    return [shapeId, ...values.slice(1 + (this.part(shapeId) as Shape).inRow.length)];
+    return [shapeId, ...values.slice(1 + (this.parts.get(shapeId) as Shape).inRow.length)];
   }
 
   /** After parts were deleted or rolled back, their ids must not be handed out again. */
   forget(): void {
-    this.partsByText.clear();
-    this.partsById.clear();
+    this.parts.forget();
+    this.shapeIds.clear();
   }
 
   private assemble(values: readonly unknown[], identity: Identity, { sequence, timeMs }: Position): Decoded {
-    const shape = this.part(values[0] as number) as Shape;
+    const shape = this.parts.get(values[0] as number) as Shape;
     const model = { ...this.blankOf(shape) };
     model.kind = identity.kind;
     model.namespace = identity.namespace;
@@ -98,9 +134,9 @@ export class ModelCodec {
     let index = 1;
     for (const field of shape.inRow) {
       const value = values[index++];
-      model[field] = isTime(field) ? (value as number) + timeMs : value;
+      model[field] = isTime(field) ? Math.round((value as number) * 1000) + wholeSecondOf(timeMs) : value;
     }
-    for (const field of shape.inParts) model[field] = this.part(values[index++] as number);
+    for (const field of shape.inParts) model[field] = this.parts.get(values[index++] as number);
     return { model: model as unknown as Model, actor: shape.actor };
   }
 
@@ -112,31 +148,5 @@ export class ModelCodec {
       this.blanks.set(shape, blank);
     }
     return blank;
-  }
-
-  private intern(value: unknown): Part {
-    const json = JSON.stringify(value);
-    let part = this.partsByText.get(json);
-    if (!part) {
-      const key = narrowKey(json);
-      const id =
-        this.tables.row<[number]>('SELECT id FROM parts WHERE text_key = ? AND json = ?', key, json)?.[0] ??
-        Number(this.tables.run('INSERT INTO parts (text_key, json) VALUES (?, ?)', key, json).lastInsertRowid);
-      part = { id, value: this.partsById.get(id) ?? JSON.parse(json) };
-      this.partsByText.set(json, part);
-      this.partsById.set(id, part.value);
-    }
-    return part;
-  }
-
-  private part(id: number): unknown {
-    let value = this.partsById.get(id);
-    if (value === undefined) {
-      const row = this.tables.row<[string]>('SELECT json FROM parts WHERE id = ?', id);
-      if (!row) throw new Error('The history tables lack a row that another refers to. Run `twin rebuild`.');
-      value = JSON.parse(row[0]);
-      this.partsById.set(id, value);
-    }
-    return value;
   }
 }

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_THRESHOLDS, type Thresholds } from '../analysis/index.js';
 import { messageOf, type Position } from '../kube/index.js';
 import {
+  codeOf,
   databaseBytes,
   IN_MEMORY,
   isCorruption,
@@ -38,7 +39,7 @@ function warnOfFault(error: unknown, { sequence }: Position): void {
 function isDamage(error: unknown): boolean {
   const isMissingTable =
     error instanceof Error && error.name === 'SqliteError' && /no such (table|index|column)/.test(error.message);
-  return isCorruption(error) || isMissingTable || error instanceof SyntaxError;
+  return isCorruption(error) || isMissingTable || error instanceof SyntaxError || codeOf(error) === 'Z_DATA_ERROR';
 }
 
 /** The only writer of one cluster's history. Its owner holds the data folder's lock. */
