@@ -14,6 +14,10 @@ import type { Sandbox } from './sandbox.js';
 
 const DEFAULT_GRACE_SECONDS = 30;
 
+export function isSimulated({ uid }: Pod): boolean {
+  return uid.startsWith('simulated-');
+}
+
 /** A pending pod of this owner. Without a name it gets one that shows it was simulated. */
 export function inventPod(
   sandbox: Sandbox,

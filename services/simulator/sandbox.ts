@@ -48,7 +48,7 @@ export class Sandbox {
   checkpoint(): () => void {
     const { length } = this.undo;
     const { inventions } = this;
-    return () => {
+    return (): void => {
       for (const { ref, before } of this.undo.splice(length).reverse()) this.write(ref, before);
       this.inventions = inventions;
     };

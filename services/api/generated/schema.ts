@@ -2,6 +2,7 @@ import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } f
 import type { ClusterParent, SimulatedClusterParent, CoverageParent, GapParent, EvidenceParent, NodeParent, PodParent, WorkloadParent, ChangeParent, FrameParent, NodeSampleParent } from '../parents/core.js';
 import type { EvictionCascadeParent, EvictionParent, OutageParent, SpreadHistoryParent, SpreadPointParent, ConcentrationParent } from '../parents/incidents.js';
 import type { MapPodsParent, MapNodeParent, ClusterMapParent, SearchHitParent } from '../parents/overview.js';
+import type { PlacementParent, PreemptionParent, MoveParent, StepResultParent, SimulationParent, ExposureParent, AgreementParent, DisagreementParent, ActionParent, PlanParent } from '../parents/simulation.js';
 import type { Context } from '../context.js';
 export type Maybe<T> = T | null | undefined;
 export type InputMaybe<T> = T;
@@ -103,6 +104,7 @@ export type Cluster = ClusterState & {
   readonly evictionCascade?: Maybe<EvictionCascade>;
   readonly evictionCascades: CascadePage;
   readonly findings: FindingPage;
+  readonly ignoredSchedulerPlugins: ReadonlyArray<Scalars['String']['output']>;
   readonly map: ClusterMap;
   readonly name: Scalars['String']['output'];
   readonly node?: Maybe<Node>;
@@ -429,8 +431,11 @@ export type Domain = {
 
 export type DrainOptions = {
   readonly comeBack?: InputMaybe<Scalars['Boolean']['input']>;
+  readonly downtime?: InputMaybe<Scalars['Boolean']['input']>;
+  readonly localData?: InputMaybe<Scalars['Boolean']['input']>;
   readonly maxUnavailable?: InputMaybe<Scalars['Int']['input']>;
   readonly newNodes?: InputMaybe<ReadonlyArray<NewNode>>;
+  readonly ownerless?: InputMaybe<Scalars['Boolean']['input']>;
 };
 
 export type Eviction = {
@@ -474,6 +479,7 @@ export type Evidence = {
 export type Exposure = {
   readonly belowBudget: Scalars['Boolean']['output'];
   readonly domain: Scalars['String']['output'];
+  readonly obstacle?: Maybe<Scalars['String']['output']>;
   readonly readyAfter: Scalars['Int']['output'];
   readonly readyBefore: Scalars['Int']['output'];
   readonly recovers: Recovery;
@@ -795,7 +801,9 @@ export type RebalanceGoal =
 
 export type RebalanceOptions = {
   readonly basis?: InputMaybe<Basis>;
+  readonly downtime?: InputMaybe<Scalars['Boolean']['input']>;
   readonly goals?: InputMaybe<ReadonlyArray<RebalanceGoal>>;
+  readonly localData?: InputMaybe<Scalars['Boolean']['input']>;
   readonly maxLoad?: InputMaybe<Scalars['Float']['input']>;
   readonly maxMoves?: InputMaybe<Scalars['Int']['input']>;
   readonly namespace?: InputMaybe<Scalars['String']['input']>;
@@ -969,16 +977,17 @@ export type SpreadPoint = {
 };
 
 export type Step =
-  { readonly addNode: NewNode; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon: Scalars['String']['input']; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain: Scalars['String']['input']; readonly evict?: never; readonly forceDelete?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict: PodName; readonly forceDelete?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete: PodName; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly grow: Growth; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly grow?: never; readonly loseNodes: Scalars['String']['input']; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode: Scalars['String']['input']; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale: Scale; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon: Scalars['String']['input']; };
+  { readonly addNode: NewNode; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly cordon: Scalars['String']['input']; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly cordon?: never; readonly drain: Scalars['String']['input']; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict: PodName; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete: PodName; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain: Scalars['String']['input']; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow: Growth; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes: Scalars['String']['input']; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode: Scalars['String']['input']; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale: Scale; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon: Scalars['String']['input']; };
 
 export type StepResult = {
   readonly after: SimulatedCluster;
@@ -986,6 +995,7 @@ export type StepResult = {
   readonly moves: ReadonlyArray<Move>;
   readonly outages: ReadonlyArray<Ref>;
   readonly summary: Scalars['String']['output'];
+  readonly unschedulable: ReadonlyArray<Move>;
 };
 
 export type Subscription = {
@@ -1148,9 +1158,9 @@ export type ResolversInterfaceTypes<_RefType extends Record<string, unknown>> = 
 
 /** Mapping between all available schema types and the resolvers types */
 export type ResolversTypes = {
-  Action: ResolverTypeWrapper<Omit<Action, 'move'> & { move?: Maybe<ResolversTypes['Move']> }>;
+  Action: ResolverTypeWrapper<ActionParent>;
   ActionKind: ActionKind;
-  Agreement: ResolverTypeWrapper<Omit<Agreement, 'impossible'> & { impossible: ReadonlyArray<ResolversTypes['Disagreement']> }>;
+  Agreement: ResolverTypeWrapper<AgreementParent>;
   At: At;
   Balance: ResolverTypeWrapper<Balance>;
   Basis: Basis;
@@ -1166,14 +1176,14 @@ export type ResolversTypes = {
   Concentration: ResolverTypeWrapper<ConcentrationParent>;
   Coverage: ResolverTypeWrapper<CoverageParent>;
   DateTime: ResolverTypeWrapper<Scalars['DateTime']['output']>;
-  Disagreement: ResolverTypeWrapper<Omit<Disagreement, 'pod'> & { pod: ResolversTypes['Pod'] }>;
+  Disagreement: ResolverTypeWrapper<DisagreementParent>;
   DisruptionCause: DisruptionCause;
   Domain: ResolverTypeWrapper<Domain>;
   DrainOptions: DrainOptions;
   Eviction: ResolverTypeWrapper<EvictionParent>;
   EvictionCascade: ResolverTypeWrapper<EvictionCascadeParent>;
   Evidence: ResolverTypeWrapper<EvidenceParent>;
-  Exposure: ResolverTypeWrapper<Omit<Exposure, 'workload'> & { workload: ResolversTypes['Workload'] }>;
+  Exposure: ResolverTypeWrapper<ExposureParent>;
   Finding: ResolverTypeWrapper<Omit<Finding, 'causedBy' | 'evidence'> & { causedBy?: Maybe<ResolversTypes['Finding']>, evidence: ReadonlyArray<ResolversTypes['Evidence']> }>;
   FindingCause: FindingCause;
   FindingKind: FindingKind;
@@ -1188,7 +1198,7 @@ export type ResolversTypes = {
   JSON: ResolverTypeWrapper<Scalars['JSON']['output']>;
   MapNode: ResolverTypeWrapper<MapNodeParent>;
   MapPods: ResolverTypeWrapper<MapPodsParent>;
-  Move: ResolverTypeWrapper<Omit<Move, 'pod'> & { pod: ResolversTypes['Pod'] }>;
+  Move: ResolverTypeWrapper<MoveParent>;
   NewNode: NewNode;
   Node: ResolverTypeWrapper<NodeParent>;
   NodePage: ResolverTypeWrapper<Omit<NodePage, 'items'> & { items: ReadonlyArray<ResolversTypes['Node']> }>;
@@ -1197,15 +1207,15 @@ export type ResolversTypes = {
   Outage: ResolverTypeWrapper<OutageParent>;
   OutagePhases: ResolverTypeWrapper<OutagePhases>;
   PageInfo: ResolverTypeWrapper<PageInfo>;
-  Placement: ResolverTypeWrapper<Omit<Placement, 'preemption'> & { preemption?: Maybe<ResolversTypes['Preemption']> }>;
-  Plan: ResolverTypeWrapper<Omit<Plan, 'actions' | 'after' | 'moves'> & { actions: ReadonlyArray<ResolversTypes['Action']>, after: ResolversTypes['SimulatedCluster'], moves: ReadonlyArray<ResolversTypes['Move']> }>;
+  Placement: ResolverTypeWrapper<PlacementParent>;
+  Plan: ResolverTypeWrapper<PlanParent>;
   PluginScore: ResolverTypeWrapper<PluginScore>;
   Pod: ResolverTypeWrapper<PodParent>;
   PodGroup: PodGroup;
   PodHealth: PodHealth;
   PodName: PodName;
   PodPage: ResolverTypeWrapper<Omit<PodPage, 'items'> & { items: ReadonlyArray<ResolversTypes['Pod']> }>;
-  Preemption: ResolverTypeWrapper<Omit<Preemption, 'victims'> & { victims: ReadonlyArray<ResolversTypes['Pod']> }>;
+  Preemption: ResolverTypeWrapper<PreemptionParent>;
   Query: ResolverTypeWrapper<Record<PropertyKey, never>>;
   RebalanceGoal: RebalanceGoal;
   RebalanceOptions: RebalanceOptions;
@@ -1219,13 +1229,13 @@ export type ResolversTypes = {
   SearchHit: ResolverTypeWrapper<SearchHitParent>;
   Severity: Severity;
   SimulatedCluster: ResolverTypeWrapper<SimulatedClusterParent>;
-  Simulation: ResolverTypeWrapper<Omit<Simulation, 'after' | 'steps'> & { after: ResolversTypes['SimulatedCluster'], steps: ReadonlyArray<ResolversTypes['StepResult']> }>;
+  Simulation: ResolverTypeWrapper<SimulationParent>;
   Spread: ResolverTypeWrapper<Spread>;
   SpreadCause: SpreadCause;
   SpreadHistory: ResolverTypeWrapper<SpreadHistoryParent>;
   SpreadPoint: ResolverTypeWrapper<SpreadPointParent>;
   Step: Step;
-  StepResult: ResolverTypeWrapper<Omit<StepResult, 'after' | 'moves'> & { after: ResolversTypes['SimulatedCluster'], moves: ReadonlyArray<ResolversTypes['Move']> }>;
+  StepResult: ResolverTypeWrapper<StepResultParent>;
   String: ResolverTypeWrapper<Scalars['String']['output']>;
   Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
   Taint: ResolverTypeWrapper<Taint>;
@@ -1236,8 +1246,8 @@ export type ResolversTypes = {
 
 /** Mapping between all available schema types and the resolvers parents */
 export type ResolversParentTypes = {
-  Action: Omit<Action, 'move'> & { move?: Maybe<ResolversParentTypes['Move']> };
-  Agreement: Omit<Agreement, 'impossible'> & { impossible: ReadonlyArray<ResolversParentTypes['Disagreement']> };
+  Action: ActionParent;
+  Agreement: AgreementParent;
   At: At;
   Balance: Balance;
   Boolean: Scalars['Boolean']['output'];
@@ -1251,13 +1261,13 @@ export type ResolversParentTypes = {
   Concentration: ConcentrationParent;
   Coverage: CoverageParent;
   DateTime: Scalars['DateTime']['output'];
-  Disagreement: Omit<Disagreement, 'pod'> & { pod: ResolversParentTypes['Pod'] };
+  Disagreement: DisagreementParent;
   Domain: Domain;
   DrainOptions: DrainOptions;
   Eviction: EvictionParent;
   EvictionCascade: EvictionCascadeParent;
   Evidence: EvidenceParent;
-  Exposure: Omit<Exposure, 'workload'> & { workload: ResolversParentTypes['Workload'] };
+  Exposure: ExposureParent;
   Finding: Omit<Finding, 'causedBy' | 'evidence'> & { causedBy?: Maybe<ResolversParentTypes['Finding']>, evidence: ReadonlyArray<ResolversParentTypes['Evidence']> };
   FindingPage: Omit<FindingPage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Finding']> };
   Float: Scalars['Float']['output'];
@@ -1270,7 +1280,7 @@ export type ResolversParentTypes = {
   JSON: Scalars['JSON']['output'];
   MapNode: MapNodeParent;
   MapPods: MapPodsParent;
-  Move: Omit<Move, 'pod'> & { pod: ResolversParentTypes['Pod'] };
+  Move: MoveParent;
   NewNode: NewNode;
   Node: NodeParent;
   NodePage: Omit<NodePage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Node']> };
@@ -1279,14 +1289,14 @@ export type ResolversParentTypes = {
   Outage: OutageParent;
   OutagePhases: OutagePhases;
   PageInfo: PageInfo;
-  Placement: Omit<Placement, 'preemption'> & { preemption?: Maybe<ResolversParentTypes['Preemption']> };
-  Plan: Omit<Plan, 'actions' | 'after' | 'moves'> & { actions: ReadonlyArray<ResolversParentTypes['Action']>, after: ResolversParentTypes['SimulatedCluster'], moves: ReadonlyArray<ResolversParentTypes['Move']> };
+  Placement: PlacementParent;
+  Plan: PlanParent;
   PluginScore: PluginScore;
   Pod: PodParent;
   PodGroup: PodGroup;
   PodName: PodName;
   PodPage: Omit<PodPage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Pod']> };
-  Preemption: Omit<Preemption, 'victims'> & { victims: ReadonlyArray<ResolversParentTypes['Pod']> };
+  Preemption: PreemptionParent;
   Query: Record<PropertyKey, never>;
   RebalanceOptions: RebalanceOptions;
   Ref: Ref;
@@ -1297,12 +1307,12 @@ export type ResolversParentTypes = {
   ScoredNode: ScoredNode;
   SearchHit: SearchHitParent;
   SimulatedCluster: SimulatedClusterParent;
-  Simulation: Omit<Simulation, 'after' | 'steps'> & { after: ResolversParentTypes['SimulatedCluster'], steps: ReadonlyArray<ResolversParentTypes['StepResult']> };
+  Simulation: SimulationParent;
   Spread: Spread;
   SpreadHistory: SpreadHistoryParent;
   SpreadPoint: SpreadPointParent;
   Step: Step;
-  StepResult: Omit<StepResult, 'after' | 'moves'> & { after: ResolversParentTypes['SimulatedCluster'], moves: ReadonlyArray<ResolversParentTypes['Move']> };
+  StepResult: StepResultParent;
   String: Scalars['String']['output'];
   Subscription: Record<PropertyKey, never>;
   Taint: Taint;
@@ -1367,6 +1377,7 @@ export type ClusterResolvers<ContextType = Context, ParentType extends Resolvers
   evictionCascade?: Resolver<Maybe<ResolversTypes['EvictionCascade']>, ParentType, ContextType, RequireFields<ClusterEvictionCascadeArgs, 'id'>>;
   evictionCascades?: Resolver<ResolversTypes['CascadePage'], ParentType, ContextType, RequireFields<ClusterEvictionCascadesArgs, 'first'>>;
   findings?: Resolver<ResolversTypes['FindingPage'], ParentType, ContextType, RequireFields<ClusterFindingsArgs, 'first' | 'minSeverity'>>;
+  ignoredSchedulerPlugins?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
   map?: Resolver<ResolversTypes['ClusterMap'], ParentType, ContextType>;
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   node?: Resolver<Maybe<ResolversTypes['Node']>, ParentType, ContextType, RequireFields<ClusterNodeArgs, 'name'>>;
@@ -1476,6 +1487,7 @@ export type EvidenceResolvers<ContextType = Context, ParentType extends Resolver
 export type ExposureResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Exposure'] = ResolversParentTypes['Exposure']> = {
   belowBudget?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   domain?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  obstacle?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   readyAfter?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   readyBefore?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   recovers?: Resolver<ResolversTypes['Recovery'], ParentType, ContextType>;
@@ -1767,6 +1779,7 @@ export type StepResultResolvers<ContextType = Context, ParentType extends Resolv
   moves?: Resolver<ReadonlyArray<ResolversTypes['Move']>, ParentType, ContextType>;
   outages?: Resolver<ReadonlyArray<ResolversTypes['Ref']>, ParentType, ContextType>;
   summary?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  unschedulable?: Resolver<ReadonlyArray<ResolversTypes['Move']>, ParentType, ContextType>;
 };
 
 export type SubscriptionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Subscription'] = ResolversParentTypes['Subscription']> = {

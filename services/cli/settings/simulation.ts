@@ -1,8 +1,23 @@
 import type { SimulationSettings } from '../../api/index.js';
-import type { Values } from '../option.js';
+import type { SchedulerProfiles } from '../../simulator/index.js';
+import { type Option, option, setting, type Values } from '../option.js';
+import { fileText } from '../parsers.js';
 
-export const SIMULATION_OPTIONS = {} as const;
+async function profilesIn(path: string): Promise<SchedulerProfiles> {
+  const [{ parse }, { schedulerProfilesOf }] = await Promise.all([import('yaml'), import('../../simulator/index.js')]);
+  return schedulerProfilesOf(parse(await fileText(path)));
+}
 
-export function simulationSettingsOf(_options: Values<typeof SIMULATION_OPTIONS>): SimulationSettings {
-  return {};
+const SCHEDULER_PROFILE: Option<SchedulerProfiles | undefined> = setting(
+  option(
+    '--scheduler-profile <file>',
+    "the cluster's KubeSchedulerConfiguration, where it is not the default",
+    profilesIn,
+  ),
+);
+
+export const SIMULATION_OPTIONS = { schedulerProfile: SCHEDULER_PROFILE } as const;
+
+export function simulationSettingsOf({ schedulerProfile }: Values<typeof SIMULATION_OPTIONS>): SimulationSettings {
+  return { profiles: schedulerProfile };
 }

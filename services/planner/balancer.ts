@@ -1,0 +1,111 @@
+import { listOf, type Pod, qualifiedName, replicaGroupOf, resourcesOf, workloadName } from '../kube/index.js';
+import { evictionRefusal, isSimulated } from '../simulator/index.js';
+import type { Draft } from './draft.js';
+import type { Loads } from './loads.js';
+import { allowsSurge, lastReadyOf, objectionToBalancing, objectionToEviction } from './movability.js';
+import type { Permissions } from './plan.js';
+import type { Wish } from './relocation.js';
+
+export interface BalancerLimits extends Permissions {
+  readonly maxMoves: number;
+  readonly namespace?: string;
+}
+
+export interface Request {
+  /** The most suitable first. */
+  readonly pods: readonly Pod[];
+  readonly wishesFor: (pod: Pod) => readonly Wish[] | string;
+  readonly reason: string;
+  /** A broken rule is worth a short outage of a workload with one replica. */
+  readonly mayInterrupt?: boolean;
+  readonly mostCordons?: number;
+}
+
+const MOST_REASONS_SHOWN = 4;
+
+/** Makes the moves that nothing forces, and so may decline any of them. */
+export class Balancer {
+  constructor(
+    readonly draft: Draft,
+    readonly loads: Loads,
+    readonly limits: BalancerLimits,
+  ) {}
+
+  /** Each wish first for a node that stays within the load limit, then for any. */
+  preferringRoom(pod: Pod, wishes: readonly Wish[]): Wish[] {
+    return wishes.flatMap((wish) => [this.withRoom(pod, wish), wish]);
+  }
+
+  withRoom(pod: Pod, wish: Wish): Wish {
+    const weight = this.loads.weightOf(pod) ?? resourcesOf(pod.spec.requests);
+    return {
+      ...wish,
+      accepts: (node, index) => this.loads.hasRoomFor(index, weight) && (wish.accepts?.(node, index) ?? true),
+    };
+  }
+
+  /** Moves the first of the pods that can be moved. Returns why none could, or undefined. */
+  moveOne(request: Request): string | undefined {
+    if (this.draft.moveCount >= this.limits.maxMoves)
+      return `the plan has reached its limit of ${this.limits.maxMoves} moves`;
+    const namesByReason = new Map<string, Set<string>>();
+    const tried = new Set<string>();
+    for (const pod of request.pods) {
+      const weight = this.loads.weightOf(pod);
+      const likeness = JSON.stringify([
+        pod.namespace,
+        pod.owner?.name ?? pod.name,
+        pod.nodeName,
+        pod.labels,
+        pod.annotations,
+        pod.readyCondition,
+        pod.phase,
+        weight?.cpuMillis,
+        weight?.memoryBytes,
+      ]);
+      if (tried.has(likeness)) continue;
+      tried.add(likeness);
+      const reason = this.move(pod, request);
+      if (reason === undefined) return undefined;
+      const workload = replicaGroupOf(this.draft.state, pod);
+      const name = workload ? `${pod.namespace}/${workloadName(workload)}` : qualifiedName(pod);
+      namesByReason.set(reason, (namesByReason.get(reason) ?? new Set<string>()).add(name));
+    }
+    const reasons = [...namesByReason].map(
+      ([reason, names]) => `a pod of ${listOf([...names]).replace(' and ', ' or ')} ${reason}`,
+    );
+    return reasons.slice(0, MOST_REASONS_SHOWN).join('; ') || 'none of its pods could make a difference';
+  }
+
+  private move(pod: Pod, { wishesFor, reason, mayInterrupt, mostCordons }: Request): string | undefined {
+    const { draft, limits } = this;
+    const { state, sandbox } = draft;
+    if (limits.namespace !== undefined && pod.namespace !== limits.namespace)
+      return `is outside namespace ${limits.namespace}`;
+    const objection = objectionToBalancing(state, pod, sandbox.profiles) ?? objectionToEviction(state, pod, limits);
+    if (objection) return objection;
+    const wishes = wishesFor(pod);
+    if (typeof wishes === 'string') return wishes;
+    const refusal = evictionRefusal(state, pod);
+    if (refusal) return `is held, as ${refusal.reason}`;
+    const alone = lastReadyOf(state, pod);
+    const startsReplacementFirst = alone !== undefined && allowsSurge(state, pod);
+    const interrupts = alone !== undefined && !startsReplacementFirst;
+    // Of a controller that a dump left out, neither the replicas nor the strategy are known.
+    if (interrupts && !mayInterrupt && !limits.downtime && state.controller(alone))
+      return 'is the only ready one, and no replacement can be started first';
+    const relocation = draft.relocation(pod, startsReplacementFirst);
+    const way = relocation.find(wishes, mostCordons);
+    if (typeof way === 'string') return way;
+    draft.commit(relocation, way, reason, false);
+    return undefined;
+  }
+}
+
+/** The pods that are cheapest to move first: with ready siblings, unimportant, and not moved by this plan before. */
+export function byEaseOfMoving({ state }: Draft, pods: readonly Pod[]): Pod[] {
+  return pods
+    .map((pod) => ({ pod, isAlone: Number(lastReadyOf(state, pod) !== undefined), isMoved: Number(isSimulated(pod)) }))
+    .sort((a, b) => a.isMoved - b.isMoved || a.isAlone - b.isAlone || a.pod.spec.priority - b.pod.spec.priority)
+    .map(({ pod }) => pod);
+}

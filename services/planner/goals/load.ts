@@ -1,0 +1,75 @@
+import { formatPercent, isActive, type Node, nodeRef, type Pod, type Resources } from '../../kube/index.js';
+import type { Obstacle } from '../../simulator/index.js';
+import { type Balancer, byEaseOfMoving } from '../balancer.js';
+import { isInService } from '../loads.js';
+import type { Wish } from '../relocation.js';
+
+interface Candidate {
+  readonly pod: Pod;
+  /** What is left of the node's excess without it, rounded so that pods of about one size compare equal. */
+  readonly left: number;
+  readonly size: number;
+}
+
+const PRECISION = 1000;
+const MOST_UNSTEERED_TRIES = 8;
+
+/** Those that take most off the excess first and, of those that take it all, the smallest. */
+function candidatesOn({ draft, loads }: Balancer, index: number): Candidate[] {
+  const excess = loads.excessOf(index);
+  const { cpu = 1, memory = 1 } = (draft.sandbox.snapshot.nodes[index] as Node).allocatable;
+  const pods = draft.sandbox.snapshot.podsByNode[index]?.filter(isActive) ?? [];
+  const siblings = (pod: Pod): number => pods.filter(({ owner }) => owner?.name === pod.owner?.name).length;
+  return byEaseOfMoving(
+    draft,
+    pods.toSorted((a, b) => siblings(b) - siblings(a)),
+  )
+    .flatMap((pod) => {
+      const weight = loads.weightOf(pod);
+      const left = weight ? loads.excessOf(index, weight) : excess;
+      if (!weight || left >= excess) return [];
+      const size = Math.ceil(Math.max(weight.cpuMillis / cpu, weight.memoryBytes / memory) * PRECISION);
+      return [{ pod, size, left: Math.ceil(left * PRECISION) }];
+    })
+    .sort((a, b) => a.left - b.left || a.size - b.size);
+}
+
+function relieve(balancer: Balancer, index: number, roomy: readonly number[], state: string): string | undefined {
+  const { loads } = balancer;
+  const noRoom = `would take any other node above ${formatPercent(loads.limit)}`;
+  if (roomy.length === 0) return `no other node is below ${formatPercent(loads.limit)}`;
+  const wishesFor = (pod: Pod): Wish[] | string => {
+    const weight = loads.weightOf(pod) as Resources;
+    return roomy.some((other) => loads.hasRoomFor(other, weight)) ? [balancer.withRoom(pod, {})] : noRoom;
+  };
+  const candidates = candidatesOn(balancer, index);
+  const equals = candidates.filter(({ left }) => left === candidates[0]?.left).slice(0, MOST_UNSTEERED_TRIES);
+  const tryThese = (those: readonly Candidate[], mostCordons?: number): string | undefined =>
+    balancer.moveOne({ pods: those.map(({ pod }) => pod), wishesFor, reason: state, mostCordons });
+  return tryThese(equals, 0) && tryThese(candidates);
+}
+
+/** No node above the limit. Always the fullest node gives up a pod, so a plan that is cut short has helped the worst. */
+export function mendLoad(balancer: Balancer): Obstacle[] {
+  const { loads, draft } = balancer;
+  const { nodes } = draft.sandbox.snapshot;
+  const inService = nodes.flatMap((node, index) => (isInService(node) ? index : []));
+  const overloaded = new Map(
+    inService.filter((index) => loads.excessOf(index) > 0).map((index) => [index, loads.loadOf(index)]),
+  );
+  const roomy = inService.filter((index) => !overloaded.has(index) && loads.sharesOf(index));
+  const obstacles: Obstacle[] = [];
+  while (overloaded.size > 0) {
+    const [index, load] = [...overloaded].reduce((fullest, each) => (each[1] > fullest[1] ? each : fullest));
+    const { name } = nodes[index] as Node;
+    const { cpu = 0, memory = 0 } = loads.sharesOf(index) ?? {};
+    const how = loads.basis === 'USAGE' ? 'in use' : 'requested';
+    const state = `${name} has ${formatPercent(load)} of its ${cpu > memory ? 'cpu' : 'memory'} ${how}`;
+    const obstacle = relieve(balancer, index, roomy, state);
+    if (obstacle) obstacles.push({ subject: nodeRef(name), reason: `${state}: ${obstacle}` });
+    if (obstacle || loads.excessOf(index) === 0) overloaded.delete(index);
+    else overloaded.set(index, loads.loadOf(index));
+    if (!obstacle && !overloaded.has(index)) roomy.push(index);
+  }
+  return obstacles;
+}

@@ -1,0 +1,82 @@
+import { antiAffinityConflicts, opponentsOf, type SpreadViolation, spreadViolations } from '../../analysis/index.js';
+import { labelValue, listOf, type Node, nodeRef, type Pod, qualifiedName, type Ref } from '../../kube/index.js';
+import type { Obstacle } from '../../simulator/index.js';
+import { type Balancer, byEaseOfMoving } from '../balancer.js';
+import { replicaGroupsIn } from '../groups.js';
+import type { Wish } from '../relocation.js';
+import { hasRequiredSpread } from '../safeguards.js';
+
+/** A rule matters more than a concentration, which matters more than load. */
+function wishesOf(balancer: Balancer, pod: Pod, wish: Wish): Wish[] {
+  return balancer.preferringRoom(pod, [wish, { ...wish, mayConcentrate: true }]);
+}
+
+/** Moves the pod with the most opponents first, which takes the fewest moves. Returns why it could not finish. */
+function separate(balancer: Balancer, conflicting: readonly Pod[]): string | undefined {
+  const { draft } = balancer;
+  for (;;) {
+    const present = conflicting.filter((pod) => draft.state.pod(pod.namespace, pod.name)?.uid === pod.uid);
+    const opponents = new Map(present.map((pod) => [pod, opponentsOf(draft.state, pod).length]));
+    const opposed = present.filter((pod) => opponents.get(pod));
+    if (opposed.length === 0) return undefined;
+    const newestFirst = opposed.sort((a, b) => (b.scheduledAtMs ?? 0) - (a.scheduledAtMs ?? 0));
+    const pods = byEaseOfMoving(draft, newestFirst).sort((a, b) => (opponents.get(b) ?? 0) - (opponents.get(a) ?? 0));
+    const wishesFor = (pod: Pod): Wish[] => wishesOf(balancer, pod, {});
+    const obstacle = balancer.moveOne({
+      pods,
+      wishesFor,
+      reason: 'breaks a required anti-affinity rule',
+      mayInterrupt: true,
+    });
+    if (obstacle)
+      return `${listOf(opposed.map(qualifiedName))} stay together against a required anti-affinity rule: ${obstacle}`;
+  }
+}
+
+function mendOnce(
+  balancer: Balancer,
+  { constraint, counts, fewest, crowded, skew }: SpreadViolation,
+): string | undefined {
+  const { draft } = balancer;
+  const { topologyKey, maxSkew } = constraint;
+  const countAt = (node: Node | undefined): number =>
+    counts.get(labelValue(node?.labels, topologyKey) ?? '') ?? Number.POSITIVE_INFINITY;
+  const countBeside = (pod: Pod): number => countAt(draft.state.node(pod.nodeName));
+  const wishesFor = (pod: Pod): Wish[] => {
+    const accepts = (node: Node): boolean => countAt(node) < Math.min(fewest + maxSkew, countBeside(pod) - 1);
+    return wishesOf(balancer, pod, { accepts, rank: countAt });
+  };
+  const pods = byEaseOfMoving(draft, crowded).sort((a, b) => countBeside(b) - countBeside(a));
+  const state = `the skew over ${topologyKey} is ${skew}, and ${maxSkew} is allowed`;
+  const obstacle = balancer.moveOne({ pods, wishesFor, reason: state, mayInterrupt: true });
+  return obstacle && `${state}: ${obstacle}`;
+}
+
+/** Mends one workload's required spread constraints as far as it can. */
+export function mendSpreadConstraints(balancer: Balancer, workload: Ref): Obstacle[] {
+  for (;;) {
+    const obstacles: Obstacle[] = [];
+    const hasMoved = spreadViolations(balancer.draft.state, workload).some((violation) => {
+      const reason = mendOnce(balancer, violation);
+      if (reason) obstacles.push({ subject: workload, reason });
+      return !reason;
+    });
+    if (!hasMoved) return obstacles;
+  }
+}
+
+/** No broken anti-affinity rule or spread constraint. */
+export function mendRules(balancer: Balancer): Obstacle[] {
+  const { draft, limits } = balancer;
+  const isInScope = (pod: Pod): boolean => limits.namespace === undefined || pod.namespace === limits.namespace;
+  const conflicts = antiAffinityConflicts(draft.state).filter(({ pods }) => pods.some(isInScope));
+  return [
+    ...conflicts.flatMap(({ pods }) => {
+      const reason = separate(balancer, pods);
+      return reason ? [{ subject: nodeRef(pods[0]?.nodeName ?? ''), reason }] : [];
+    }),
+    ...replicaGroupsIn(draft.sandbox, limits.namespace, hasRequiredSpread).flatMap((workload) =>
+      mendSpreadConstraints(balancer, workload),
+    ),
+  ];
+}

@@ -1,0 +1,7 @@
+export * from './assumptions.js';
+export * from './drain.js';
+export * from './guard.js';
+export { type Balance, balance } from './loads.js';
+export { TEMPLATE_HASH_LABEL } from './movability.js';
+export * from './plan.js';
+export * from './rebalance.js';

@@ -1,0 +1,47 @@
+import type { ClusterState, Pod, Ref } from '../kube/index.js';
+import type { Move, Obstacle, SchedulerProfiles } from '../simulator/index.js';
+
+export type ActionKind = 'CORDON' | 'UNCORDON' | 'EVICT' | 'REPLACE_THEN_EVICT' | 'AWAIT_READY' | 'MAINTAIN';
+
+export interface Action {
+  readonly kind: ActionKind;
+  readonly wave: number;
+  readonly subject: Ref;
+  readonly move?: Move;
+  readonly summary: string;
+  /** The simulated pod that an eviction brings about, or that is waited for. A later move may be of this pod. */
+  readonly successor?: Pod;
+  /** A cordon that only steers a replacement, and that the plan lifts again. */
+  readonly steers?: true;
+  /** An eviction that is known to take a workload's last ready pod. */
+  readonly interrupts?: boolean;
+}
+
+export interface Plan {
+  readonly actions: readonly Action[];
+  readonly moves: readonly Move[];
+  readonly unresolved: readonly Obstacle[];
+  readonly after: ClusterState;
+  readonly caveats: readonly string[];
+  /** The workloads that it spreads evenly. A plan that takes over from this one should be given them. */
+  readonly levelled: readonly Ref[];
+}
+
+/** What a plan may do only when asked. */
+export interface Permissions {
+  /** Move pods with an emptyDir or hostPath volume, whose data stays behind. */
+  readonly localData?: boolean;
+  /** Evict a workload's last ready pod where no replacement can be started first. */
+  readonly downtime?: boolean;
+  /** Evict pods that nothing replaces. */
+  readonly ownerless?: boolean;
+}
+
+/** What is known of the cluster beyond its state. */
+export interface Assumptions {
+  readonly profiles?: SchedulerProfiles;
+  /** Plugins that the log shows the scheduler to do without. */
+  readonly ignoredPlugins?: readonly string[];
+  readonly concentrationShare?: number;
+  readonly concentrationNamespacePods?: number;
+}
