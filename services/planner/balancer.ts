@@ -40,7 +40,7 @@ export class Balancer {
     const weight = this.loads.weightOf(pod) ?? resourcesOf(pod.spec.requests);
     return {
       ...wish,
-      accepts: (node, index) => this.loads.hasRoomFor(index, weight) && (wish.accepts?.(node, index) ?? true),
+      accepts: (node, index): boolean => this.loads.hasRoomFor(index, weight) && (wish.accepts?.(node, index) ?? true),
     };
   }
 

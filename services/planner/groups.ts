@@ -100,7 +100,7 @@ export class Groups {
 
   private ofService(service: Service): Group {
     const pods = (): Pod[] => this.sandbox.snapshot.pods.matching(service.namespace ?? '', service.selector);
-    return { subject: refOf(service), topologyKey: HOSTNAME_LABEL, pods: () => pods().filter(isSpreadable) };
+    return { subject: refOf(service), topologyKey: HOSTNAME_LABEL, pods: (): Pod[] => pods().filter(isSpreadable) };
   }
 
   private ofNamespace(name: string): Group[] {

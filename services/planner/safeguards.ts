@@ -57,10 +57,10 @@ export class Safeguards {
     const groups = this.spreadersOver(pod);
     const dependants = [...sandbox.snapshot.pods.mayMind(pod)].filter(({ spec }) => spec.requiredAffinity);
     const isUnchecked = sandbox.attempt(pod).profile.filtersOff.length > 0;
-    if (groups.length + dependants.length === 0 && !isUnchecked) return () => undefined;
+    if (groups.length + dependants.length === 0 && !isUnchecked) return (): undefined => undefined;
     const faults = (): Map<string, number> => this.faultsOf(groups, [pod, ...dependants]);
     const before = faults();
-    return (nodeName) => {
+    return (nodeName): Breach | undefined => {
       const rollBack = sandbox.checkpoint();
       const moved = { ...pod, nodeName };
       sandbox.put(moved);
