@@ -16,6 +16,8 @@ const CATCHING_UP_FOR_MS = 5 * 60_000;
 export class Follower {
   /** The last position that the ledger was brought to. Absent while the history is not at the present. */
   private followed: Position | undefined;
+  /** BLIND takes its id from the newest record, so a log that moves but stays behind would raise a new one each time. */
+  private blindSince: FoldedHistory | undefined;
   private lastSequence: number | undefined;
   private movedAtMs: number;
   private presentAtMs: number;
@@ -35,11 +37,13 @@ export class Follower {
     if (!this.isPresent(head, nowMs)) {
       this.followed = undefined;
       const hasHadItsChance = nowMs - this.movedAtMs >= STILL_FOR_MS || nowMs - this.presentAtMs >= CATCHING_UP_FOR_MS;
-      return hasHadItsChance ? this.ledger.checkSight(head, nowMs) : [];
+      if (hasHadItsChance) this.blindSince ??= head;
+      return this.blindSince ? this.ledger.checkSight(this.blindSince, nowMs) : [];
     }
     const from = this.followed;
     this.followed = position;
     this.presentAtMs = nowMs;
+    this.blindSince = undefined;
     const isStride = from && from.sequence <= position.sequence && position.timeMs - from.timeMs <= LONGEST_STRIDE_MS;
     const updates = isStride ? this.ledger.walkTo(head, from.sequence) : this.ledger.jumpTo(head);
     return updates.concat(this.ledger.checkSight(head, nowMs));

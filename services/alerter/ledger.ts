@@ -59,7 +59,7 @@ export class Ledger {
   jumpTo(history: FoldedHistory): Update[] {
     this.reviews.clear();
     const open = findingsAt(history, { minSeverity: this.minSeverity });
-    this.reconcile(open, momentOf(history), (kind) => kind !== 'BLIND');
+    this.reconcile(open, { ...momentOf(history), isReview: true }, (kind) => kind !== 'BLIND');
     return this.drain();
   }
 
@@ -121,7 +121,8 @@ export class Ledger {
 
   /** Returns when to look at the finding again. An alert that fires goes on firing when its pods move elsewhere. */
   private offer({ name, routes, firing }: Account, finding: Finding, { history, clockMs, isReview }: Moment): number {
-    const reviewMs = clockMs + Math.max((clockMs - finding.openedAtMs) * REVIEW_SHARE_OF_AGE, LEAST_REVIEW_MS);
+    const reviewMs =
+      clockMs + Math.max(Math.ceil((clockMs - finding.openedAtMs) * REVIEW_SHARE_OF_AGE), LEAST_REVIEW_MS);
     const known = firing.get(finding.id);
     const dueMs = known ? clockMs : dueMsOf(routes, finding, history);
     if (dueMs > clockMs) return Math.min(dueMs, reviewMs);

@@ -23,6 +23,8 @@ export interface Deliveries {
   readonly dropped: number;
   /** Notices in the queue. */
   readonly pending: number;
+  /** When an Alertmanager last accepted the watchdog, or 0 if it never has. Absent for other receivers. */
+  readonly watchdogMs?: number;
 }
 
 export interface SenderOptions {
@@ -53,6 +55,7 @@ export class Sender {
   private rejections: number = 0;
   private isGone: boolean = false;
   private heartbeatDueMs: number = 0;
+  private watchdogMs: number = 0;
 
   constructor(
     private readonly receiver: Receiver,
@@ -68,7 +71,8 @@ export class Sender {
 
   deliveries(): Deliveries {
     const { name, type } = this.receiver;
-    return { receiver: name, type, ...this.counts, pending: this.options.store.pending(name) };
+    const watchdogMs = this.receiver.channel.heartbeat && this.watchdogMs;
+    return { receiver: name, type, ...this.counts, pending: this.options.store.pending(name), watchdogMs };
   }
 
   private async run(stop: AbortSignal): Promise<void> {
@@ -108,12 +112,13 @@ export class Sender {
   }
 
   private async beat(stop: AbortSignal): Promise<Failure | undefined> {
-    if (stop.aborted || Date.now() < this.heartbeatDueMs) return undefined;
+    if (stop.aborted || performance.now() < this.heartbeatDueMs) return undefined;
     for (const payload of this.heartbeat()) {
       const failure = await post(this.receiver, payload, stop);
       if (failure) return failure;
+      this.watchdogMs = Date.now();
     }
-    this.heartbeatDueMs = Date.now() + HEARTBEAT_MS / this.options.haste;
+    this.heartbeatDueMs = performance.now() + HEARTBEAT_MS / this.options.haste;
     return undefined;
   }
 

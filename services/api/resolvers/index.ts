@@ -4,6 +4,7 @@ import { resolvers as clusters } from './clusters.js';
 import { resolvers as findings } from './findings.js';
 import { resolvers as incidents } from './incidents.js';
 import { resolvers as nodes } from './nodes.js';
+import { resolvers as overview } from './overview.js';
 import { resolvers as pods } from './pods.js';
 import { resolvers as simulation } from './simulation.js';
 import { resolvers as subscriptions } from './subscriptions.js';
@@ -19,4 +20,5 @@ export const RESOLVERS: readonly Resolvers[] = [
   findings,
   incidents,
   simulation,
+  overview,
 ];

@@ -19,7 +19,7 @@ import { type Moment, text } from '../parsers.js';
 import { SINCE } from '../reading.js';
 import { ALERT_OPTIONS } from '../settings/alerts.js';
 import { CLUSTER, DATA } from '../settings/core.js';
-import { PORT } from '../settings/serving.js';
+import { EXTERNAL_URL, PORT } from '../settings/serving.js';
 import { storedClusters } from '../stored-clusters.js';
 import { table } from '../terminal.js';
 
@@ -46,7 +46,15 @@ function chosen<Named extends { readonly name: string }>(
 const test: Action = defineCommand({
   description:
     'Send one sample alert to each receiver, whatever its routes. Ends with status 1 if one does not accept it.',
-  options: { ...ALERT_OPTIONS, receiver: RECEIVER, cluster: CLUSTER, port: PORT, data: DATA, output: OUTPUT },
+  options: {
+    ...ALERT_OPTIONS,
+    receiver: RECEIVER,
+    cluster: CLUSTER,
+    externalUrl: EXTERNAL_URL,
+    port: PORT,
+    data: DATA,
+    output: OUTPUT,
+  },
   examples: {
     'Try an Alertmanager': 'twin alerts test --alertmanager http://localhost:9093',
     'Try one receiver of a file': 'twin alerts test --config twin.yaml --receiver payments',

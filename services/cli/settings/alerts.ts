@@ -15,7 +15,4 @@ export const ALERT_OPTIONS = {
     option('--webhook-secret-file <file>', 'a file that holds the secret that signs webhooks', text),
   ),
   slack: setting(repeated('--slack <url>', 'send WARNING and above to this Slack incoming webhook', httpUrl)),
-  externalUrl: setting(
-    option('--external-url <url>', 'where people reach the console, for the links in alerts', httpUrl),
-  ),
 } as const;
