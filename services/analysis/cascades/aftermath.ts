@@ -17,7 +17,8 @@ import { victimOf } from './traces.js';
 /** A kubelet refuses pods from the moment it decides to evict, some seconds before anything shows it. */
 const REFUSING_LEAD_MS = 10_000;
 
-function beganMs({ spell, losses: [first] }: Episode): number {
+/** The first sign of an episode: its node's, or its first eviction. */
+export function beganMs({ spell, losses: [first] }: Episode): number {
   return Math.min(spell?.fromMs ?? Infinity, first.timeMs);
 }
 

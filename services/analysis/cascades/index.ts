@@ -1,4 +1,5 @@
-export type { Culprit } from './culprit.js';
+export { beganMs } from './aftermath.js';
+export { type Culprit, culpritOf } from './culprit.js';
 export type { Episode } from './episodes.js';
 export * from './eviction-cascade.js';
 export * from './find.js';

@@ -1,1 +1,2 @@
-export {};
+export type { PostmortemScope } from './dossier.js';
+export { postmortemOf } from './postmortem.js';

@@ -43,9 +43,11 @@ function ownersOf(state: ClusterState, pods: Iterable<Pod>): Ref[] {
 /** Where a controller is only named, its active pods show that it wants some. */
 function wantsPods(state: ClusterState, group: Group, owners: readonly Ref[]): boolean {
   return owners.some((owner) => {
-    if (state.controller(owner)?.deletionDueMs !== undefined) return false;
+    const controller = state.controller(owner);
+    if (controller) return controller.deletionDueMs === undefined && Boolean(controller.desired);
+    if (state.covers(owner.kind)) return false;
     const desired = desiredOf(state, owner);
-    if (desired !== undefined || state.covers(owner.kind)) return Boolean(desired);
+    if (desired !== undefined) return desired > 0;
     return podsOfGroup(state, group).some((pod) => pod.owner && (isActive(pod) || pod.disruption));
   });
 }

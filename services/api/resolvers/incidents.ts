@@ -4,6 +4,7 @@ import {
   type Life,
   outagesOf,
   type PodIdentity,
+  postmortemOf,
   predecessorOf,
   replacementOf,
   SpreadHistory,
@@ -48,6 +49,8 @@ export const resolvers: Resolvers = {
       const cascade = cascadeWithId(view.history, id, sequenceSince(view, since));
       return cascade && { view, cascade };
     },
+    postmortem: (view, { since, namespace, finding }) =>
+      postmortemOf(view.history, { since: sequenceSince(view, since), namespace, findingId: finding }),
   },
   Workload: {
     spread: ({ view, workload }, { topologyKey }) => spreadOfGroup(view.state, workloadGroup(workload), topologyKey),

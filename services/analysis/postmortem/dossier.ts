@@ -1,0 +1,123 @@
+import { InputError, keyOf, uniqueRefs } from '../../kube/index.js';
+import { type EvictionCascade, evictionCascades } from '../cascades/index.js';
+import { HOUR_MS, historyAt } from '../disruptions/index.js';
+import {
+  causalChain,
+  type Finding,
+  type FoldedHistory,
+  findingById,
+  findingsAt,
+  severityRank,
+} from '../findings/index.js';
+import { type Outage, outagesOf, workloadGroup } from '../spread/index.js';
+import { clockFor } from './labels.js';
+import { isIncident, isOutageOf, type Story, storiesOf } from './stories.js';
+
+export interface PostmortemScope {
+  /** A sequence. */
+  readonly since?: number;
+  readonly namespace?: string;
+  readonly findingId?: string;
+}
+
+/** All that one document is written from. */
+export interface Dossier {
+  readonly history: FoldedHistory;
+  readonly namespace?: string;
+  readonly fromMs: number;
+  /** Those that it tells in full, the heaviest first. */
+  readonly incidents: readonly Story[];
+  readonly lesserIncidents: readonly Story[];
+  readonly routine: readonly Story[];
+  /** Findings and cascades beyond the limits. */
+  readonly leftOut: number;
+  /** The record is one moment: a dump. */
+  readonly isSnapshot: boolean;
+  readonly clock: (timeMs: number) => string;
+}
+
+const MOST_INCIDENTS_TOLD = 4;
+const MOST_FINDINGS = 400;
+const MOST_CASCADES = 100;
+const PLANNED: readonly string[] = ['DRAIN', 'SCALE_DOWN', 'EVICTION_API'];
+
+function mostTelling(cascades: readonly EvictionCascade[]): EvictionCascade[] {
+  const rank = ({ cause }: EvictionCascade): number => Number(PLANNED.includes(cause));
+  const kept = new Set(
+    cascades
+      .toReversed()
+      .sort((a, b) => rank(a) - rank(b))
+      .slice(0, MOST_CASCADES),
+  );
+  return cascades.filter((cascade) => kept.has(cascade));
+}
+
+function outagesAmong(
+  history: FoldedHistory,
+  findings: readonly Finding[],
+  cascades: readonly EvictionCascade[],
+  since: number,
+): Outage[] {
+  const raised = findings.filter(({ kind }) => kind === 'OUTAGE');
+  const all = [
+    ...cascades.flatMap(({ outages }) => outages),
+    ...uniqueRefs(raised.map(({ subject }) => subject))
+      .flatMap((subject) => outagesOf(history, workloadGroup(subject), since))
+      .filter((outage) => raised.some((finding) => isOutageOf(finding, outage))),
+  ];
+  const unique = new Map(all.map((outage) => [`${outage.onset.sequence} ${keyOf(outage.subject)}`, outage]));
+  return [...unique.values()].sort((a, b) => a.onset.sequence - b.onset.sequence);
+}
+
+function requireFinding(history: FoldedHistory, id: string): Finding {
+  const finding = findingById(history, id);
+  if (finding) return finding;
+  throw new InputError(
+    `No finding has the id "${id}" at this position. "twin findings --since 24h" lists them with their ids.`,
+  );
+}
+
+/** A finding's causes, and a position a while before the first of them. */
+function stretchAround(history: FoldedHistory, finding: Finding): { since: number; chain: Finding[] } {
+  const chain = causalChain(finding);
+  return {
+    chain,
+    since: historyAt(history, Math.min(...chain.map(({ sinceMs }) => sinceMs)) - HOUR_MS).position.sequence,
+  };
+}
+
+export function dossierOf(history: FoldedHistory, { since: asked, namespace, findingId }: PostmortemScope): Dossier {
+  const focus = findingId === undefined ? undefined : stretchAround(history, requireFinding(history, findingId));
+  const start = history.start.sequence;
+  const since = focus?.since ?? asked ?? start;
+  const allFindings = findingsAt(history, { since, namespace }).filter(({ kind }) => kind !== 'BLIND');
+  const allCascades = evictionCascades(history, { since: since > start ? since : undefined, namespace });
+  const nearness = ({ sinceMs }: Finding): number =>
+    focus ? Math.abs(sinceMs - (focus.chain[0]?.sinceMs ?? 0)) : -sinceMs;
+  const ranked = allFindings.toSorted(
+    (a, b) => (focus ? 0 : severityRank(b.peakSeverity) - severityRank(a.peakSeverity)) || nearness(a) - nearness(b),
+  );
+  const findings = [
+    ...new Map([...(focus?.chain ?? []), ...ranked.slice(0, MOST_FINDINGS)].map((each) => [each.id, each])).values(),
+  ];
+  const cascades = focus ? allCascades.slice(0, MOST_CASCADES) : mostTelling(allCascades);
+  const outages = outagesAmong(history, findings, cascades, since).filter(
+    ({ subject }) => (namespace ?? subject.namespace) === subject.namespace,
+  );
+  const stories = storiesOf(history, findings, cascades, outages);
+  const incidents = stories.filter((story) =>
+    focus ? story.findings.some(({ id }) => id === findingId) : isIncident(story),
+  );
+  const fromMs = history.at(since).position.timeMs;
+  return {
+    history,
+    namespace,
+    fromMs,
+    incidents: incidents.slice(0, MOST_INCIDENTS_TOLD),
+    lesserIncidents: incidents.slice(MOST_INCIDENTS_TOLD),
+    routine: focus ? [] : stories.filter((story) => !isIncident(story)),
+    leftOut: focus ? 0 : allFindings.length - findings.length + allCascades.length - cascades.length,
+    isSnapshot: history.start.timeMs === history.position.timeMs,
+    clock: clockFor(Math.max(incidents[0]?.beganMs ?? history.position.timeMs, fromMs)),
+  };
+}

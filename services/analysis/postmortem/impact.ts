@@ -1,0 +1,121 @@
+import { countOf, desiredOf, formatDuration, keyOf, qualifiedName, type Ref } from '../../kube/index.js';
+import { beganMs, type Eviction, type EvictionCascade } from '../cascades/index.js';
+import { groupBy } from '../disruptions/index.js';
+import type { FindingKind } from '../findings/index.js';
+import type { Dossier } from './dossier.js';
+import { capped, table } from './markdown.js';
+import { groupOfVictim, type Story } from './stories.js';
+
+interface Harm {
+  readonly subject: Ref;
+  readonly what: string;
+  readonly fromMs: number;
+  readonly toMs?: number;
+}
+
+const MOST_ROWS = 25;
+const AT_RISK = 'No pod lost; ';
+/** What a finding means for the workloads that it affects, where no outage or eviction says more. */
+const EFFECTS: Partial<Record<FindingKind, string>> = {
+  OUTAGE: 'No ready pod',
+  DEGRADED: 'Far fewer ready pods than it wants',
+  UNSCHEDULABLE: 'Pods waiting for a node',
+  NODE_LOST: 'Pods cut off on a lost node',
+  STALE_RUNNING: 'Pods shown as Running that may not have been serving',
+  OOM_KILLED: 'Containers killed for memory',
+  ADMISSION_LOOP: 'New pods rejected by the kubelet',
+  STUCK_TERMINATING: 'Pods stuck terminating',
+  ANTI_AFFINITY_VIOLATED: `${AT_RISK}shares a node with a pod that it must stay apart from`,
+  SPREAD_VIOLATED: `${AT_RISK}less evenly spread than it demands`,
+  CONCENTRATED: `${AT_RISK}one failure could take most of its pods`,
+};
+
+function lossHarm(
+  { history }: Dossier,
+  cascade: EvictionCascade,
+  subject: Ref,
+  evictions: readonly [Eviction, ...Eviction[]],
+): Harm {
+  const [first] = evictions;
+  const desired = desiredOf(history.at(first.sequence - 1).state, subject);
+  const lost =
+    desired && desired >= evictions.length
+      ? `${evictions.length} of ${countOf(desired, 'pod')}`
+      : countOf(evictions.length, 'pod');
+  // A lost node's pods stop serving long before they are evicted.
+  const fromMs = first.cause === 'NODE_LOST' ? beganMs(cascade.episodes[0]) : first.timeMs;
+  const missing = evictions.filter(({ recoveredAtMs }) => recoveredAtMs === undefined);
+  if (missing.length === 0)
+    return {
+      subject,
+      what: `Lost ${lost}`,
+      fromMs,
+      toMs: Math.max(...evictions.map(({ recoveredAtMs = 0 }) => recoveredAtMs)),
+    };
+  if (subject.kind === 'Pod') return { subject, what: 'Evicted, and nothing replaces it', fromMs };
+  const waiting = missing.filter(({ replacement }) => replacement && !replacement.nodeName).length;
+  const fate =
+    waiting > 0
+      ? `${countOf(waiting, 'replacement has', 'replacements have')} no node`
+      : `${missing.length} not seen to recover`;
+  return { subject, what: `Lost ${lost}; ${fate}`, fromMs };
+}
+
+function harmsOf(dossier: Dossier, { outages, cascades, findings }: Story): Harm[] {
+  const down = outages.map(
+    ({ subject, fromMs, toMs }): Harm => ({ subject, what: 'Down: no ready pod', fromMs, toMs }),
+  );
+  const told = new Set(down.map(({ subject }) => keyOf(subject)));
+  const lost = cascades.flatMap((cascade) => {
+    // A DaemonSet's pod belongs to its node, and is not missed once the node has gone.
+    const victims = cascade.evictions.filter(
+      ({ pod, cause }) => pod.owner?.kind !== 'DaemonSet' || cause !== 'NODE_LOST',
+    );
+    return [...groupBy(victims, (each) => keyOf(groupOfVictim(dossier.history, each)))]
+      .filter(([key]) => !told.has(key))
+      .map(([, evictions]) => lossHarm(dossier, cascade, groupOfVictim(dossier.history, evictions[0]), evictions));
+  });
+  for (const { subject } of lost) told.add(keyOf(subject));
+  const rest: Harm[] = [];
+  for (const [kind, what] of Object.entries(EFFECTS)) {
+    for (const { affected, subject: own, sinceMs: fromMs, resolvedAtMs: toMs } of findings.filter(
+      (each) => each.kind === kind,
+    )) {
+      const subjects = (affected.length === 0 && own.kind === 'Pod' ? [own] : affected).filter(
+        (each) => !told.has(keyOf(each)),
+      );
+      for (const subject of subjects) {
+        told.add(keyOf(subject));
+        rest.push({ subject, what, fromMs, toMs });
+      }
+    }
+  }
+  return [...down, ...lost, ...rest];
+}
+
+/** The workloads that an incident harmed or put at risk. */
+export function harmedIn(dossier: Dossier, story: Story): Ref[] {
+  return harmsOf(dossier, story).map(({ subject }) => subject);
+}
+
+export function impactTable(dossier: Dossier): string {
+  const { history, clock, namespace, incidents } = dossier;
+  const rows = incidents
+    .flatMap((story) => harmsOf(dossier, story))
+    .filter(({ subject }) => (namespace ?? subject.namespace) === subject.namespace)
+    .map(({ subject, what, fromMs, toMs }) => {
+      const duration = formatDuration((toMs ?? history.position.timeMs) - fromMs);
+      const name = `${subject.kind} ${qualifiedName(subject)}`;
+      return [
+        name,
+        what,
+        clock(fromMs),
+        toMs === undefined ? 'not over' : clock(toMs),
+        toMs === undefined ? `${duration} so far` : duration,
+      ];
+    });
+  return table(
+    ['Workload', 'Effect', 'From', 'To', 'Duration'],
+    capped(rows, MOST_ROWS, (count) => [`and ${count} more`, '', '', '', '']),
+  );
+}

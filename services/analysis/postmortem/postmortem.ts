@@ -1,0 +1,155 @@
+import { formatDuration, formatTime } from '../../kube/index.js';
+import { cascadeTitle } from '../cascades/index.js';
+import { type Finding, type FoldedHistory, severityRank } from '../findings/index.js';
+import { blindSpotsOf } from './blind-spots.js';
+import { cascadeFactors } from './cascade-factors.js';
+import { type Dossier, dossierOf, type PostmortemScope } from './dossier.js';
+import { editsBetween, LOOKBACK_MS } from './edits.js';
+import type { Factor } from './factor.js';
+import { findingFactors } from './finding-factors.js';
+import { headlineOf, isPrecondition, summaryOf } from './headline.js';
+import { impactTable } from './impact.js';
+import { findingTitle } from './labels.js';
+import { bullets, capped, led, section, table, text, withCommands } from './markdown.js';
+import { OUTAGE_FACTORS } from './outage-factors.js';
+import type { Story } from './stories.js';
+import { timelineTable } from './timeline.js';
+
+const MOST_BULLETS = 12;
+const MOST_EDITS = 12;
+const MOST_CAUSES = 4;
+
+function list(items: readonly (string | undefined)[]): string {
+  const unique = [...new Set(items.filter((item) => item !== undefined))];
+  return bullets(capped(unique, MOST_BULLETS, (count) => `And ${count} more.`));
+}
+
+function rootCause({ origins, cascades, outages }: Story, factors: readonly Factor[]): string[] {
+  const conditions = factors.flatMap(({ cause }) => cause ?? []);
+  const told = [
+    ...origins
+      .filter((each) => conditions.length === 0 || !isPrecondition(each))
+      .map((each) => ({ title: findingTitle(each), words: each.summary })),
+    ...cascades.map((each) => ({ title: cascadeTitle(each), words: each.summary })),
+  ].slice(0, MOST_CAUSES);
+  const paragraphs = told.map(({ words }) => words);
+  if (told.length === 0) paragraphs.push(...outages.slice(0, MOST_CAUSES).map(({ summary }) => summary));
+  return [...paragraphs, ...conditions].map(text);
+}
+
+function changedBeforehand(dossier: Dossier): string {
+  const { history, incidents, clock, isSnapshot } = dossier;
+  const beganMs = incidents[0]?.beganMs ?? 0;
+  const edits = editsBetween(dossier, beganMs - LOOKBACK_MS, beganMs).slice(-MOST_EDITS);
+  const rows = edits.map(({ timeMs, what, actor, sequence }) => [
+    clock(timeMs),
+    what,
+    actor ?? 'not recorded',
+    String(sequence),
+  ]);
+  const seenMs = Math.min(beganMs - history.start.timeMs, LOOKBACK_MS);
+  const otherwise =
+    isSnapshot || seenMs <= 0
+      ? 'Unknown: the record holds nothing from before it began.'
+      : `Nobody changed a node or a workload involved in the ${formatDuration(seenMs)} before it began${seenMs < LOOKBACK_MS ? ', which is as far back as the record goes' : ''}.`;
+  return section('What changed beforehand', [table(['Time', 'Change', 'By', 'Record'], rows)], otherwise);
+}
+
+function openItems(stories: readonly Story[]): string {
+  const open = stories
+    .flatMap(({ findings }) => findings)
+    .filter(({ resolvedAtMs }) => resolvedAtMs === undefined)
+    .sort((a, b) => severityRank(b.severity) - severityRank(a.severity));
+  // Mending the cause mends these.
+  const isSymptom = ({ kind, causedBy }: Finding): boolean =>
+    ['OUTAGE', 'DEGRADED', 'STALE_RUNNING', 'UNSCHEDULABLE'].includes(kind) &&
+    open.some(({ id }) => id === causedBy?.id);
+  return list(
+    open
+      .filter((each) => !isSymptom(each))
+      .map((each) => led(`${findingTitle(each)}.`, each.remedy ? withCommands(each.remedy) : text(each.summary))),
+  );
+}
+
+function asides({ clock }: Dossier, stories: readonly Story[]): string {
+  const told = stories
+    .toSorted((a, b) => a.beganMs - b.beganMs)
+    .map(({ beganMs, cascades, findings, outages }) => {
+      const [part] = [...cascades, ...findings, ...outages];
+      return `${clock(beganMs)} ${text(part?.summary ?? '')}`;
+    });
+  return list(told);
+}
+
+/** What passed by itself without harm is not worth a reader's time. */
+function isWorthKnowing({ cascades, findings }: Story): boolean {
+  return cascades.length > 0 || findings.some(({ resolvedAtMs }) => resolvedAtMs === undefined);
+}
+
+function incidentSections(dossier: Dossier): string[] {
+  const { incidents, lesserIncidents, routine } = dossier;
+  const factorsByStory = incidents.map((story) =>
+    [cascadeFactors, ...OUTAGE_FACTORS, findingFactors].flatMap((find) => find(dossier, story)),
+  );
+  const factors = factorsByStory.flat();
+  const causes = incidents.flatMap((story, index) => [
+    incidents.length > 1 ? `### ${text(headlineOf(story))}` : '',
+    ...rootCause(story, factorsByStory[index] ?? []),
+  ]);
+  const summaries = incidents.map((story, index) =>
+    index === 0 ? text(summaryOf(dossier, story)) : led('Separately:', text(summaryOf(dossier, story))),
+  );
+  return [
+    section('Summary', summaries),
+    section('Impact', [impactTable(dossier)], 'No workload lost a pod.'),
+    section('Root cause', causes),
+    changedBeforehand(dossier),
+    section('Timeline', [timelineTable(dossier)]),
+    section(
+      'What made it worse',
+      [list(factors.map(({ worse }) => worse && text(worse)))],
+      'Nothing that the record shows.',
+    ),
+    section(
+      'What would have prevented it',
+      [list(factors.map(({ prevention }) => prevention && withCommands(prevention)))],
+      'The record suggests nothing.',
+    ),
+    section('Still open', [openItems(incidents)]),
+    section('Other incidents in this period', [asides(dossier, lesserIncidents)]),
+    section('Also in this period', [asides(dossier, routine.filter(isWorthKnowing))]),
+  ];
+}
+
+function quietSections(dossier: Dossier): string[] {
+  const routine = dossier.routine.filter(isWorthKnowing);
+  const verdict = dossier.isSnapshot
+    ? 'Nothing in this snapshot is of severity WARNING or above.'
+    : 'No outage was found, no pod was evicted for pressure or preempted, and nothing reached the severity WARNING.';
+  return [
+    section('Summary', [verdict]),
+    section('Worth knowing', [asides(dossier, routine)]),
+    section('Still open', [openItems(routine)]),
+  ];
+}
+
+/** What happened in a stretch of the log, as a Markdown document for a review. */
+export function postmortemOf(history: FoldedHistory, scope: PostmortemScope = {}): string {
+  const dossier = dossierOf(history, scope);
+  const [main] = dossier.incidents;
+  const toMs = history.position.timeMs;
+  const period = dossier.isSnapshot
+    ? `as of ${formatTime(toMs)}`
+    : `from ${formatTime(dossier.fromMs)} to ${formatTime(toMs)}`;
+  const place = `Cluster ${history.cluster}${scope.namespace === undefined ? '' : `, namespace ${scope.namespace}`}`;
+  const legend = main
+    ? ' A record is a sequence in the log: `twin get pods --at RECORD` shows the cluster at that moment.'
+    : '';
+  const blocks = [
+    `# Postmortem: ${main ? text(headlineOf(main)) : 'no incident found'}`,
+    `${text(`${place}, ${period}.`)} Times are UTC.${legend}`,
+    ...(main ? incidentSections(dossier) : quietSections(dossier)),
+    section('Gaps in the record', [bullets(blindSpotsOf(dossier).map(text))]),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
