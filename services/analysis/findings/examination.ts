@@ -76,7 +76,7 @@ export class Examination {
     return this.open.ofKind(kind) as readonly Held<Own>[];
   }
 
-  isShown(condition: Condition | undefined): boolean {
+  isShown(condition: Condition<unknown> | undefined): boolean {
     return condition !== undefined && severityAt(condition.stages, this.nowMs) !== undefined;
   }
 
@@ -87,7 +87,7 @@ export class Examination {
   }
 
   /** When a standing fault is first shown. One that a list revealed is shown at once: a snapshot has no later moment. */
-  shownFrom(sinceMs: number, listed: boolean, previous: Condition | undefined): number {
+  shownFrom(sinceMs: number, listed: boolean, previous: Condition<unknown> | undefined): number {
     return listed || this.isShown(previous) ? this.nowMs : after(sinceMs, this.thresholds.blipSeconds);
   }
 

@@ -1,6 +1,7 @@
 import {
   type ConditionSpan,
   gapCaveats,
+  keyOf,
   type Position,
   type Ref,
   type Severity,
@@ -15,6 +16,7 @@ import { severityAt } from './stages.js';
 
 const RULES_BY_KIND: ReadonlyMap<string, Rule> = new Map(RULES.map((rule) => [rule.kind, rule]));
 const MOST_EVIDENCE = 12;
+const LOOK_BACK_MS = 60_000;
 
 /** A finding before it is put into words. */
 interface Sighting {
@@ -38,6 +40,10 @@ function worstOf(steps: readonly Step[]): Step | undefined {
     (worst, step) => (severityRank(step.severity) > severityRank(worst?.severity) ? step : worst),
     undefined,
   );
+}
+
+function isRetained(history: FoldedHistory, { sequence }: Position): boolean {
+  return sequence >= history.start.sequence || history.change(sequence) !== undefined;
 }
 
 /** Makes the findings of one position from the fold's conditions. */
@@ -93,13 +99,13 @@ export class FindingReader {
     };
   }
 
-  /** A cause counts if it was open at any time from the onset of its symptom on. */
+  /** A cause counts if it was open at any time from shortly before the onset of its symptom. */
   private causeAmong(leads: readonly Lead[], onset: Position, openedBy: number): Finding | undefined {
-    const since = Math.max(onset.sequence - 1, this.history.start.sequence);
-    const spansAbout = new Map<Ref, ConditionSpan[]>();
+    const since = (this.history.positionAt(onset.timeMs - LOOK_BACK_MS) ?? this.history.start).sequence;
+    const spansAbout = new Map<string, ConditionSpan[]>();
     for (const [kind, subject] of leads) {
-      const spans = spansAbout.get(subject) ?? this.history.conditions({ subject, since });
-      spansAbout.set(subject, spans);
+      const spans = spansAbout.get(keyOf(subject)) ?? this.history.conditions({ subject, since });
+      spansAbout.set(keyOf(subject), spans);
       const found = this.findingsOf(
         spans.filter(({ condition }) => condition.kind === kind),
         since,
@@ -115,11 +121,11 @@ export class FindingReader {
   ): Finding | undefined {
     const rule = RULES_BY_KIND.get(condition.kind);
     if (!rule) return undefined;
-    const { facts, onset } = condition;
+    const { subject, facts, onset } = condition;
+    const { history } = this;
     const endMs = resolvedAtMs ?? this.clockFor(condition);
     const then = once(() => (sequence === this.history.position.sequence ? this.history : this.history.at(sequence)));
-    const subject = rule.subjectAt?.(then().state, facts) ?? condition.subject;
-    const held = (): Case => ({ history: then(), state: then().state, subject, facts, onset, endMs });
+    const held = (): Case => ({ history: then(), state: then().state, subject, facts, onset, endMs, asked: history });
     const words = once((): Description => rule.describe(held()));
     const peak = once(() => worstOf(this.wholeCourse(spans))?.severity);
     const causedBy = once(() => this.causeAmong(words().leads ?? [], onset, endMs));
@@ -153,7 +159,11 @@ export class FindingReader {
         return words().remedy;
       },
       get evidence(): Finding['evidence'] {
-        const distinct = new Map(words().evidence.map((each) => [`${each.sequence} ${each.summary}`, each]));
+        const distinct = new Map(
+          words()
+            .evidence.filter((each) => isRetained(history, each))
+            .map((each) => [`${each.sequence} ${each.summary}`, each]),
+        );
         return [...distinct.values()].slice(0, MOST_EVIDENCE).sort((a, b) => a.sequence - b.sequence);
       },
       get caveats(): string[] {

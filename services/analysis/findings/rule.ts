@@ -25,6 +25,8 @@ export interface Case<Own extends Facts = Facts> {
   readonly subject: Ref;
   readonly facts: Own;
   readonly onset: Position;
+  /** Up to the position asked about, which for a resolved finding is later. */
+  readonly asked: History;
   /** The clock, or the moment at which the finding resolved. */
   readonly endMs: number;
 }
@@ -51,7 +53,5 @@ export interface Rule<Own extends Facts = Facts> {
   onPod?(change: PodChange, exam: Examination): void;
   onNode?(change: NodeChange, exam: Examination): void;
   onOther?(change: Change, exam: Examination): void;
-  /** For a finding whose subject moves while it lasts. */
-  subjectAt?(state: ClusterState, facts: Own): Ref;
   describe(held: Case<Own>): Description;
 }

@@ -1,5 +1,6 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { ClusterParent, SimulatedClusterParent, CoverageParent, GapParent, EvidenceParent, NodeParent, PodParent, WorkloadParent, ChangeParent, FrameParent, NodeSampleParent } from '../parents/core.js';
+import type { FindingParent } from '../parents/findings.js';
 import type { EvictionCascadeParent, EvictionParent, OutageParent, SpreadHistoryParent, SpreadPointParent, ConcentrationParent } from '../parents/incidents.js';
 import type { MapPodsParent, MapNodeParent, ClusterMapParent, SearchHitParent } from '../parents/overview.js';
 import type { PlacementParent, PreemptionParent, MoveParent, StepResultParent, SimulationParent, ExposureParent, AgreementParent, DisagreementParent, ActionParent, PlanParent } from '../parents/simulation.js';
@@ -103,6 +104,7 @@ export type Cluster = ClusterState & {
   readonly drainPlan: Plan;
   readonly evictionCascade?: Maybe<EvictionCascade>;
   readonly evictionCascades: CascadePage;
+  readonly finding?: Maybe<Finding>;
   readonly findings: FindingPage;
   readonly ignoredSchedulerPlugins: ReadonlyArray<Scalars['String']['output']>;
   readonly map: ClusterMap;
@@ -178,6 +180,11 @@ export type ClusterEvictionCascadesArgs = {
   namespace?: InputMaybe<Scalars['String']['input']>;
   node?: InputMaybe<Scalars['String']['input']>;
   since?: InputMaybe<At>;
+};
+
+
+export type ClusterFindingArgs = {
+  id: Scalars['ID']['input'];
 };
 
 
@@ -498,7 +505,9 @@ export type Finding = {
   readonly related: ReadonlyArray<Ref>;
   readonly remedy?: Maybe<Scalars['String']['output']>;
   readonly resolvedAt?: Maybe<Scalars['DateTime']['output']>;
+  readonly sequence: Scalars['SafeInt']['output'];
   readonly severity: Severity;
+  readonly since: Scalars['DateTime']['output'];
   readonly subject: Ref;
   readonly summary: Scalars['String']['output'];
 };
@@ -1184,7 +1193,7 @@ export type ResolversTypes = {
   EvictionCascade: ResolverTypeWrapper<EvictionCascadeParent>;
   Evidence: ResolverTypeWrapper<EvidenceParent>;
   Exposure: ResolverTypeWrapper<ExposureParent>;
-  Finding: ResolverTypeWrapper<Omit<Finding, 'causedBy' | 'evidence'> & { causedBy?: Maybe<ResolversTypes['Finding']>, evidence: ReadonlyArray<ResolversTypes['Evidence']> }>;
+  Finding: ResolverTypeWrapper<FindingParent>;
   FindingCause: FindingCause;
   FindingKind: FindingKind;
   FindingPage: ResolverTypeWrapper<Omit<FindingPage, 'items'> & { items: ReadonlyArray<ResolversTypes['Finding']> }>;
@@ -1268,7 +1277,7 @@ export type ResolversParentTypes = {
   EvictionCascade: EvictionCascadeParent;
   Evidence: EvidenceParent;
   Exposure: ExposureParent;
-  Finding: Omit<Finding, 'causedBy' | 'evidence'> & { causedBy?: Maybe<ResolversParentTypes['Finding']>, evidence: ReadonlyArray<ResolversParentTypes['Evidence']> };
+  Finding: FindingParent;
   FindingPage: Omit<FindingPage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Finding']> };
   Float: Scalars['Float']['output'];
   Frame: FrameParent;
@@ -1376,6 +1385,7 @@ export type ClusterResolvers<ContextType = Context, ParentType extends Resolvers
   drainPlan?: Resolver<ResolversTypes['Plan'], ParentType, ContextType, Partial<ClusterDrainPlanArgs>>;
   evictionCascade?: Resolver<Maybe<ResolversTypes['EvictionCascade']>, ParentType, ContextType, RequireFields<ClusterEvictionCascadeArgs, 'id'>>;
   evictionCascades?: Resolver<ResolversTypes['CascadePage'], ParentType, ContextType, RequireFields<ClusterEvictionCascadesArgs, 'first'>>;
+  finding?: Resolver<Maybe<ResolversTypes['Finding']>, ParentType, ContextType, RequireFields<ClusterFindingArgs, 'id'>>;
   findings?: Resolver<ResolversTypes['FindingPage'], ParentType, ContextType, RequireFields<ClusterFindingsArgs, 'first' | 'minSeverity'>>;
   ignoredSchedulerPlugins?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
   map?: Resolver<ResolversTypes['ClusterMap'], ParentType, ContextType>;
@@ -1506,7 +1516,9 @@ export type FindingResolvers<ContextType = Context, ParentType extends Resolvers
   related?: Resolver<ReadonlyArray<ResolversTypes['Ref']>, ParentType, ContextType>;
   remedy?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   resolvedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  sequence?: Resolver<ResolversTypes['SafeInt'], ParentType, ContextType>;
   severity?: Resolver<ResolversTypes['Severity'], ParentType, ContextType>;
+  since?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   subject?: Resolver<ResolversTypes['Ref'], ParentType, ContextType>;
   summary?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
 };

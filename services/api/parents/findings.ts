@@ -1,1 +1,3 @@
-export {};
+import type { Finding } from '../../analysis/index.js';
+
+export type FindingParent = Finding;

@@ -1,4 +1,41 @@
 import type { Rule } from '../rule.js';
+import { admissionLoop } from './admission-loop.js';
+import { antiAffinityViolated } from './anti-affinity-violated.js';
 import { blind } from './blind.js';
+import { concentrated } from './concentrated.js';
+import { degraded } from './degraded.js';
+import { drainBlocked } from './drain-blocked.js';
+import { evictionCascade } from './eviction-cascade.js';
+import { imbalanced } from './imbalanced.js';
+import { namespaceBlocked } from './namespace-blocked.js';
+import { nodeLost } from './node-lost.js';
+import { nodeOverloaded } from './node-overloaded.js';
+import { notReplaced } from './not-replaced.js';
+import { oomKilled } from './oom-killed.js';
+import { outage } from './outage.js';
+import { spreadViolated } from './spread-violated.js';
+import { staleRunning } from './stale-running.js';
+import { stuckTerminating } from './stuck-terminating.js';
+import { unschedulable } from './unschedulable.js';
 
-export const RULES: readonly Rule[] = [blind];
+/** A rule may read what those before it have concluded about the same change. */
+export const RULES: readonly Rule[] = [
+  blind,
+  nodeLost,
+  nodeOverloaded,
+  oomKilled,
+  evictionCascade,
+  staleRunning,
+  admissionLoop,
+  stuckTerminating,
+  notReplaced,
+  namespaceBlocked,
+  antiAffinityViolated,
+  spreadViolated,
+  concentrated,
+  unschedulable,
+  outage,
+  degraded,
+  imbalanced,
+  drainBlocked,
+];

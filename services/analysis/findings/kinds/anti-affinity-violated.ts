@@ -1,0 +1,159 @@
+import {
+  type ClusterState,
+  countOf,
+  type Evidence,
+  evidenceOf,
+  formatSelector,
+  HOSTNAME_LABEL,
+  isPlaced,
+  listOf,
+  nodeRef,
+  type Pod,
+  qualifiedName,
+} from '../../../kube/index.js';
+import { type AntiAffinityConflict, antiAffinityConflictsAround, opponentsOf } from '../../rules/anti-affinity.js';
+import { breachText, causeOfBreach, NO_CAUSE_CAVEAT } from '../arrival.js';
+import type { NodeChange, PodChange } from '../changes.js';
+import type { Examination } from '../examination.js';
+import type { FindingCause } from '../finding.js';
+import { ownerCount } from '../piles.js';
+import type { Case, Description, Facts, Rule } from '../rule.js';
+import { after, rising } from '../stages.js';
+import { citeChange, citePods, domainNoun, rebalanceCommand, sentences, workloadsAbove } from '../words.js';
+
+type ConflictFacts = Facts & {
+  /** Where the pods in conflict are: more than the subject when the rule is about zones. */
+  readonly nodeNames: readonly string[];
+  readonly breach?: Evidence;
+};
+
+interface Occasion {
+  readonly listed: boolean;
+  readonly cause?: FindingCause;
+  readonly breach?: Evidence;
+}
+
+const KIND = 'ANTI_AFFINITY_VIOLATED';
+
+function arrivalMs({ scheduledAtMs, createdAtMs }: Pod): number {
+  return scheduledAtMs ?? createdAtMs ?? 0;
+}
+
+/** A conflict over a zone is reported once, on the node of the pod that came last. */
+function conflictsOn(state: ClusterState, nodeName: string): AntiAffinityConflict[] {
+  return antiAffinityConflictsAround(state, nodeName).filter(
+    ({ pods }) => pods.reduce((last, pod) => (arrivalMs(pod) >= arrivalMs(last) ? pod : last)).nodeName === nodeName,
+  );
+}
+
+function podsIn(conflicts: readonly AntiAffinityConflict[]): Pod[] {
+  return [...new Set(conflicts.flatMap(({ pods }) => pods))];
+}
+
+function examine(nodeName: string, { listed, cause, breach }: Occasion, exam: Examination): void {
+  const ref = nodeRef(nodeName);
+  if (!exam.isFirst(KIND, ref)) return;
+  const pods = podsIn(conflictsOn(exam.state, nodeName));
+  if (pods.length === 0) return exam.settle(KIND, ref, undefined);
+  const previous = exam.held<ConflictFacts>(KIND, ref);
+  const nodeNames = [...new Set(pods.map((pod) => pod.nodeName ?? ''))].sort();
+  const first = previous?.facts ?? { sinceMs: exam.began(listed, () => pods.map(arrivalMs)), cause, breach };
+  // The scheduler never allows this even for a moment, so a list that shows it has not caught a passing state.
+  const isCertain = previous ? exam.isShown(previous) : listed;
+  const stages = rising({
+    WARNING: isCertain ? exam.nowMs : after(first.sinceMs, exam.thresholds.antiAffinitySeconds),
+  });
+  exam.settle(KIND, ref, { stages, facts: { ...first, nodeNames } });
+}
+
+/** The nodes of the open findings that involve a pod on this node. */
+function nodesInvolvedWith(nodeName: string | undefined, exam: Examination): string[] {
+  return exam
+    .allHeld<ConflictFacts>(KIND)
+    .flatMap(({ facts: { nodeNames } }) => (nodeName && nodeNames.includes(nodeName) ? nodeNames : []));
+}
+
+function onPod(change: PodChange, exam: Examination): void {
+  const { pod, now, listed, moved, arrived } = change;
+  if (!moved) return;
+  const opponents = now ? opponentsOf(exam.state, now) : [];
+  const involved = arrived ? [] : nodesInvolvedWith(pod.nodeName, exam);
+  if (opponents.length === 0 && involved.length === 0) return;
+  const isBreach = opponents.length > 0 && !listed;
+  const occasion = {
+    listed,
+    cause: isBreach ? causeOfBreach(change) : undefined,
+    breach: isBreach ? citeChange(change.change, breachText(change)) : undefined,
+  };
+  for (const nodeName of new Set([...[pod, ...opponents].flatMap((each) => each.nodeName ?? []), ...involved]))
+    examine(nodeName, occasion, exam);
+}
+
+function onNode({ ref, was, now, listed, relabelled }: NodeChange, exam: Examination): void {
+  if (!relabelled) return;
+  const isDrift = !listed && was !== undefined && now !== undefined;
+  const occasion: Occasion = isDrift
+    ? { listed, cause: 'DRIFT', breach: evidenceOf(now, 'its labels changed') }
+    : { listed };
+  const inConflict = podsIn(antiAffinityConflictsAround(exam.state, ref.name)).filter(isPlaced);
+  for (const nodeName of new Set([...inConflict.map((pod) => pod.nodeName), ...nodesInvolvedWith(ref.name, exam)]))
+    examine(nodeName, occasion, exam);
+}
+
+function conflictText(state: ClusterState, { term, domain, pods }: AntiAffinityConflict): string {
+  const owners = ownerCount(state, pods);
+  const place = `${domainNoun(term.topologyKey)} ${domain}`;
+  const rule = formatSelector(term.selector ?? []) || 'any pod';
+  return `${countOf(pods.length, 'pod')}${owners > 1 ? ` of ${owners} owners` : ''} share ${place} against a required anti-affinity rule (${rule}): ${listOf(pods.map(qualifiedName))}.`;
+}
+
+function causeAndRemedy(
+  { cause, breach }: ConflictFacts,
+  namespace: string | undefined,
+): [why: string | undefined, remedy: string] {
+  const move = `${rebalanceCommand(namespace)} plans the moves. Each restarts a pod.`;
+  const who = breach && qualifiedName(breach.subject);
+  switch (cause) {
+    case 'SCHEDULER_IGNORED_RULE':
+      return [
+        `The scheduler bound ${who} although the rule forbade it.`,
+        `Check that the scheduler's profile has the InterPodAffinity plugin: until it does, a deleted pod may land in the same place. ${move}`,
+      ];
+    case 'BYPASSED_SCHEDULER':
+      return [
+        `${who} was created with spec.nodeName, so the scheduler never saw it.`,
+        `Take nodeName out of its spec, or use a nodeSelector instead. Then ${move}`,
+      ];
+    case 'DRIFT':
+      return [
+        `The rule held until the labels of ${who} changed: Kubernetes checks it only when it places a pod.`,
+        `Undo the change of labels if it was a mistake. Otherwise ${move}`,
+      ];
+    default:
+      return [undefined, move];
+  }
+}
+
+function describe({ state, subject, facts }: Case<ConflictFacts>): Description {
+  const conflicts = conflictsOn(state, subject.name);
+  const pods = podsIn(conflicts);
+  const namespaces = new Set(pods.map(({ namespace }) => namespace));
+  const [why, remedy] = causeAndRemedy(facts, namespaces.size === 1 ? pods[0]?.namespace : undefined);
+  const texts = [...new Set(conflicts.map((conflict) => conflictText(state, conflict)))];
+  const isByHost = conflicts.every(({ term }) => term.topologyKey === HOSTNAME_LABEL);
+  return {
+    summary: sentences(
+      ...texts.slice(0, 2),
+      texts.length > 2 && `${countOf(texts.length - 2, 'more rule is', 'more rules are')} broken there.`,
+      why,
+      `Losing that ${isByHost ? 'node' : 'domain'} takes them all.`,
+    ),
+    remedy,
+    related: pods,
+    affected: workloadsAbove(state, pods),
+    evidence: [...(facts.breach ? [facts.breach] : []), ...citePods(pods, ({ nodeName }) => `runs on ${nodeName}`)],
+    caveats: facts.cause ? [] : [NO_CAUSE_CAVEAT],
+  };
+}
+
+export const antiAffinityViolated: Rule<ConflictFacts> = { kind: KIND, fades: true, onPod, onNode, describe };

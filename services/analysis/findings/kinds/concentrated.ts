@@ -1,0 +1,154 @@
+import {
+  type Change,
+  type ClusterState,
+  evidenceOf,
+  formatDuration,
+  HOSTNAME_LABEL,
+  isPlaced,
+  type Node,
+  nodeRef,
+  type Ref,
+} from '../../../kube/index.js';
+import { budgetsOf } from '../../../simulator/index.js';
+import { isBatch, isNodeBound, type PileUp, wayOut } from '../../rules/concentration.js';
+import { isReannotated, type NodeChange, type PodChange } from '../changes.js';
+import type { Examination } from '../examination.js';
+import { nodesSpanned, ownerCount, pileOf, servicesOf } from '../piles.js';
+import type { Case, Description, Facts, Rule } from '../rule.js';
+import { after, rising } from '../stages.js';
+import { groupResizedBy, isExpendable } from '../standing.js';
+import { citePods, domainNoun, rebalanceCommand, sentences, titleOf, workloadsAbove } from '../words.js';
+
+/** It is kept while there is nowhere else to go, so that its age is known when a node becomes free. */
+type PileFacts = Facts & {
+  /** A node that could take one of the pods. */
+  readonly elsewhere?: string;
+  readonly share: number;
+};
+
+interface Occasion {
+  readonly listed: boolean;
+  /** The group's pods, where they are at hand. */
+  readonly pods?: PileUp['pods'];
+  /** When only one node has changed, no other can have become a way out. */
+  readonly changedNode?: readonly Node[];
+}
+
+const KIND = 'CONCENTRATED';
+/** A Service or a namespace is read only when the pod's own group is on fewer nodes than this. */
+const WELL_SPREAD_NODES = 4;
+
+function elsewhereOf(
+  state: ClusterState,
+  pile: PileUp,
+  previous: PileFacts | undefined,
+  changedNode: Occasion['changedNode'],
+): string | undefined {
+  const known = state.node(previous?.elsewhere);
+  if (known && wayOut(state, pile, [known])) return known.name;
+  return wayOut(state, pile, previous && !previous.elsewhere ? changedNode : undefined)?.name;
+}
+
+function examine(subject: Ref, { listed, pods, changedNode }: Occasion, exam: Examination): void {
+  if (!exam.isFirst(KIND, subject)) return;
+  const { state, thresholds } = exam;
+  const pile = pileOf(state, subject, thresholds, pods);
+  if (!pile) return exam.settle(KIND, subject, undefined);
+  const variant = `${pile.topologyKey}=${pile.domain}`;
+  const held = exam.held<PileFacts>(KIND, subject);
+  const previous = held?.facts.variant === variant ? held : undefined;
+  const sinceMs =
+    previous?.facts.sinceMs ?? exam.began(listed, () => pile.pods.map((pod) => pod.scheduledAtMs ?? pod.createdAtMs));
+  const elsewhere = elsewhereOf(state, pile, previous?.facts, changedNode);
+  const isUnknown = !state.covers('Node') && nodesSpanned(state.pods(), 2) > 1;
+  const isRisk = elsewhere !== undefined && pile.topologyKey === HOSTNAME_LABEL && !isExpendable(pile.pods);
+  const stages = rising({
+    INFO: (elsewhere !== undefined || isUnknown) && exam.shownFrom(sinceMs, listed, previous),
+    WARNING: isRisk && after(sinceMs, thresholds.concentrationSeconds),
+  });
+  exam.settle(KIND, subject, { stages, facts: { sinceMs, variant, elsewhere, share: thresholds.concentrationShare } });
+}
+
+function onPod(change: PodChange, exam: Examination): void {
+  const { pod, was, listed, relabelled } = change;
+  if (!change.moved || isBatch(pod) || isNodeBound(pod)) return;
+  const { group, siblings } = change;
+  if (group) examine(group, { listed, pods: siblings }, exam);
+  const spanned = nodesSpanned(siblings, WELL_SPREAD_NODES);
+  const services = [...servicesOf(exam.state, pod), ...(relabelled && was ? servicesOf(exam.state, was) : [])];
+  for (const service of services) if (spanned <= 1 || exam.held(KIND, service)) examine(service, { listed }, exam);
+  const namespace = { kind: 'Namespace', name: pod.namespace };
+  if (spanned < WELL_SPREAD_NODES || exam.held(KIND, namespace)) examine(namespace, { listed }, exam);
+}
+
+function onNode({ ref, now, listed, offerChanged }: NodeChange, exam: Examination): void {
+  if (!offerChanged || !exam.isFirst(KIND)) return;
+  const changedNode = exam.isBatch ? undefined : now ? [now] : [];
+  for (const { subject, facts } of exam.allHeld<PileFacts>(KIND))
+    if (exam.isBatch || (facts.elsewhere ?? ref.name) === ref.name) examine(subject, { listed, changedNode }, exam);
+}
+
+function onOther(change: Change, exam: Examination): void {
+  const { model, listed } = change;
+  if (model.kind === 'Service' || (model.kind === 'Namespace' && isReannotated(change)))
+    examine(model, { listed }, exam);
+  const group = groupResizedBy(change, exam.state);
+  if (group && group.kind !== 'DaemonSet') examine(group, { listed }, exam);
+}
+
+function remedyFor(state: ClusterState, subject: Ref, { pods, topologyKey }: PileUp): string {
+  const isUnguarded = state.covers('PodDisruptionBudget') && pods.every((pod) => budgetsOf(state, pod).length === 0);
+  return sentences(
+    `${rebalanceCommand(subject.namespace ?? subject.name)} plans the moves${topologyKey === HOSTNAME_LABEL ? ': do them before draining that node' : ''}. Each restarts a pod.`,
+    `To keep them apart, add a topology spread constraint on ${topologyKey}.`,
+    isUnguarded &&
+      topologyKey === HOSTNAME_LABEL &&
+      'No PodDisruptionBudget covers them, so a drain would evict them all at once.',
+  );
+}
+
+function describe({ state, subject, facts, endMs }: Case<PileFacts>): Description {
+  const pile = pileOf(state, subject, { concentrationShare: facts.share, concentrationNamespacePods: 0 });
+  if (!pile) return { summary: `${titleOf(subject)} leans on one domain.`, evidence: [] };
+  const { topologyKey, domain, pods, total } = pile;
+  const nodes = [...new Set(pods.filter(isPlaced).map(({ nodeName }) => nodeName))].map(nodeRef);
+  const free = state.node(facts.elsewhere);
+  const owners = ownerCount(state, pods);
+  const amount =
+    pods.length < total
+      ? `${pods.length} of its ${total} pods`
+      : total === 2
+        ? 'both its pods'
+        : `all ${total} of its pods`;
+  const isByHost = topologyKey === HOSTNAME_LABEL;
+  const place = `${isByHost ? 'on' : 'in'} ${domainNoun(topologyKey)} ${domain}`;
+  const age =
+    endMs - facts.sinceMs >= 1000
+      ? `has had ${amount} ${place} for ${formatDuration(endMs - facts.sinceMs)}`
+      : `has ${amount} ${place}`;
+  return {
+    summary: sentences(
+      `${titleOf(subject)} ${age}${free ? `, although ${free.name} could take some` : ''}.`,
+      owners > 1 && `They have ${owners} different owners.`,
+      `${isByHost ? 'Losing or draining that node' : 'Losing that zone'} takes ${pods.length < total ? 'nearly all' : 'all'} of them down.`,
+    ),
+    remedy: remedyFor(state, subject, pile),
+    related: nodes,
+    affected: workloadsAbove(state, pods),
+    evidence: [
+      ...(free ? [evidenceOf(free, 'ready, schedulable and allowed for these pods')] : []),
+      ...citePods(pods, ({ nodeName }) => `runs on ${nodeName}`),
+    ],
+    caveats: [
+      free
+        ? 'Free capacity and the location of volumes were not checked: a plan does that.'
+        : 'Nodes were not recorded, so whether another could take these pods is unknown.',
+    ],
+    leads:
+      isByHost && pods.some(({ spec }) => spec.requiredAntiAffinity)
+        ? [['ANTI_AFFINITY_VIOLATED', nodeRef(domain)]]
+        : [],
+  };
+}
+
+export const concentrated: Rule<PileFacts> = { kind: KIND, fades: true, onPod, onNode, onOther, describe };

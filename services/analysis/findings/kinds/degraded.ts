@@ -1,0 +1,133 @@
+import {
+  type Change,
+  countOf,
+  evidenceOf,
+  formatDuration,
+  isActive,
+  isController,
+  isReady,
+  type Pod,
+  type Ref,
+} from '../../../kube/index.js';
+import { containerFaultOf } from '../../health/container-faults.js';
+import { isBatch } from '../../rules/concentration.js';
+import type { PodChange } from '../changes.js';
+import type { Examination, Held } from '../examination.js';
+import { isAtLeast } from '../finding.js';
+import { leadsOfReplacements } from '../origins.js';
+import type { Case, Description, Facts, Rule } from '../rule.js';
+import { failingCreator, shortfallOf } from '../shortfall.js';
+import { after, rising, severityAt } from '../stages.js';
+import { groupResizedBy, isExpendable, remission, type Standing, standingOf } from '../standing.js';
+import { sentences, titleOf, workloadOfGroup } from '../words.js';
+import { isPartlyListed } from './outage.js';
+
+type DegradedFacts = Facts & {
+  readonly mostReady: number;
+  /** When `mostReady` last rose. */
+  readonly progressMs: number;
+  /** Since when pods crash or cannot be made, which waiting will not mend. */
+  readonly faultSinceMs?: number;
+};
+
+const KIND = 'DEGRADED';
+/** By this many restarts the kubelet's back-off has run for about five minutes. */
+const ENTRENCHED_RESTARTS = 5;
+
+function hasFault(pod: Pod): boolean {
+  return !pod.readyCondition && isActive(pod) && containerFaultOf(pod) !== undefined;
+}
+
+function factsOf(
+  group: Ref,
+  { pods, ready }: Standing,
+  previous: Held<DegradedFacts> | undefined,
+  listed: boolean,
+  exam: Examination,
+): DegradedFacts {
+  const { nowMs } = exam;
+  const failure = failingCreator(exam.state, group)?.failure;
+  const unreadyTimes = (): (number | undefined)[] =>
+    pods.filter((pod) => isActive(pod) && !isReady(pod)).map((pod) => pod.readyChangedAtMs ?? pod.createdAtMs);
+  const sinceMs = previous?.facts.sinceMs ?? exam.began(listed, () => [failure?.sinceMs, ...unreadyTimes()]);
+  const { mostReady = ready, progressMs = sinceMs, faultSinceMs } = previous?.facts ?? {};
+  const faulty = pods.filter(hasFault);
+  // A loop renews the pods' own times with every crash.
+  const isEntrenched =
+    listed && faulty.some(({ containers }) => containers.some(({ restarts }) => restarts >= ENTRENCHED_RESTARTS));
+  const foundMs = isEntrenched ? Math.min(sinceMs, after(nowMs, -exam.thresholds.degradedSeconds)) : sinceMs;
+  return {
+    sinceMs,
+    mostReady: Math.max(mostReady, ready),
+    progressMs: ready > mostReady ? nowMs : progressMs,
+    faultSinceMs: faultSinceMs ?? (faulty.length > 0 || failure ? (previous ? nowMs : foundMs) : undefined),
+  };
+}
+
+function examine(group: Ref, standing: Standing, listed: boolean, exam: Examination): void {
+  const { state, thresholds } = exam;
+  const { pods, wanted, ready } = standing;
+  const previous = exam.held<DegradedFacts>(KIND, group);
+  const isShort = (count: number): boolean => count < wanted && count <= wanted * thresholds.degradedShare;
+  if (!isShort(ready)) return exam.settle(KIND, group, remission(previous, standing, isShort, exam));
+  const isUnseen = (listed || pods.length === 0) && isPartlyListed(state, group, standing);
+  if (isUnseen || !state.covers('Pod')) return exam.settle(KIND, group, undefined);
+  const facts = factsOf(group, standing, previous, listed, exam);
+  const isLoud = !isExpendable(pods);
+  const faultDueMs =
+    isLoud && facts.faultSinceMs !== undefined && after(facts.faultSinceMs, thresholds.degradedSeconds);
+  const isGrave = ready > 0 && ready <= (wanted * thresholds.degradedShare) / 2;
+  const warnedMs = isAtLeast(severityAt(previous?.stages ?? [], exam.nowMs), 'WARNING') ? exam.nowMs : Infinity;
+  const stages = rising({
+    INFO: exam.shownFrom(facts.sinceMs, listed, previous),
+    WARNING: isLoud && Math.min(warnedMs, faultDueMs || Infinity, after(facts.progressMs, thresholds.slowStartSeconds)),
+    CRITICAL: isGrave && faultDueMs,
+  });
+  // The outage says it already.
+  const isCovered = ready === 0 && !exam.isShown(previous) && exam.held('OUTAGE', group) !== undefined;
+  exam.settle(KIND, group, { stages: isCovered ? [] : stages, facts });
+}
+
+function onPod(change: PodChange, exam: Examination): void {
+  const { pod, was, listed } = change;
+  const isLoss = was !== undefined && isReady(was) && change.flips(isReady);
+  const isCounted = change.flips(isActive);
+  if (!(isLoss || isCounted || change.flips(isReady) || change.flips(hasFault)) || isBatch(pod) || !change.group)
+    return;
+  const { group } = change;
+  const mayBegin = isLoss || (isCounted && (listed || !exam.state.controller(group)));
+  if ((mayBegin || exam.held(KIND, group)) && exam.isFirst(KIND, group))
+    examine(group, standingOf(exam.state, group, change.siblings), listed, exam);
+}
+
+function onOther(change: Change, exam: Examination): void {
+  const { model, before, listed } = change;
+  const hasRecovered =
+    isController(model) && before && isController(before) && model.readyReplicas > before.readyReplicas;
+  const group = groupResizedBy(change, exam.state) ?? (hasRecovered && exam.held(KIND, model) ? model : undefined);
+  if (group && exam.isFirst(KIND, group)) examine(group, standingOf(exam.state, group), listed, exam);
+}
+
+function describe({ history, state, subject, facts, endMs }: Case<DegradedFacts>): Description {
+  const standing = standingOf(state, subject);
+  const { ready, wanted } = standing;
+  const shortfall = shortfallOf(state, subject, standing);
+  const controller = state.controller(subject);
+  return {
+    summary: sentences(
+      `${titleOf(subject)} has ${ready} of ${countOf(wanted, 'pod')} ready, and has been short for ${formatDuration(endMs - facts.sinceMs)}.`,
+      shortfall.text ?? 'Its pods are ready only between crashes.',
+    ),
+    remedy: shortfall.remedy,
+    related: shortfall.pods,
+    affected: [workloadOfGroup(state, subject)],
+    evidence: [
+      ...(controller ? [evidenceOf(controller, `wants ${countOf(wanted, 'pod')}`)] : []),
+      ...shortfall.evidence,
+    ],
+    caveats: controller ? [] : ['Its controller is not in the record, so the number that it wants is inferred.'],
+    leads: [...shortfall.leads, ...leadsOfReplacements(history, shortfall.pods)],
+  };
+}
+
+export const degraded: Rule<DegradedFacts> = { kind: KIND, fades: true, onPod, onOther, describe };

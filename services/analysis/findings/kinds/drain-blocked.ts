@@ -1,0 +1,100 @@
+import {
+  type Budget,
+  type Change,
+  type ClusterState,
+  countOf,
+  evidenceOf,
+  isActive,
+  isScalingDown,
+  listOf,
+  matches,
+  type Pod,
+  qualifiedName,
+  type Ref,
+} from '../../../kube/index.js';
+import { blocksForEver, budgetStanding, describeBudgetRule, podsUnderBudget } from '../../../simulator/index.js';
+import { isNodeBound } from '../../rules/concentration.js';
+import type { NodeChange, PodChange } from '../changes.js';
+import type { Examination } from '../examination.js';
+import type { Case, Description, Facts, Rule } from '../rule.js';
+import { after, rising } from '../stages.js';
+import { citePods, kubectl, sentences, titleOf, workloadsAbove } from '../words.js';
+
+type BudgetFacts = Facts & { readonly holdsDrainSinceMs?: number };
+
+const KIND = 'DRAIN_BLOCKED';
+
+/** The controller's own figures rule most budgets out without a look at their pods. */
+function mayBlock({ status }: Budget): boolean {
+  return !status || status.desiredHealthy >= status.expectedPods;
+}
+
+function isBeingDrained(state: ClusterState, pod: Pod): boolean {
+  const node = state.node(pod.nodeName);
+  return node !== undefined && isActive(pod) && !isNodeBound(pod) && (node.cordoned || isScalingDown(node));
+}
+
+function examine(ref: Ref, listed: boolean, exam: Examination): void {
+  if (!exam.isFirst(KIND, ref)) return;
+  const { state, thresholds, nowMs } = exam;
+  const budget = state.get('PodDisruptionBudget', ref.namespace, ref.name);
+  const pods = budget ? podsUnderBudget(state, budget) : [];
+  // A drain passes over the pods of DaemonSets.
+  if (!budget || pods.every(isNodeBound) || !blocksForEver(state, budget, pods))
+    return exam.settle(KIND, ref, undefined);
+  const previous = exam.held<BudgetFacts>(KIND, ref);
+  const sinceMs = previous?.facts.sinceMs ?? exam.began(listed, () => [budget.createdAtMs]);
+  const holdsDrainSinceMs = pods.some((pod) => isBeingDrained(state, pod))
+    ? (previous?.facts.holdsDrainSinceMs ?? nowMs)
+    : undefined;
+  const stages = rising({
+    INFO: exam.shownFrom(sinceMs, listed, previous),
+    WARNING: holdsDrainSinceMs !== undefined && after(holdsDrainSinceMs, thresholds.drainBlockedSeconds),
+  });
+  exam.settle(KIND, ref, { stages, facts: { sinceMs, holdsDrainSinceMs } });
+}
+
+function onOther({ model, listed }: Change, exam: Examination): void {
+  if (model.kind === 'PodDisruptionBudget' && (mayBlock(model) || exam.held(KIND, model))) examine(model, listed, exam);
+}
+
+function onPod({ pod, was, moved, listed }: PodChange, exam: Examination): void {
+  if (!moved) return;
+  for (const budget of exam.state.list('PodDisruptionBudget', pod.namespace))
+    if (mayBlock(budget) && (matches(budget.selector, pod.labels) || (was && matches(budget.selector, was.labels))))
+      examine(budget, listed, exam);
+}
+
+function onNode({ was, now, listed }: NodeChange, exam: Examination): void {
+  if (was && now && was.cordoned === now.cordoned && isScalingDown(was) === isScalingDown(now)) return;
+  if (was && exam.isFirst(KIND)) for (const { subject } of exam.allHeld(KIND)) examine(subject, listed, exam);
+}
+
+function describe({ state, subject }: Case<BudgetFacts>): Description {
+  const budget = state.get('PodDisruptionBudget', subject.namespace, subject.name);
+  if (!budget) return { summary: `${titleOf(subject)} allows no eviction.`, evidence: [] };
+  const all = podsUnderBudget(state, budget);
+  const pods = all.filter(isActive);
+  const held = pods.filter((pod) => isBeingDrained(state, pod));
+  const nodeNames = [...new Set((held.length > 0 ? held : pods).flatMap(({ nodeName }) => nodeName ?? []))].sort();
+  const { unscalableOwner } = budgetStanding(state, budget, all);
+  const rule = describeBudgetRule(budget);
+  return {
+    summary: sentences(
+      `${titleOf(budget)} (${rule}) allows no eviction, even with ${pods.length === 1 ? 'its one pod' : `all ${pods.length} of its pods`} ready.`,
+      unscalableOwner && `That form needs a replica count, which ${titleOf(unscalableOwner)} does not have.`,
+      held.length > 0
+        ? `It is holding ${listOf(held.map(qualifiedName))} on the cordoned ${nodeNames.length === 1 ? 'node' : 'nodes'} ${listOf(nodeNames)}.`
+        : nodeNames.length > 0 && `A drain of ${listOf(nodeNames).replace(' and ', ' or ')} would never finish.`,
+    ),
+    remedy: `If it pins a primary on purpose, fail over before a drain. Otherwise add a replica or allow one eviction: ${kubectl('patch pdb', budget, `--type=merge -p '{"spec":{"minAvailable":null,"maxUnavailable":1}}'`)}.${pods.length === 1 ? ' Risk: with one replica, that eviction is an outage.' : ''}`,
+    related: held.length > 0 ? held : pods,
+    affected: workloadsAbove(state, pods),
+    evidence: [
+      evidenceOf(budget, `${rule}, over ${countOf(pods.length, 'pod')}`),
+      ...citePods(held, ({ nodeName }) => `still on ${nodeName}`),
+    ],
+  };
+}
+
+export const drainBlocked: Rule<BudgetFacts> = { kind: KIND, fades: true, onPod, onNode, onOther, describe };

@@ -1,0 +1,150 @@
+import {
+  type Change,
+  type ClusterState,
+  countOf,
+  type Evidence,
+  evidenceOf,
+  formatDuration,
+  formatTime,
+  isActive,
+  isReady,
+  type Pod,
+  type Ref,
+  resolveCount,
+} from '../../../kube/index.js';
+import { departureOf } from '../../disruptions/index.js';
+import { hasBeenReady } from '../../health/container-faults.js';
+import { isBatch } from '../../rules/concentration.js';
+import { type Outage, outagesOf, workloadGroup } from '../../spread/index.js';
+import type { PodChange } from '../changes.js';
+import type { Examination } from '../examination.js';
+import { leadsOfLoss } from '../origins.js';
+import type { Case, Description, Facts, Lead, Rule } from '../rule.js';
+import { shortfallOf } from '../shortfall.js';
+import { after, rising } from '../stages.js';
+import { groupResizedBy, isExpendable, remission, type Standing, standingOf } from '../standing.js';
+import { citeChange, sentences, titleOf, workloadOfGroup } from '../words.js';
+
+type OutageFacts = Facts & {
+  /** The change that took the last ready pod. */
+  readonly lastLoss: Evidence;
+  readonly found?: true;
+  readonly recreating?: true;
+  readonly expendable?: true;
+};
+
+/** A rollout that takes every old pod down first. Judged from the pod, as its ReplicaSet's change may come later. */
+function isRecreating(state: ClusterState, group: Ref, { pod, now }: PodChange): boolean {
+  const { strategy, desired = 0, maxUnavailable = 0 } = state.controller(group) ?? {};
+  const stopsAll =
+    strategy === 'Recreate' ||
+    (group.kind === 'Deployment' && resolveCount(maxUnavailable, desired, Math.floor) >= desired && desired > 0);
+  return stopsAll && !pod.disruption && !(now && isActive(now));
+}
+
+function onsetFacts(group: Ref, change: PodChange, { pods }: Standing, exam: Examination): OutageFacts {
+  const { pod, listed } = change;
+  return {
+    sinceMs: exam.began(listed, () => pods.filter(hasBeenReady).map(({ readyChangedAtMs }) => readyChangedAtMs)),
+    lastLoss: citeChange(
+      change.change,
+      listed ? 'was ready once, and is not now' : 'the last ready pod stopped being ready',
+    ),
+    found: listed || undefined,
+    recreating: isRecreating(exam.state, group, change) || undefined,
+    expendable: isExpendable([pod]) || undefined,
+  };
+}
+
+function examine(group: Ref, standing: Standing, loss: PodChange | undefined, exam: Examination): void {
+  const previous = exam.held<OutageFacts>('OUTAGE', group);
+  if (standing.wanted === 0) return exam.settle('OUTAGE', group, undefined);
+  if (standing.ready > 0)
+    return exam.settle(
+      'OUTAGE',
+      group,
+      remission(previous, standing, (ready) => ready === 0, exam),
+    );
+  const facts = previous?.facts ?? (loss && onsetFacts(group, loss, standing, exam));
+  if (!facts) return;
+  const { outageSeconds, singleOutageSeconds, recreateSeconds } = exam.thresholds;
+  // A DaemonSet's last pods also go when its last nodes do, a while before it stops wanting them.
+  const isSingle = standing.wanted === 1 || group.kind === 'DaemonSet';
+  const patience = Math.max(outageSeconds, isSingle ? singleOutageSeconds : 0, facts.recreating ? recreateSeconds : 0);
+  const stages = rising({
+    INFO: facts.found ? exam.nowMs : after(facts.sinceMs, outageSeconds),
+    CRITICAL: !facts.expendable && after(facts.sinceMs, patience),
+  });
+  exam.settle('OUTAGE', group, { stages, facts });
+}
+
+/** A list may hold only some of a workload's pods. Its controller then knows better. */
+export function isPartlyListed(state: ClusterState, group: Ref, { pods }: Standing): boolean {
+  return (state.controller(group)?.readyReplicas ?? 0) > pods.filter(isActive).length;
+}
+
+function wasLostBeforeList({ was, now, listed }: PodChange): boolean {
+  return listed && !was && now !== undefined && isActive(now) && !isReady(now) && hasBeenReady(now);
+}
+
+function onPod(change: PodChange, exam: Examination): void {
+  const { pod, was, listed } = change;
+  const flipped = change.flips(isReady);
+  const isLoss = flipped ? was !== undefined && isReady(was) : wasLostBeforeList(change);
+  if (!(flipped || isLoss || change.left) || isBatch(pod) || !change.group) return;
+  const { group } = change;
+  if (!exam.held('OUTAGE', group) && (!isLoss || change.siblings.some(isReady))) return;
+  const standing = standingOf(exam.state, group, change.siblings);
+  if (!(listed && isPartlyListed(exam.state, group, standing)))
+    examine(group, standing, isLoss ? change : undefined, exam);
+}
+
+function onOther(change: Change, exam: Examination): void {
+  const group = groupResizedBy(change, exam.state);
+  if (group && exam.held('OUTAGE', group)) examine(group, standingOf(exam.state, group), undefined, exam);
+}
+
+/** With its phases, which are known only once it is over. */
+function endedOutage({ asked, subject, facts, endMs }: Case<OutageFacts>): Outage | undefined {
+  const { sequence } = facts.lastLoss;
+  if (facts.found || sequence < asked.start.sequence) return undefined;
+  return outagesOf(asked, workloadGroup(subject), sequence, facts.sinceMs).find(
+    ({ onset, toMs }) => onset.sequence === sequence && toMs === endMs,
+  );
+}
+
+function describe(held: Case<OutageFacts>): Description {
+  const { history, asked, state, subject, facts, endMs } = held;
+  const standing = standingOf(state, subject);
+  const shortfall = shortfallOf(state, subject, standing);
+  const loss = facts.found ? undefined : (history.change(facts.lastLoss.sequence) as Change<Pod> | undefined);
+  const departure = loss && departureOf(history, loss);
+  const ended = asked.position.sequence > history.position.sequence ? endedOutage(held) : undefined;
+  const wasMoved = departure && ['DRAIN', 'SCALE_DOWN', 'EVICTION_API'].includes(departure.cause);
+  const controller = state.controller(subject);
+  const lead: Lead[] = wasMoved ? [['CONCENTRATED', subject]] : [];
+  const opening =
+    standing.ready > 0
+      ? `${titleOf(subject)} has been going down and up since ${formatTime(facts.sinceMs)}: its pods are ready only between crashes.`
+      : `${titleOf(subject)} is down: it has had 0 of ${countOf(standing.wanted, 'pod')} ready for ${formatDuration(endMs - facts.sinceMs)}${departure ? `, since the last one was ${departure.summary}` : ''}.`;
+  const prevention =
+    standing.wanted > 1
+      ? 'A PodDisruptionBudget would make the next drain wait for a replacement.'
+      : 'With one replica, every move is an outage: run two.';
+  return {
+    summary:
+      ended?.summary ?? sentences(opening, facts.recreating && 'Its rollouts stop all old pods first.', shortfall.text),
+    remedy: sentences(!ended && shortfall.remedy, wasMoved && prevention) || undefined,
+    related: shortfall.pods,
+    affected: [workloadOfGroup(state, subject)],
+    evidence: [
+      departure ? { ...facts.lastLoss, summary: `the last ready pod: ${departure.summary}` } : facts.lastLoss,
+      ...shortfall.evidence,
+      ...(controller ? [evidenceOf(controller, `wants ${countOf(standing.wanted, 'pod')}`)] : []),
+    ],
+    caveats: facts.found ? ["The twin did not see this begin: the time is the pods' own."] : [],
+    leads: [...(loss ? leadsOfLoss(history, loss.model) : []), ...shortfall.leads, ...lead, ['DEGRADED', subject]],
+  };
+}
+
+export const outage: Rule<OutageFacts> = { kind: 'OUTAGE', onPod, onOther, describe };

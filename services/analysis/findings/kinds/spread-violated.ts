@@ -1,0 +1,149 @@
+import {
+  type Change,
+  type ClusterState,
+  type Evidence,
+  type History,
+  HOSTNAME_LABEL,
+  isPlaced,
+  listOf,
+  type Pod,
+  podsOf,
+  type Ref,
+  replicaGroupOf,
+  scopes,
+  uniqueRefs,
+} from '../../../kube/index.js';
+import { departureOf } from '../../disruptions/index.js';
+import { isBatch } from '../../rules/concentration.js';
+import { type SpreadViolation, spreadViolations } from '../../rules/spread-constraints.js';
+import { breachText, causeOfBreach, NO_CAUSE_CAVEAT } from '../arrival.js';
+import type { NodeChange, PodChange } from '../changes.js';
+import type { Examination } from '../examination.js';
+import type { FindingCause } from '../finding.js';
+import type { Case, Description, Facts, Rule } from '../rule.js';
+import { after, rising } from '../stages.js';
+import { citeChange, citePods, domainNoun, rebalanceCommand, sentences, titleOf, workloadOfGroup } from '../words.js';
+
+type SkewFacts = Facts & { readonly breach?: Evidence };
+type Onset = (violation: SpreadViolation) => Pick<SkewFacts, 'cause' | 'breach'>;
+
+const KIND = 'SPREAD_VIOLATED';
+const MOST_DOMAINS_LISTED = 6;
+/** A pod that left this shortly before a binding may have been counted by the scheduler. */
+const RACE_MS = 5000;
+
+function isConstrained(pod: Pod): boolean {
+  return pod.spec.spreadConstraints?.some(({ required }) => required) === true && !isBatch(pod);
+}
+
+function examine(group: Ref, listed: boolean, onset: Onset, exam: Examination): void {
+  if (!exam.isFirst(KIND, group)) return;
+  const { state, thresholds } = exam;
+  const violations = spreadViolations(state, group);
+  const [violation] = violations;
+  if (!violation) return exam.settle(KIND, group, undefined);
+  const previous = exam.held<SkewFacts>(KIND, group);
+  const arrivalTimes = (): (number | undefined)[] =>
+    podsOf(state, group)
+      .filter(isPlaced)
+      .map((pod) => pod.scheduledAtMs ?? pod.createdAtMs);
+  const facts = previous?.facts ?? { sinceMs: exam.began(listed, arrivalTimes), ...(listed ? {} : onset(violation)) };
+  // By host, every node that an autoscaler adds or an upgrade empties skews every constrained workload.
+  const isRoutine =
+    violations.every(({ constraint }) => constraint.topologyKey === HOSTNAME_LABEL) &&
+    facts.breach?.subject.kind !== 'Pod';
+  const stages = rising({
+    INFO: exam.shownFrom(facts.sinceMs, listed, previous),
+    WARNING: !isRoutine && after(facts.sinceMs, thresholds.spreadSeconds),
+  });
+  exam.settle(KIND, group, { stages, facts });
+}
+
+function causeOf(change: PodChange, { crowded }: SpreadViolation, nowMs: number): FindingCause | undefined {
+  if (change.arrived && !crowded.includes(change.pod)) return 'DRIFT';
+  const cause = causeOfBreach(change);
+  const hasJustLeft = ({ deletionDueMs = 0, deletionGraceSeconds = 0 }: Pod): boolean =>
+    deletionDueMs - deletionGraceSeconds * 1000 > nowMs - RACE_MS;
+  return cause === 'SCHEDULER_IGNORED_RULE' && change.siblings.some(hasJustLeft) ? 'DRIFT' : cause;
+}
+
+function onPod(change: PodChange, exam: Examination): void {
+  if (!(change.moved || change.reannotated) || !isConstrained(change.pod) || !change.group) return;
+  const onset: Onset = (violation) => ({
+    cause: causeOf(change, violation, exam.nowMs),
+    breach: citeChange(change.change, breachText(change)),
+  });
+  examine(change.group, change.listed, onset, exam);
+}
+
+function groupsWithConstraints(state: ClusterState): Ref[] {
+  const oneOfEach = new Map(
+    state
+      .members(scopes.podsWithRequiredSpread())
+      .map((pod) => [pod.owner?.uid ?? `${pod.namespace}/${pod.owner?.name}`, pod]),
+  );
+  return uniqueRefs([...oneOfEach.values()].filter(isConstrained).flatMap((pod) => replicaGroupOf(state, pod) ?? []));
+}
+
+function onNode({ ref, was, listed, offerChanged }: NodeChange, exam: Examination): void {
+  if (!offerChanged || !exam.isFirst(KIND)) return;
+  const summary = was ? 'changed, and with it the domains that count' : 'joined';
+  const onset: Onset = () => ({ cause: 'DRIFT', breach: { ...exam.history.position, subject: ref, summary } });
+  for (const group of groupsWithConstraints(exam.state)) examine(group, listed, onset, exam);
+}
+
+function countsText({ counts, constraint }: SpreadViolation): string {
+  const entries = [...counts];
+  const byCount = entries.toSorted(([, a], [, b]) => b - a);
+  const shown = entries.length <= MOST_DOMAINS_LISTED ? entries : [...byCount.slice(0, 3), ...byCount.slice(-2)];
+  const list = shown.map(
+    ([domain, count]) => `${count} ${constraint.topologyKey === HOSTNAME_LABEL ? 'on' : 'in'} ${domain}`,
+  );
+  return shown === entries ? listOf(list, MOST_DOMAINS_LISTED) : `${list.join(', ')}, of ${entries.length} domains`;
+}
+
+function whyText(history: History, { cause, breach }: SkewFacts): string | undefined {
+  if (!cause || !breach) return undefined;
+  const { name, kind } = breach.subject;
+  if (cause === 'SCHEDULER_IGNORED_RULE') return `The scheduler bound ${name} although the constraint forbade it.`;
+  if (cause === 'BYPASSED_SCHEDULER') return `${name} was created with spec.nodeName, so the scheduler never saw it.`;
+  const change = kind === 'Pod' ? (history.change(breach.sequence) as Change<Pod> | undefined) : undefined;
+  const hasLeft = change && (change.type === 'DELETED' || !isPlaced(change.model));
+  const event = hasLeft
+    ? `${name} was ${departureOf(history, change).summary}`
+    : kind === 'Node' && `node ${name} ${breach.summary === 'joined' ? 'joined' : 'came back or changed'}`;
+  return `${event ? `It broke when ${event}: ` : ''}Kubernetes checks it only when it places a pod, and moves none back.`;
+}
+
+function describe({ history, state, subject, facts }: Case<SkewFacts>): Description {
+  const [violation] = spreadViolations(state, subject);
+  if (!violation) return { summary: `${titleOf(subject)} breaks its spread constraint.`, evidence: [] };
+  const { constraint, skew, crowded } = violation;
+  return {
+    summary: sentences(
+      `${titleOf(subject)} breaks its spread constraint by ${domainNoun(constraint.topologyKey)}: its pods are ${countsText(violation)}, a skew of ${skew} where ${constraint.maxSkew} is allowed.`,
+      whyText(history, facts),
+    ),
+    remedy: sentences(
+      facts.cause === 'SCHEDULER_IGNORED_RULE' &&
+        "Check that the scheduler's profile has the PodTopologySpread plugin.",
+      `${rebalanceCommand(subject.namespace)} plans the fewest moves. Each restarts a pod.`,
+      subject.kind === 'Deployment' &&
+        !constraint.matchLabelKeys &&
+        facts.breach?.subject.kind === 'Pod' &&
+        'If rollouts cause it, add matchLabelKeys: [pod-template-hash] to the constraint.',
+    ),
+    related: crowded,
+    affected: [workloadOfGroup(state, subject)],
+    evidence: [...(facts.breach ? [facts.breach] : []), ...citePods(crowded, ({ nodeName }) => `runs on ${nodeName}`)],
+    caveats: [
+      ...(facts.cause ? [] : [NO_CAUSE_CAVEAT]),
+      ...(state.covers('Node')
+        ? []
+        : ['Nodes were not recorded, so empty ones are not counted: the skew may be larger.']),
+    ],
+    leads: facts.breach?.subject.kind === 'Node' ? [['NODE_LOST', facts.breach.subject]] : [],
+  };
+}
+
+export const spreadViolated: Rule<SkewFacts> = { kind: KIND, fades: true, onPod, onNode, describe };

@@ -1,0 +1,87 @@
+import {
+  type Change,
+  type ClusterState,
+  desiredOf,
+  isActive,
+  isController,
+  isReady,
+  type Pod,
+  podsOf,
+  type Ref,
+  replicaGroupOf,
+  type Stage,
+} from '../../kube/index.js';
+import { isReannotated } from './changes.js';
+import type { Examination, Held } from './examination.js';
+import type { Draft, Facts } from './rule.js';
+import { severityAt } from './stages.js';
+
+/** A crash-looping container without a readiness probe is ready for the seconds that it runs. */
+const SHORT_RUN_MS = 60_000;
+const LOOP_RESTARTS = 3;
+
+/** How many pods a replica group wants, and has. */
+export interface Standing {
+  readonly pods: readonly Pod[];
+  readonly wanted: number;
+  readonly ready: number;
+}
+
+/** Where no controller was recorded, the pods that are active show how many it wants. */
+export function standingOf(state: ClusterState, group: Ref, pods: readonly Pod[] = podsOf(state, group)): Standing {
+  let ready = 0;
+  let active = 0;
+  for (const pod of pods) {
+    if (isReady(pod)) ready++;
+    if (isActive(pod)) active++;
+  }
+  const isLeaving =
+    state.controller(group)?.deletionDueMs ?? state.get('Namespace', undefined, group.namespace ?? '')?.deletionDueMs;
+  return { pods, ready, wanted: isLeaving ? 0 : (desiredOf(state, group) ?? active) };
+}
+
+/** Below priority zero a pod holds spare room, or is meant to give way: its troubles are no alarm. */
+export function isExpendable(pods: readonly Pod[]): boolean {
+  return pods.length > 0 && pods.every(({ spec }) => spec.priority < 0);
+}
+
+/** The replica group of a controller that came, went, or now wants something else. */
+export function groupResizedBy(change: Change, state: ClusterState): Ref | undefined {
+  const { model, before, type } = change;
+  if (!isController(model) || model.kind === 'Job' || model.kind === 'CronJob') return undefined;
+  const isSame =
+    type === 'MODIFIED' &&
+    before &&
+    isController(before) &&
+    before.desired === model.desired &&
+    before.deletionDueMs === model.deletionDueMs &&
+    before.failure?.reason === model.failure?.reason &&
+    !isReannotated(change);
+  return isSame ? undefined : replicaGroupOf(state, model);
+}
+
+function isLooping({ containers, readyChangedAtMs = 0 }: Pod, nowMs: number): boolean {
+  return (
+    nowMs - readyChangedAtMs < SHORT_RUN_MS &&
+    containers.some(
+      ({ restarts, lastTerminated: last }) =>
+        restarts >= LOOP_RESTARTS && (last?.finishedAtMs ?? Infinity) - (last?.startedAtMs ?? 0) < SHORT_RUN_MS,
+    )
+  );
+}
+
+/**
+ * For a shortage that has just ended. If it ended only thanks to pods in a crash loop it is kept for a minute, so that
+ * their next crash continues it and pages nobody anew.
+ */
+export function remission<Own extends Facts>(
+  previous: Held<Own> | undefined,
+  { pods }: Standing,
+  isShort: (ready: number) => boolean,
+  { nowMs }: Examination,
+): Draft<Own> | undefined {
+  if (!previous || !isShort(pods.filter((pod) => isReady(pod) && !isLooping(pod, nowMs)).length)) return undefined;
+  const severity = severityAt(previous.stages, nowMs);
+  const stages: Stage[] = severity ? [{ severity, dueMs: nowMs }] : [];
+  return { stages, lapsesAtMs: previous.lapsesAtMs ?? nowMs + SHORT_RUN_MS, facts: previous.facts };
+}

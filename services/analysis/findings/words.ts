@@ -1,0 +1,86 @@
+import {
+  type Change,
+  type ClusterState,
+  countOf,
+  type Evidence,
+  evidenceOf,
+  HOSTNAME_LABEL,
+  listOf,
+  type Pod,
+  qualifiedName,
+  type Ref,
+  shellWord,
+  workloadOf,
+  ZONE_LABEL,
+} from '../../kube/index.js';
+
+export const MOST_CITED: number = 5;
+const LONGEST_QUOTE = 300;
+
+/** `Deployment shop/web`, `Node node-1`. */
+export function titleOf(ref: Ref): string {
+  return `${ref.kind} ${qualifiedName(ref)}`;
+}
+
+/** `2 pods (shop/a and shop/b)`. */
+export function podsNamed(pods: readonly Ref[]): string {
+  return `${countOf(pods.length, 'pod')} (${listOf(pods.map(qualifiedName))})`;
+}
+
+export function plural(count: number, one: string, many: string): string {
+  return count === 1 ? one : many;
+}
+
+/** A message from the cluster, on one line and without its full stop. */
+export function quoted(message: string): string {
+  const line = message
+    .slice(0, 2 * LONGEST_QUOTE)
+    .replace(/\s+/g, ' ')
+    .trim()
+    .replace(/\.$/, '');
+  return line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line;
+}
+
+export function sentences(...parts: readonly (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(' ');
+}
+
+/** `` `kubectl -n shop describe pod web-1` ``. Only `before` and `after` are taken as they are. */
+export function kubectl(before: string, ref: Ref, after?: string): string {
+  const namespace = ref.namespace === undefined ? undefined : `-n ${shellWord(ref.namespace)}`;
+  return `\`${sentences('kubectl', namespace, before, shellWord(ref.name), after)}\``;
+}
+
+/** The same for an object of any kind: `` `kubectl -n shop describe deployment/web` ``. */
+export function kubectlOn(before: string, ref: Ref, after?: string): string {
+  return kubectl(before, { ...ref, name: `${ref.kind.toLowerCase()}/${ref.name}` }, after);
+}
+
+export function rebalanceCommand(namespace: string | undefined): string {
+  return namespace === undefined ? '`twin rebalance`' : `\`twin rebalance -n ${shellWord(namespace)}\``;
+}
+
+/** `node`, `zone`, or the label itself. */
+export function domainNoun(topologyKey: string): string {
+  if (topologyKey === HOSTNAME_LABEL) return 'node';
+  return topologyKey === ZONE_LABEL || topologyKey.endsWith('/zone') ? 'zone' : `${topologyKey} domain`;
+}
+
+export function workloadsAbove(state: ClusterState, pods: readonly Pod[]): Ref[] {
+  return pods.flatMap((pod) => workloadOf(state, pod) ?? []);
+}
+
+/** The workload at the top of a replica group's chain. */
+export function workloadOfGroup(state: ClusterState, group: Ref): Ref {
+  const controller = state.controller(group);
+  return (controller && workloadOf(state, controller)) ?? group;
+}
+
+export function citePods(pods: readonly Pod[], summaryOf: (pod: Pod) => string): Evidence[] {
+  return pods.slice(0, MOST_CITED).map((pod) => evidenceOf(pod, summaryOf(pod)));
+}
+
+/** A deleted object's model is its last version, so the position is taken from the change. */
+export function citeChange({ model, sequence, timeMs }: Change, summary: string): Evidence {
+  return { ...evidenceOf(model, summary), sequence, timeMs };
+}
