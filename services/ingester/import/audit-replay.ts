@@ -19,6 +19,8 @@ import { increment, type Tally } from './tally.js';
 
 /** Requests finish out of order by milliseconds, so only the latest few need to be remembered. */
 const MOST_REMEMBERED = 10_000;
+/** What the garbage collector and the namespace controller ask for in place of whole objects. */
+const METADATA_ONLY = 'PartialObjectMetadata';
 const EVICTED: Fields = {
   type: 'DisruptionTarget',
   reason: 'EvictionByEvictionAPI',
@@ -55,7 +57,7 @@ export class AuditReplay {
     else if (subresource === 'scale') this.scale(ref, request, timeMs);
     else if (response.kind === 'Status') this.remove(ref, request, timeMs);
     else if (verb !== 'list' && verb !== 'deletecollection') this.show(response, request, timeMs);
-    else if (response.kind === `${kind}List`) {
+    else if (response.kind === `${kind}List` || response.kind === `${METADATA_ONLY}List`) {
       for (const item of itemsOf(response.items)) {
         this.show(item, request, timeMs);
         yield;
@@ -65,7 +67,12 @@ export class AuditReplay {
 
   private show(value: Fields, request: Request, timeMs: number): void {
     const { verb, kind, body } = request;
-    let object = normalise(value, kindInfo(kind));
+    const isRead = verb === 'get' || verb === 'list';
+    const isWhole = !textOf(request.response.kind)?.startsWith(METADATA_ONLY);
+    if (isRead && !isWhole) return;
+    const whole = isWhole ? value : this.withMetadata(kind, fieldsOf(value.metadata));
+    if (!whole) return;
+    let object = normalise(whole, kindInfo(kind));
     if (typeof object === 'string') {
       this.tally.passOver('request', 'the response is not a whole object');
       return;
@@ -82,9 +89,13 @@ export class AuditReplay {
 
     const binding = kind === 'Pod' && !fieldsOf(object.spec).nodeName ? this.bindings.get(keyOf(ref)) : undefined;
     if (binding && binding.uid === uid) object = bound(object, binding.nodeName, timeMs);
-    const isRead = verb === 'get' || verb === 'list';
     const isOlderThanLog = verb !== 'create' && !known;
     this.record(object, isRead ? undefined : request.actor, timeMs, gone, isRead || isOlderThanLog);
+  }
+
+  private withMetadata(kind: string, metadata: Fields): Fields | undefined {
+    const object = this.lastVersion({ kind, namespace: textOf(metadata.namespace), name: textOf(metadata.name) ?? '' });
+    return object?.metadata.uid === metadata.uid ? { ...object, metadata } : undefined;
   }
 
   private bind(ref: Ref, { body, actor }: Request, timeMs: number): void {

@@ -11,7 +11,7 @@ import type { Bytes } from './files/bytes.js';
 import type { InputFile } from './files/unpack.js';
 import { Inputs, type Progress } from './files/walk.js';
 import { Merge, type MergeOptions } from './merge.js';
-import { NOT_TEXT, reasonToSkip } from './skipping.js';
+import { NOT_TEXT, reasonToSkip, startsAsDump } from './skipping.js';
 import { Source, type Unusable, WITHOUT_BODIES } from './source.js';
 import { increment, type PassedOver, Tally } from './tally.js';
 
@@ -72,7 +72,13 @@ class Reading implements Collection {
       return false;
     }
     const source = new Source(file, this);
-    await source.fill();
+    try {
+      await source.fill();
+    } catch (error) {
+      // An audit log in a bundle was copied while it was being written, so its last line is often cut.
+      const isNoLoss = !source.hasObjects && (source.unusable.has('audit log') || !startsAsDump(file));
+      if (file.named || !isNoLoss || !(error instanceof InputError)) throw error;
+    }
     if (source.next) this.waiting.push(source);
     else if (source.formats.size > 0) this.count(source);
     else this.refuse(source, file.named);

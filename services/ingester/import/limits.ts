@@ -6,7 +6,7 @@ export const MOST_OBJECT_CHARACTERS: number = 16 * MIB;
 export const MOST_ALIASED_CHARACTERS: number = MIB;
 /** An input may expand to this many times its size, beyond a first allowance. Real dumps stay under 100. */
 export const MOST_EXPANSION = 500;
-export const EXPANSION_ALLOWANCE_BYTES: number = 64 * MIB;
+export const EXPANSION_ALLOWANCE_BYTES: number = 16 * MIB;
 /** Compression and archives inside each other: a .tar.gz counts two. */
 export const MOST_PACKING_LAYERS = 6;
 /** A zip file is read from its end, so one that is not a file on disk is held in memory. */

@@ -1,4 +1,5 @@
 import { decodeBuffer } from 'encoding-sniffer';
+import { RECORDED_KINDS } from '../../kube/index.js';
 import { holdsOtherKinds, isLog } from './dumps/layouts.js';
 import { ENCODING } from './files/bytes.js';
 import type { InputFile } from './files/unpack.js';
@@ -21,4 +22,15 @@ export function reasonToSkip({ name, named, head }: InputFile): string | undefin
   if (holdsOtherKinds(name)) return 'kinds that are not recorded';
   const hasSigns = SIGNS_OF_HISTORY.test(text) || SIGNS_OF_OBJECTS.test(text);
   return hasSigns && !NOT_DUMPS.test(name) ? undefined : 'no Kubernetes objects';
+}
+
+const RECORDED_KIND = RECORDED_KINDS.map(({ kind }) => kind).join('|');
+const START_OF_DUMP = new RegExp(
+  String.raw`^ {0,4}\{?"?(?:items"? ?:|kind"? ?: ?"?(?:${RECORDED_KIND})?(?:List)?(?:"|\r?$))|^Roles?:|^\{"`,
+  'm',
+);
+
+/** A bundle holds the output of many programs. One that cannot be parsed matters only if it starts as a dump does. */
+export function startsAsDump({ head }: InputFile): boolean {
+  return START_OF_DUMP.test(decodeBuffer(head, ENCODING));
 }

@@ -80,6 +80,11 @@ export class Source implements Sink {
     }
   }
 
+  /** Whether a fault so far could have cost an object. */
+  get hasObjects(): boolean {
+    return this.formats.size > 0 || this.collector.hasRecordedKinds;
+  }
+
   /** From here on only its digest is of interest. */
   skipRest(): void {
     this.isOnlyHashed = true;
@@ -112,7 +117,7 @@ export class Source implements Sink {
   }
 
   description(lines: readonly string[], line: number): void {
-    const node = this.isByLine ? undefined : describedNode(lines, line);
+    const node = describedNode(lines, line);
     if (node) {
       this.formats.add('kubectl describe nodes');
       this.collector.node(node, line);
@@ -123,7 +128,7 @@ export class Source implements Sink {
   }
 
   stray(text: string, line: number): void {
-    if (text.startsWith('==== START logs')) {
+    if (!this.isByLine && text.startsWith('==== START logs')) {
       this.collection.tally.passOver('section', 'logs of containers');
       return;
     }

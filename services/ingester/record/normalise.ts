@@ -1,12 +1,4 @@
-import {
-  fieldsOf,
-  isFields,
-  type KindInfo,
-  kindInfo,
-  type Manifest,
-  type ManifestMetadata,
-  textOf,
-} from '../../kube/index.js';
+import { isFields, type KindInfo, kindInfo, type Manifest, type ManifestMetadata, textOf } from '../../kube/index.js';
 
 export const MOST_NESTING = 100;
 export const NODE_LEASE_NAMESPACE = 'kube-node-lease';
@@ -71,21 +63,6 @@ function normaliseIdentity(metadata: Editable, info: KindInfo): void {
   if (!textOf(metadata.uid)) delete metadata.uid;
 }
 
-/** The manager that wrote last. Their times are whole seconds in UTC, so they compare as text. */
-export function latestManager(value: unknown): string | undefined {
-  const entries = fieldsOf(fieldsOf(value).metadata).managedFields;
-  if (!Array.isArray(entries)) return undefined;
-  let latest: string | undefined;
-  let latestTime = '';
-  for (const entry of entries) {
-    const { manager, time } = fieldsOf(entry);
-    if ((textOf(time) ?? '') < latestTime) continue;
-    latest = textOf(manager);
-    latestTime = textOf(time) ?? '';
-  }
-  return latest;
-}
-
 /** Gives an object the one shape that the log holds, in place. `expected` names a list's items, which lack a kind. */
 export function normalise(value: unknown, expected?: KindInfo): Manifest | Refusal {
   const object = editable(value);
@@ -99,7 +76,7 @@ export function normalise(value: unknown, expected?: KindInfo): Manifest | Refus
   if (!metadata || !textOf(metadata.name)) return 'malformed';
   if (kind === 'Lease' && metadata.namespace !== NODE_LEASE_NAMESPACE) return 'other kind';
 
-  object.kind = kind;
+  object.kind = info.kind;
   object.apiVersion = apiVersion;
   if (kind === 'Event' && (apiVersion !== 'v1' || 'regarding' in object)) toCoreEvent(object);
   delete metadata.managedFields;

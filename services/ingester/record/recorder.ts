@@ -11,9 +11,10 @@ import {
   textOf,
 } from '../../kube/index.js';
 import type { LogRecord, LogWriter, Note, ObjectChange } from '../../log/index.js';
+import { actorOf } from './actor.js';
 import { type Heartbeat, Heartbeats, renewedAtOf } from './heartbeats.js';
 import { type Identity, LogEnd } from './log-end.js';
-import { latestManager, normalise, type Refusal } from './normalise.js';
+import { normalise, type Refusal } from './normalise.js';
 import { redact } from './redact.js';
 import { UsageThinner } from './usage.js';
 import { compareVersions, saysTheSame } from './versions.js';
@@ -110,7 +111,7 @@ export class Recorder {
   }
 
   change(timeMs: number, type: ChangeType, value: unknown, details: ChangeDetails = {}): Outcome {
-    const actor = details.actor ?? latestManager(value);
+    const actor = details.actor ?? (type === 'DELETED' ? undefined : actorOf(value));
     const object = normalise(value, details.kind);
     if (typeof object === 'string') return object;
     const { listed, inferred } = details;

@@ -9,7 +9,8 @@ import {
   refOfManifest,
   textOf,
 } from '../../../kube/index.js';
-import { type Editable, isBuiltIn, latestManager, normalise } from '../../record/normalise.js';
+import { actorOf } from '../../record/actor.js';
+import { type Editable, isBuiltIn, normalise } from '../../record/normalise.js';
 import { redact } from '../../record/redact.js';
 import { isGone } from '../deletion.js';
 import { LineError, REFUSALS } from '../errors.js';
@@ -46,6 +47,7 @@ function wasNeverApplied({ metadata, status }: Manifest, pastMs: number): boolea
 export class Collector {
   /** It found an object or a list, whether or not of a recorded kind. */
   hasManifests: boolean = false;
+  hasRecordedKinds: boolean = false;
   firstLine?: number;
   private list?: Dump;
   private run?: Dump;
@@ -135,7 +137,7 @@ export class Collector {
     this.hasManifests ||= !described;
     this.firstLine ??= line;
     if (!textOf(value.kind)) Object.assign(value, { kind, apiVersion: value.apiVersion ?? list.apiVersion });
-    const actor = latestManager(value);
+    const actor = actorOf(value);
     const pastMs = newestPastMs(value);
     const object = kind ? normalise(value) : 'other kind';
     if (object === 'other kind') {
@@ -149,6 +151,7 @@ export class Collector {
     }
     if (object === 'malformed') throw new LineError(line, REFUSALS[object]);
 
+    this.hasRecordedKinds = true;
     if (object.kind === 'Pod') adoptCreator(object);
     if (!keepLiterals) redact(object);
     increment(tally.objectsByKind, object.kind);

@@ -1,4 +1,5 @@
-const BUNDLE_FOLDER = /^(.*?)(?:^|\/)(?:cluster-resources|cluster-scoped-resources|namespaces)\//;
+const BUNDLE_FOLDER =
+  /(?:^|\/)(?:cluster-resources\/|cluster-scoped-resources\/|namespaces\/([^/]+)\/(?:\1\.yaml$|(?:core|apps|batch|autoscaling|policy|pods|[^/]+\.io)\/))/;
 const NAMESPACE_IN_PATH: readonly RegExp[] = [
   // troubleshoot.sh
   /(?:^|\/)cluster-resources\/[^/]+\/([^/]+)\.(?:json|yaml)$/,
@@ -18,7 +19,8 @@ function withSlashes(path: string): string {
 
 /** The top folder of the support bundle or must-gather that a file is part of. */
 export function bundleOf(path: string): string | undefined {
-  return BUNDLE_FOLDER.exec(withSlashes(path))?.[1];
+  const end = withSlashes(path).search(BUNDLE_FOLDER);
+  return end < 0 ? undefined : path.slice(0, end);
 }
 
 /** The namespace that a list was read from, by where collectors put it. An empty list does not tell. */

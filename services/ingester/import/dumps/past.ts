@@ -1,4 +1,5 @@
-import { fieldsOf, type Manifest, numberOf, timeMsOf } from '../../../kube/index.js';
+import { type Fields, fieldsOf, timeMsOf } from '../../../kube/index.js';
+import { deletionAskedMs } from '../../record/actor.js';
 import { MOST_NESTING } from '../../record/normalise.js';
 
 /** Times of things that have happened. A certificate's expiry or a deletion's deadline is not among them. */
@@ -48,10 +49,6 @@ function newestIn(value: object, depth: number): number {
 }
 
 /** The newest moment that an object shows as past, or 0. */
-export function newestPastMs(object: Pick<Manifest, string>): number {
-  const { deletionTimestamp, deletionGracePeriodSeconds } = fieldsOf(object.metadata);
-  const graceSeconds = numberOf(deletionGracePeriodSeconds);
-  const deletedMs =
-    graceSeconds === undefined ? 0 : (timeMsOf(deletionTimestamp) ?? 0) - Math.max(graceSeconds, 0) * 1000;
-  return Math.max(newestIn(object, 0), deletedMs);
+export function newestPastMs(object: Fields): number {
+  return Math.max(newestIn(object, 0), deletionAskedMs(fieldsOf(object.metadata)) ?? 0);
 }

@@ -1,6 +1,7 @@
 import { type Fields, isFields } from '../../../kube/index.js';
 import { LineError, TOO_LARGE } from '../errors.js';
 import { MOST_OBJECT_CHARACTERS } from '../limits.js';
+import { withoutPasteMarks } from './pasted.js';
 import type { Sink } from './sink.js';
 
 const [NEWLINE, QUOTE, BACKSLASH] = [0x0a, 0x22, 0x5c];
@@ -10,7 +11,7 @@ const LIST_KEY = /"(?:items|events|records)"\s*:\s*$/;
 
 function parse(text: string, line: number): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text.includes('\u00a0') ? withoutPasteMarks(text) : text);
   } catch (error) {
     // The parser's own message quotes the text, which may be a secret.
     const offset = Number(/at position (\d+)/.exec(String(error))?.[1] ?? Number.NaN);
@@ -63,8 +64,8 @@ export class JsonValue {
     return -1;
   }
 
-  cutOff(): LineError {
-    return new LineError(this.line, `the file is cut off: the JSON that starts on line ${this.firstLine} never ends`);
+  cutOff(lastLine: number): LineError {
+    return new LineError(lastLine, `the file is cut off: the JSON that starts on line ${this.firstLine} never ends`);
   }
 
   private skipString(text: string, from: number): number {

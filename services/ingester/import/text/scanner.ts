@@ -1,7 +1,7 @@
-import { stripVTControlCharacters } from 'node:util';
 import { LineError, TOO_LARGE } from '../errors.js';
 import { MOST_OBJECT_CHARACTERS } from '../limits.js';
 import { JsonValue } from './json.js';
+import { withoutPasteMarks } from './pasted.js';
 import type { Sink } from './sink.js';
 import { startsYaml, YamlDocument } from './yaml.js';
 
@@ -35,10 +35,12 @@ export class Scanner {
   private interruption?: { readonly text: string; readonly line: number };
   private description?: Description;
   private inLogs: boolean = false;
+  private endsWithLineBreak: boolean = false;
 
   constructor(private readonly sink: Sink) {}
 
   feed(chunk: string): void {
+    this.endsWithLineBreak = chunk.endsWith('\n');
     let at = 0;
     while (at < chunk.length) {
       if (this.json) {
@@ -61,8 +63,8 @@ export class Scanner {
 
   end(): void {
     if (this.partial) this.takeLine(this.partial);
-    else if (this.json || this.yaml) this.line = Math.max(this.line - 1, 1);
-    if (this.json) throw this.json.cutOff();
+    else if (this.endsWithLineBreak) this.line--;
+    if (this.json) throw this.json.cutOff(this.line);
     this.endBlock();
   }
 
@@ -85,12 +87,13 @@ export class Scanner {
   }
 
   private takeLine(raw: string): void {
-    const text = raw.endsWith('\r') ? raw.slice(0, -1) : raw;
+    const text = raw.startsWith('{') ? raw.trimEnd() : withoutPasteMarks(raw);
     if (this.inLogs) this.inLogs = !text.includes('==== END logs for ');
     else if (!this.continuesYaml(text) && !this.continuesDescription(text)) this.start(text);
   }
 
   private start(line: string): void {
+    if (line === '') return;
     if (line.startsWith('{') && this.tookWholeLine(line)) return;
     // Joining files leaves their byte-order marks at the starts of lines.
     const text = line.replace(/^\uFEFF/, '');
@@ -102,6 +105,8 @@ export class Scanner {
         throw new LineError(this.line, 'this is not valid JSON: the line is cut off');
       }
       if (rest) this.start(rest);
+    } else if (this.sink.isByLine) {
+      if (!/^(?:```)?$/.test(text.trim())) this.sink.stray(text, this.line);
     } else if (startsYaml(text)) this.yaml = new YamlDocument(this.sink, text, this.line);
     else if (/^\s*Name:\s/.test(text)) {
       this.description = { lines: [], line: this.line, indent: text.search(/\S/), characters: 0 };
@@ -114,7 +119,7 @@ export class Scanner {
 
   private takeStray(text: string, line: number): void {
     if (INSIDE_JSON.test(text)) throw new LineError(line, 'this is the middle of a JSON value whose start is missing');
-    if (text.trim() !== '' && !PROMPT.test(stripVTControlCharacters(text.slice(0, 1024)))) this.sink.stray(text, line);
+    if (text.trim() !== '' && !PROMPT.test(text)) this.sink.stray(text, line);
   }
 
   /** The usual line of a recording costs one JSON.parse and nothing else. */
