@@ -27,6 +27,8 @@ const MOST_NAMES_SHOWN = 20;
 export class Context {
   readonly nowMs: number = Date.now();
   readonly allowance: Allowance = new Allowance();
+  /** Why something is missing from an answer that stands without it. They join the response's errors. */
+  readonly omissions: InputError[] = [];
   private readonly views = new Map<string, RecordedView | undefined>();
 
   constructor(
@@ -35,8 +37,17 @@ export class Context {
     readonly feed: Feed,
   ) {}
 
+  /** One damaged cluster does not hide the others. */
   everyNewest(): RecordedView[] {
-    return this.clusters.names().flatMap((name) => this.viewOf(name) ?? []);
+    return this.clusters.names().flatMap((name) => {
+      try {
+        return this.viewOf(name) ?? [];
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        this.omissions.push(error);
+        return [];
+      }
+    });
   }
 
   /** The name may be left out while there is one cluster. */

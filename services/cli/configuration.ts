@@ -19,7 +19,13 @@ async function parseYaml(text: string): Promise<unknown> {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { prettyErrors: false, lineCounter });
   const [error] = document.errors;
-  if (!error) return document.toJS();
+  if (!error) {
+    try {
+      return document.toJS();
+    } catch {
+      throw new Error('A YAML alias is undefined, or expands too far. Quote a value that starts with *.');
+    }
+  }
   const cause = error.code.toLowerCase().replaceAll('_', ' ');
   throw new Error(`Line ${lineCounter.linePos(error.pos[0]).line} is not valid YAML (${cause}).`);
 }

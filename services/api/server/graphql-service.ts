@@ -44,6 +44,8 @@ function statusOf({ code }: Answer, accept: string): number {
 
 /** `/graphql`. Yoga speaks the protocol on this thread; all parsing and answering is the pool's. */
 export class GraphqlService {
+  /** Responses that subscribers have taken. */
+  eventsSent: number = 0;
   private readonly yoga: YogaServerInstance<Exchange, object>;
   private readonly subscriptions = new Set<AbortController>();
   private readonly heads = new Map<string, number>();
@@ -113,8 +115,10 @@ export class GraphqlService {
     const operationName = question.operationName ?? undefined;
     this.options.onAnswered({ operationName, code: answer.code, durationMs: performance.now() - beganMs });
     const refused = answer.feed && this.objectionToSubscribing(accept);
-    if (answer.feed && !refused) return this.stream(answer, question, closed);
-    return printed((refused ?? answer).responses[0], statusOf(refused ?? answer, accept));
+    if (refused || !answer.feed) return printed((refused ?? answer).responses[0], statusOf(refused ?? answer, accept));
+    this.subscriptions.add(closed);
+    closed.signal.addEventListener('abort', () => this.subscriptions.delete(closed));
+    return this.stream(answer, question, closed.signal);
   }
 
   private objectionToSubscribing(accept: string): Answer | undefined {
@@ -125,17 +129,15 @@ export class GraphqlService {
     return refusal('BUSY', `The limit of ${mostSubscriptions} open subscriptions is reached. See --max-subscriptions.`);
   }
 
-  private stream(first: Answer, question: Question, closed: AbortController): AsyncIterable<Printed> {
-    const { signal } = closed;
-    this.subscriptions.add(closed);
-    signal.addEventListener('abort', () => this.subscriptions.delete(closed));
+  private async *stream(first: Answer, question: Question, signal: AbortSignal): AsyncGenerator<Printed> {
     const puller = {
       answer: (next: Question): Promise<Answer> => this.answer(next, signal),
       untilGrown: (cursor: FeedCursor): Promise<void> => this.untilGrown(cursor),
     };
-    return (async function* (): AsyncGenerator<Printed> {
-      for await (const response of responsesFrom(first, question, puller, signal)) yield printed(response);
-    })();
+    for await (const response of responsesFrom(first, question, puller, signal)) {
+      this.eventsSent++;
+      yield printed(response);
+    }
   }
 
   private async untilGrown({ cluster, sequence }: FeedCursor): Promise<void> {

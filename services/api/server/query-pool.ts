@@ -137,6 +137,8 @@ export class QueryPool {
     const worker = new Worker(new URL('../../../dist/api/server/query-thread.js', import.meta.url), {
       workerData: { dataPath, settings } satisfies ThreadSettings,
       resourceLimits: HEAP_LIMITS,
+      // Otherwise graphql-js looks for a second copy of itself at every value.
+      env: { ...process.env, NODE_ENV: 'production' },
     });
     const thread: Thread = { worker, isReady: false };
     this.threads.push(thread);

@@ -85,6 +85,13 @@ export class ServerMetrics {
         ),
       ),
     );
+    declare(
+      registry,
+      'twin_alert_watchdog_timestamp_seconds',
+      'When Alertmanager last took the watchdog.',
+      ['receiver'],
+      () => deliveries().map(({ receiver, watchdogMs }) => [{ receiver }, watchdogMs && watchdogMs / 1000]),
+    );
     declare(registry, 'twin_alerts_pending', 'Alerts that wait to be delivered.', ['receiver'], () =>
       deliveries().map(({ receiver, pending }) => [{ receiver }, pending]),
     );
@@ -111,11 +118,12 @@ export class ServerMetrics {
 
   private declareLoad(): void {
     const { graphql } = this.sources;
-    const gauge = (name: string, help: string, read: () => number): void =>
+    const single = (name: string, help: string, read: () => number): void =>
       declare(this.registry, name, help, [], () => [[{}, read()]]);
-    gauge('twin_query_threads', 'Threads that answer queries.', () => graphql.pool.load.threads);
-    gauge('twin_queries_running', 'Queries being answered.', () => graphql.pool.load.running);
-    gauge('twin_queries_waiting', 'Queries that wait for a thread.', () => graphql.pool.load.waiting);
-    gauge('twin_open_subscriptions', 'Subscriptions that are open.', () => graphql.openSubscriptions);
+    single('twin_query_threads', 'Threads that answer queries.', () => graphql.pool.load.threads);
+    single('twin_queries_running', 'Queries being answered.', () => graphql.pool.load.running);
+    single('twin_queries_waiting', 'Queries that wait for a thread.', () => graphql.pool.load.waiting);
+    single('twin_subscription_events_total', 'Events sent to subscribers.', () => graphql.eventsSent);
+    single('twin_open_subscriptions', 'Subscriptions that are open.', () => graphql.openSubscriptions);
   }
 }

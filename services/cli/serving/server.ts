@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { type HttpServer, listen, type QueryReport, type QuerySettings, serveGraphql } from '../../api/index.js';
 import { InputError } from '../../kube/index.js';
 import { DataFolder, DataLockedError } from '../../log/index.js';
@@ -9,7 +10,7 @@ import { type SIMULATION_OPTIONS, simulationSettingsOf } from '../settings/simul
 import { untilAskedToStop } from '../signals.js';
 import { httpOptionsOf } from './listening.js';
 import { ServerMetrics } from './server-metrics.js';
-import { obstaclesIn } from './status.js';
+import { obstaclesIn, type WriterStatus } from './status.js';
 import type { Source } from './writer.js';
 import { startWriter, type WriterHandle, type WriterThreadSettings } from './writer-handle.js';
 
@@ -23,6 +24,8 @@ export interface Serving {
 }
 
 const SLOW_QUERY_MS = 1000;
+/** Left alone, V8 lets each thread's heap reach four times its live data before it collects. */
+const FRUGAL_HEAPS = '--heap-growing-percent=20';
 
 function watchedBy(source: Source): QuerySettings['watched'] {
   if (source.type === 'watch') return source.clusters.map(({ name }) => name);
@@ -56,6 +59,7 @@ function banner(headline: string, url: string): string {
 
 /** Serves until a signal asks it to stop, or the writer fails. Either way it drains before it returns. */
 export async function serve({ options, writing, externalUrl, headline }: Serving): Promise<void> {
+  setFlagsFromString(FRUGAL_HEAPS);
   const logger = createLogger(options.logLevel);
   const allowHost = [...options.allowHost, ...(externalUrl ? [new URL(externalUrl).hostname] : [])];
   const httpOptions = httpOptionsOf({ ...options, allowHost }, logger);
@@ -84,8 +88,8 @@ export async function serve({ options, writing, externalUrl, headline }: Serving
   const metrics = new ServerMetrics({
     folder,
     graphql,
-    isReady: () => obstacles().length === 0,
-    status: () => writer?.status(),
+    isReady: (): boolean => obstacles().length === 0,
+    status: (): WriterStatus | undefined => writer?.status(),
   });
 
   async function run(url: string): Promise<void> {

@@ -25,7 +25,7 @@ export interface WriterHandle {
   stop(): Promise<void>;
 }
 
-const YOUNG_GENERATION_MB = 24;
+const YOUNG_GENERATION_MB = 12;
 
 export function startWriter(
   settings: WriterThreadSettings,
