@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { controlPlaneFigures } from './control-plane.js';
 import type { HistoryName } from './histories/histories.js';
 import { idleFigures, importFigures } from './importing.js';
+import { kafkaFigures } from './kafka.js';
 import { commandFigures, servingFigures } from './serving.js';
 
 const SIZES: HistoryName[] = ['usual', 'long', 'wide', 'limit', 'month'];
@@ -20,6 +21,7 @@ const GROUPS: Record<string, () => Promise<void>> = {
   serving: () => servingFigures(chosen(SIZES)),
   commands: commandFigures,
   'control-plane': controlPlaneFigures,
+  kafka: kafkaFigures,
 };
 
 const known = [...Object.keys(GROUPS), ...SIZES];

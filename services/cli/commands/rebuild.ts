@@ -11,13 +11,16 @@ const command: Command = defineCommand({
   options: { data: DATA, cluster: CLUSTER, thresholds: THRESHOLDS },
   examples: { 'Rebuild every cluster in a folder': 'twin rebuild --data twin-data' },
   async run({ options: { data, cluster, thresholds } }): Promise<void> {
-    const { DataFolder } = await import('../../log/index.js');
+    const { DamagedLogError, DataFolder } = await import('../../log/index.js');
     const { Projector } = await import('../../projector/index.js');
     const clusters = storedClusters(DataFolder.forReading(data), cluster);
     const folder = DataFolder.forWriting(data);
     try {
       for (const name of clusters) {
         const log = folder.readLog(name);
+        // A history that still answers is worth more than half a new one.
+        const [problem] = log.problems();
+        if (problem) throw new DamagedLogError(folder.logPath(name), problem);
         const projector = Projector.open({ path: folder.historyPath(name), cluster: name, log, thresholds });
         try {
           await print(`${name}: rebuilt from ${countOf(projector.rebuild(), 'record')}.`);
