@@ -1,20 +1,28 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { InputError, type Manifest, type Position, type Ref } from '../kube/index.js';
-import { BLOCK_BYTES, Block, lineOf } from './block.js';
+import { BLOCK_BYTES, type Block, lineOf } from './block.js';
 import { Compaction } from './compaction.js';
 import { releaseFreePages } from './database.js';
 import { DamagedLogError, explained } from './errors.js';
-import { type Baseline, checkFollows, type KnownObject, type LogWriter, recordsOf } from './log.js';
+import { type Baseline, checkFollows, type KnownObject, type LogWriter } from './log.js';
 import { type Packed, pack, packNow } from './packing.js';
 import { isObjectChange, type LogRecord, type Note } from './record.js';
 import { SegmentWriter } from './segment-writer.js';
 import { openLogDatabase, SqliteLogReader } from './sqlite-reader.js';
-import { type StoredSummary, Summary } from './summary.js';
+import { SummaryKeeper } from './summary-keeper.js';
 import { documentBytes } from './tables.js';
+import { Tail } from './tail.js';
 
 export interface Trim extends Baseline {
   /** The sequences up to the position that stay. The position's own record always does. */
   readonly survivors: Iterable<number>;
+}
+
+/** The same records in three forms. */
+export interface Sealed {
+  readonly records: readonly LogRecord[];
+  readonly block: Block;
+  readonly packed: Packed;
 }
 
 export interface InForce {
@@ -25,18 +33,16 @@ export interface InForce {
 
 /** Past this, an append waits for sealing to catch up. */
 const MOST_TAIL_BYTES = 8 * BLOCK_BYTES;
-/** The summary is stored again once the log is ahead of it by this many records, and by as many as it has objects. */
-const LEAST_RECORDS_BETWEEN_SUMMARIES = 2000;
 
 /**
  * The one writer of a log. An append commits to the tail and returns. Sealing, trimming and `atomically` wait for the
  * thread pool, so they take turns, and appends go on between their transactions.
  */
 export class SqliteLog extends SqliteLogReader implements LogWriter {
-  private loadedSummary?: Summary;
+  private readonly tail = new Tail(this.tables);
+  private readonly keeper = new SummaryKeeper(this.tables, this);
   private segmentWriter?: SegmentWriter;
   private end?: Position;
-  private tailBytes = 0;
   private turns: Promise<unknown> = Promise.resolve();
   private tidying?: Promise<void>;
 
@@ -57,31 +63,42 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
   }
 
   async append(records: readonly LogRecord[], resumeVersions: Readonly<Record<string, string>> = {}): Promise<void> {
-    const end = checkFollows(this.end, records, (sequence) => this.tables.maySkipTo(sequence));
-    const { summary, tables, segmentWriter } = this;
+    const { segmentWriter, tail } = this;
     const lines = records.map(lineOf);
     segmentWriter?.checkTransaction();
-    tables.together(() => {
-      if (!segmentWriter) for (const line of lines) tables.insertInTail(line);
-      for (const entry of Object.entries(resumeVersions))
-        tables.run('REPLACE INTO resume_versions VALUES (?, ?)', ...entry);
-      for (const record of records) {
-        if (record.type === 'IMPORTED') this.rememberImport(record.digest);
-      }
+    this.commit(records, resumeVersions, () => {
+      if (!segmentWriter) for (const line of lines) this.tables.insertInTail(line);
     });
-    this.end = end;
-    for (const record of records) summary.apply(record);
     if (segmentWriter) return segmentWriter.add(lines);
-    for (const line of lines) this.tailBytes += line.text.length;
-    if (this.tailBytes >= BLOCK_BYTES) this.tidying ??= this.tidy();
-    if (this.tailBytes >= MOST_TAIL_BYTES) await this.tidying;
+    for (const line of lines) tail.bytes += line.text.length;
+    if (tail.bytes >= BLOCK_BYTES) this.tidying ??= this.tidy();
+    if (tail.bytes >= MOST_TAIL_BYTES) await this.tidying;
+  }
+
+  /** Appends records that another log has sealed already, and keeps its work. */
+  async appendSealed(
+    { records, block, packed }: Sealed,
+    resumeVersions: Readonly<Record<string, string>>,
+  ): Promise<void> {
+    await this.inTurn(async () => {
+      this.tail.sealAll();
+      this.commit(records, resumeVersions, () => this.tables.insertSegment(block, packed));
+    });
+    this.tidying ??= this.tidy();
+  }
+
+  /** At the end of an `atomically` that began after this sequence: its records, as compressed blocks. */
+  async sealedAfter(sequence: number): Promise<Buffer[]> {
+    await this.segmentWriter?.finish();
+    const sql = 'SELECT data FROM segments WHERE last_sequence > ? ORDER BY last_sequence';
+    return this.tables.rows<Packed>(sql, sequence).map(({ data }) => data);
   }
 
   atomically<Result>(work: () => Promise<Result>): Promise<Result> {
     if (this.segmentWriter) return Promise.reject(new Error('A log takes one atomic write at a time.'));
     const { database } = this.tables;
     return this.inTurn(async () => {
-      this.sealTailNow();
+      this.tail.sealAll();
       database.exec('BEGIN IMMEDIATE');
       this.segmentWriter = new SegmentWriter(this.tables);
       try {
@@ -92,7 +109,7 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
         return result;
       } catch (error) {
         if (database.inTransaction) database.exec('ROLLBACK');
-        this.loadedSummary = undefined;
+        this.keeper.forget();
         if (database.open) this.end = this.tables.last();
         throw explained(error, database.name);
       } finally {
@@ -106,11 +123,11 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
   }
 
   known(ref: Ref): KnownObject | undefined {
-    return this.summary.known(ref);
+    return this.keeper.summary.known(ref);
   }
 
   knownOf(kind: string): KnownObject[] {
-    return this.summary.knownOf(kind);
+    return this.keeper.summary.knownOf(kind);
   }
 
   lastVersion(ref: Ref): Manifest | undefined {
@@ -128,7 +145,7 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
   }
 
   notesInForce(): Note[] {
-    return this.summary.notesInForce();
+    return this.keeper.summary.notesInForce();
   }
 
   hasImported(digest: string): boolean {
@@ -143,7 +160,7 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
   inForce(): InForce {
     const versions = this.tables.rows<{ kind: string; version: string }>('SELECT * FROM resume_versions');
     return {
-      sequences: this.summary.sequencesInForce(),
+      sequences: this.keeper.summary.sequencesInForce(),
       resumeVersions: Object.fromEntries(versions.map(({ kind, version }) => [kind, version])),
       digests: this.tables.rows<{ digest: string }>('SELECT digest FROM imports').map(({ digest }) => digest),
     };
@@ -179,10 +196,10 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
     await this.inTurn(async () => {
       const compaction = Compaction.pending(this.tables);
       if (!compaction) return;
-      await this.sealTail(1);
+      this.tail.sealAll();
       while (this.tables.database.open && (await compaction.step())) {
         await nextTurn();
-        await this.sealTail(BLOCK_BYTES);
+        await this.tail.sealWholeBlocks();
       }
     });
   }
@@ -193,10 +210,8 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
     if (!database.open) return;
     try {
       if (database.inTransaction) return;
-      this.sealTailNow();
-      if (this.end && this.isSummaryDue()) {
-        this.tables.putDocument('summary', this.end, packNow(documentBytes(this.summary.stored())));
-      }
+      this.tail.sealAll();
+      this.keeper.storeNowIfDue();
       releaseFreePages(database);
     } catch {
       // The records are safe in the tail, and a full or damaged disk must not keep the process from ending.
@@ -218,37 +233,26 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
         throw new InputError(`${tables.database.name} is the log of the cluster "${owner}", not of "${cluster}".`);
       }
       this.end = tables.last();
-      this.tailBytes = tables.tailBytes();
+      this.tail.measure();
     });
   }
 
-  private get summary(): Summary {
-    this.loadedSummary ??= this.loadSummary();
-    return this.loadedSummary;
-  }
-
-  private loadSummary(): Summary {
-    const { summary, sequence } = this.storedSummary() ?? { summary: new Summary(), sequence: 0 };
-    for (const record of recordsOf(this, sequence)) summary.apply(record);
-    return summary;
-  }
-
-  /** Only a shortcut: one that is damaged, or older than the baseline, is made again from the records. */
-  private storedSummary(): { summary: Summary; sequence: number } | undefined {
-    const sequence = this.tables.positionOf('summary')?.sequence;
-    if (sequence === undefined || sequence < (this.tables.positionOf('baseline')?.sequence ?? 0)) return undefined;
-    try {
-      return { summary: Summary.restore(this.tables.document<StoredSummary>('summary')), sequence };
-    } catch (error) {
-      if (error instanceof DamagedLogError) return undefined;
-      throw error;
-    }
-  }
-
-  private isSummaryDue(): boolean {
-    if (!this.loadedSummary) return false;
-    const behind = (this.end?.sequence ?? 0) - (this.tables.positionOf('summary')?.sequence ?? 0);
-    return behind >= Math.max(this.loadedSummary.objectCount, LEAST_RECORDS_BETWEEN_SUMMARIES);
+  private commit(
+    records: readonly LogRecord[],
+    resumeVersions: Readonly<Record<string, string>>,
+    store: () => void,
+  ): void {
+    const { tables } = this;
+    const { summary } = this.keeper;
+    const end = checkFollows(this.end, records, (sequence) => tables.maySkipTo(sequence));
+    tables.together(() => {
+      store();
+      for (const entry of Object.entries(resumeVersions))
+        tables.run('REPLACE INTO resume_versions VALUES (?, ?)', ...entry);
+      for (const record of records) if (record.type === 'IMPORTED') this.rememberImport(record.digest);
+    });
+    this.end = end;
+    for (const record of records) summary.apply(record);
   }
 
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -260,44 +264,13 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
   private async tidy(): Promise<void> {
     try {
       await this.inTurn(async () => {
-        await this.sealTail(BLOCK_BYTES);
-        const { end } = this;
-        if (!end || !this.isSummaryDue()) return;
-        this.tables.putDocument('summary', end, await pack(documentBytes(this.summary.stored())));
+        await this.tail.sealWholeBlocks();
+        await this.keeper.storeIfDue();
       });
     } catch {
       // The records stay in the tail, and the next append tries again. It reports a disk that is still full.
     } finally {
       this.tidying = undefined;
     }
-  }
-
-  /** Until the tail holds fewer bytes than this. What is appended meanwhile counts only in whole blocks. */
-  private async sealTail(leastBytes: number): Promise<void> {
-    const endSequence = this.end?.sequence ?? 0;
-    while (this.tables.database.open && this.tailBytes >= leastBytes) {
-      const block = this.tailBlock();
-      if (!block || (block.firstSequence > endSequence && this.tailBytes < BLOCK_BYTES)) return;
-      const packed = await pack(block.bytes);
-      if (this.tables.database.open) this.seal(block, packed);
-    }
-  }
-
-  private sealTailNow(): void {
-    for (let block = this.tailBlock(); block; block = this.tailBlock()) this.seal(block, packNow(block.bytes));
-  }
-
-  private tailBlock(): Block | undefined {
-    const lines = this.tables.tailAfter(0);
-    return lines.length > 0 ? Block.of(lines) : undefined;
-  }
-
-  private seal(block: Block, packed: Packed): void {
-    const { tables } = this;
-    tables.together(() => {
-      tables.insertSegment(block, packed);
-      tables.run('DELETE FROM tail WHERE sequence <= ?', block.lastSequence);
-    });
-    this.tailBytes = tables.tailBytes();
   }
 }

@@ -39,8 +39,8 @@ export class Tables {
     return this.statement(sql).get(...values) as Row | undefined;
   }
 
-  rows<Row>(sql: string): Row[] {
-    return this.statement(sql).all() as Row[];
+  rows<Row>(sql: string, ...values: unknown[]): Row[] {
+    return this.statement(sql).all(...values) as Row[];
   }
 
   run(sql: string, ...values: unknown[]): void {

@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { copyFileSync, existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ALERTS_FILE, GENERATED_SECRET_FILE } from '../../alerter/index.js';
 import { formatBytes, formatTime, InputError, listOf, messageOf, type Position } from '../../kube/index.js';
 import { copyDatabase, DamagedLogError, DataFolder, explained, isCorruption, SqliteLog } from '../../log/index.js';
 import { Projector } from '../../projector/index.js';
@@ -9,8 +10,8 @@ import { print, remark } from '../output.js';
 import { CLUSTER, DATA } from '../settings/core.js';
 import { storedClusters } from '../stored-clusters.js';
 
-/** A damaged history is left behind, and made again from the copied log. */
-function copyHistory(path: string, target: string): void {
+/** For the files that the twin can do without: it makes them again. */
+function copyUnlessDamaged(path: string, target: string): void {
   try {
     if (existsSync(path)) copyDatabase(path, target);
   } catch (error) {
@@ -42,7 +43,7 @@ function backUp(source: DataFolder, target: DataFolder, cluster: string): string
   const partialPath = `${logPath}.partial`;
   try {
     // History first: it may be behind its log, but never ahead.
-    copyHistory(source.historyPath(cluster), historyPath);
+    copyUnlessDamaged(source.historyPath(cluster), historyPath);
     copyDatabase(source.logPath(cluster), partialPath);
     const { sequence = 0, timeMs = 0 } = complete(source, partialPath, historyPath, cluster) ?? {};
     renameSync(partialPath, logPath);
@@ -52,6 +53,13 @@ function backUp(source: DataFolder, target: DataFolder, cluster: string): string
     rmSync(dirname(logPath), { recursive: true, force: true });
     throw explained(error, isCorruption(error) ? source.logPath(cluster) : logPath);
   }
+}
+
+/** Without them, open alerts would never be resolved, and webhooks would be signed with another secret. */
+function copyAlertState(source: string, target: string): void {
+  copyUnlessDamaged(join(source, ALERTS_FILE), join(target, ALERTS_FILE));
+  const secretPath = join(source, GENERATED_SECRET_FILE);
+  if (existsSync(secretPath)) copyFileSync(secretPath, join(target, GENERATED_SECRET_FILE));
 }
 
 const command: Command = defineCommand({
@@ -81,6 +89,7 @@ const command: Command = defineCommand({
         remark(`${cluster}: ${messageOf(error)}`);
       }
     }
+    if (options.cluster === undefined) copyAlertState(source.path, target.path);
     target.close();
     if (failed.length > 0) throw new InputError(`The backup lacks ${listOf(failed)}.`);
   },

@@ -8,7 +8,9 @@ export class KafkaUnavailableError extends InputError {
   override readonly name: string = 'KafkaUnavailableError';
 
   constructor(settings: KafkaSettings, cause: unknown) {
-    const reason = messageOf(causesOf(cause).at(-1)).replace(/\.$/, '');
+    const reason = hasKafkaType(cause, /UNKNOWN_TOPIC/)
+      ? 'the cluster has no topic there; "twin ingest" creates it when it starts'
+      : messageOf(causesOf(cause).at(-1)).replace(/\.$/, '');
     super(`Cannot use Kafka at ${settings.brokers.join(',')}: ${reason}.`, { cause });
   }
 }
@@ -46,7 +48,7 @@ export async function withAdmin<Result>(kafka: Kafka, work: (admin: Admin) => Pr
 }
 
 /** Whether the broker answered with an error of a type that matches, such as OFFSET_OUT_OF_RANGE. */
-export function hasKafkaType(error: unknown, type: RegExp): boolean {
+function hasKafkaType(error: unknown, type: RegExp): boolean {
   return causesOf(error).some((cause) => cause instanceof Error && 'type' in cause && type.test(String(cause.type)));
 }
 

@@ -5,6 +5,7 @@ import { Block } from '../block.js';
 import { DamagedLogError, NewerFormatError } from '../errors.js';
 import { decompress } from '../packing.js';
 import type { LogRecord } from '../record.js';
+import type { Sealed } from '../sqlite-log.js';
 
 const FORMAT = 1;
 const FORMAT_HEADER = 'cluster-twin-format';
@@ -60,8 +61,15 @@ export function messagesOf(head: Head, data: Buffer | undefined, partBytes: numb
   }));
 }
 
-export function recordsIn({ data }: Entry): LogRecord[] {
-  return data.length > 0 ? new Block(decompress(data)).read(0, Number.POSITIVE_INFINITY) : [];
+/** Undefined for an entry without records. */
+export function sealedIn({ data }: Entry): Sealed | undefined {
+  if (data.length === 0) return undefined;
+  const block = new Block(decompress(data));
+  return { records: block.read(0, Number.POSITIVE_INFINITY), block, packed: { checksum: crc32(data), data } };
+}
+
+export function recordsIn(entry: Entry): readonly LogRecord[] {
+  return sealedIn(entry)?.records ?? [];
 }
 
 /** Joins committed messages into entries. It may start anywhere: the rest of an entry that began earlier is passed over. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Kafka } from 'kafkajs';
 import { InputError } from '../../kube/index.js';
 import { TopicReplacedError } from '../errors.js';
+import type { LogRecord } from '../record.js';
 import type { SqliteLog } from '../sqlite-log.js';
 import { KafkaUnavailableError, kafkaClient, withAdmin } from './client.js';
 import { Replica } from './replica.js';
@@ -16,7 +17,8 @@ export interface FollowStatus {
 
 export interface FollowOptions {
   readonly signal: AbortSignal;
-  readonly onAppended: () => void;
+  /** Given no records when the log has taken in a baseline. */
+  readonly onAppended: (records: readonly LogRecord[]) => void;
   /** Called when the status changes. */
   readonly onStatus: (status: FollowStatus) => void;
 }
@@ -91,7 +93,7 @@ async function follow(
   log: SqliteLog,
   { signal, onAppended, onStatus }: FollowOptions,
 ): Promise<void> {
-  const replica = new Replica(log, reader.topic);
+  const replica = new Replica(log, reader.topic, onAppended);
   const cursor = replica.cursor();
   if (!cursor && log.last()) {
     throw new InputError(`The local log did not come from the Kafka topic ${reader.topic}. Use another data folder.`);
@@ -101,9 +103,7 @@ async function follow(
   const adrift = `The Kafka topic ${reader.topic} lacks records that this replica needs. It waits for the next baseline.`;
   for await (const { entries, nextOffset, endOffset } of reader.fetches(Math.max(cursor?.nextOffset ?? 0, first))) {
     if (signal.aborted) return;
-    const before = log.last()?.sequence;
     await replica.apply(entries);
-    if (log.last()?.sequence !== before) onAppended();
     onStatus(replica.isAdrift ? { caughtUp: false, problem: adrift } : { caughtUp: nextOffset >= endOffset });
   }
 }

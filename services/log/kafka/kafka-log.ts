@@ -6,7 +6,7 @@ import { checkFollows, type KnownObject, type LogWriter, recordsOf } from '../lo
 import { pack } from '../packing.js';
 import type { LogRecord, Note } from '../record.js';
 import { SqliteLog } from '../sqlite-log.js';
-import type { BaselineMark, Body, Entry } from './entry.js';
+import type { BaselineMark, Entry } from './entry.js';
 import { type Outgoing, Publisher } from './publisher.js';
 import { CURSOR, Replica } from './replica.js';
 import type { KafkaSettings } from './settings.js';
@@ -72,18 +72,18 @@ export class KafkaLog implements LogWriter {
       return;
     }
     checkFollows(this.last(), records);
-    await this.publish(records, resumeVersions);
+    await this.publish(await compressed(records), resumeVersions);
     await this.local.append(records, resumeVersions);
     await this.keepUp();
   }
 
   atomically<Result>(work: () => Promise<Result>): Promise<Result> {
     return this.local.atomically(async () => {
-      const afterSequence = this.last()?.sequence;
+      const afterSequence = this.last()?.sequence ?? 0;
       this.held = {};
       try {
         const result = await work();
-        await this.publish(recordsOf(this.local, afterSequence), this.held);
+        await this.publish(await this.local.sealedAfter(afterSequence), this.held);
         return result;
       } finally {
         this.held = undefined;
@@ -140,12 +140,11 @@ export class KafkaLog implements LogWriter {
     this.since = { ...position, survivors: this.local.inForce().sequences.length };
   }
 
-  private async publish(records: Iterable<LogRecord>, resumeVersions: Readonly<Record<string, string>>): Promise<void> {
+  private async publish(blocks: readonly Buffer[], resumeVersions: Readonly<Record<string, string>>): Promise<void> {
+    if (blocks.length === 0 && Object.keys(resumeVersions).length === 0) return;
     const body = { type: 'RECORDS', logId: this.logId } as const;
-    const entries = await entriesOf(body, records);
-    if (entries.length === 0 && Object.keys(resumeVersions).length === 0) return;
-    const last = entries.pop();
-    await this.publisher.publish([...entries, { body: { ...body, resumeVersions }, data: last?.data }]);
+    const last = { body: { ...body, resumeVersions }, data: blocks.at(-1) };
+    await this.publisher.publish([...blocks.slice(0, -1).map((data) => ({ body, data })), last]);
   }
 
   private async keepUp(): Promise<void> {
@@ -179,7 +178,9 @@ export class KafkaLog implements LogWriter {
       resumeVersions: { [CURSOR]: _cursor, ...resumeVersions },
     } = this.local.inForce();
     await this.local.trim({ position, survivors: sequences });
-    const pieces = await entriesOf({ type: 'SURVIVORS' }, recordsOf(this.local));
+    const pieces = (await compressed(recordsOf(this.local))).map(
+      (data): Outgoing => ({ body: { type: 'SURVIVORS' }, data }),
+    );
     const { logId, marks: earlier } = this;
     const body = {
       type: 'BASELINE',
@@ -197,10 +198,10 @@ export class KafkaLog implements LogWriter {
   }
 }
 
-async function entriesOf(body: Body, records: Iterable<LogRecord>): Promise<Outgoing[]> {
-  const entries: Outgoing[] = [];
-  for (const block of blocksOf(records)) entries.push({ body, data: (await pack(block.bytes)).data });
-  return entries;
+async function compressed(records: Iterable<LogRecord>): Promise<Buffer[]> {
+  const blocks: Buffer[] = [];
+  for (const block of blocksOf(records)) blocks.push((await pack(block.bytes)).data);
+  return blocks;
 }
 
 /** Looks back from the end in windows that double, so that a start never reads the whole topic. */

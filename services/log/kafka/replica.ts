@@ -1,8 +1,10 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { BLOCK_BYTES } from '../block.js';
 import { TopicReplacedError } from '../errors.js';
 import type { LogRecord } from '../record.js';
 import type { SqliteLog } from '../sqlite-log.js';
 import { bridge } from './bridge.js';
-import { type BaselineBody, type Entry, recordsIn } from './entry.js';
+import { type BaselineBody, type Entry, type RecordsBody, recordsIn, sealedIn } from './entry.js';
 
 /** The place in the topic is committed with the records, like a watch's resume version. */
 export const CURSOR: string = 'kafka';
@@ -20,6 +22,8 @@ export class Replica {
   constructor(
     private readonly log: SqliteLog,
     private readonly topic: string,
+    /** Given no records after a baseline: those are read from the log. */
+    private readonly onAppended?: (records: readonly LogRecord[]) => void,
   ) {}
 
   /** Undefined until something has been applied. */
@@ -33,7 +37,7 @@ export class Replica {
     for await (const entry of entries) {
       const { head } = entry;
       if ('logId' in head && head.logId !== (logId ?? head.logId)) throw new TopicReplacedError(this.topic);
-      if (head.type === 'RECORDS') this.gather(entry, head.logId, head.resumeVersions);
+      if (head.type === 'RECORDS') await this.addRecords(entry, head);
       else if (head.type === 'SURVIVORS') await this.addPiece(entry);
       else if (head.type === 'BASELINE') {
         this.baseline = head.position.sequence > this.lastSequence ? { head, pieces: [] } : undefined;
@@ -47,20 +51,36 @@ export class Replica {
     return (this.batch.at(-1) ?? this.log.last())?.sequence ?? 0;
   }
 
-  private gather(entry: Entry, logId: string, resumeVersions?: Readonly<Record<string, string>>): void {
+  private async addRecords(entry: Entry, head: RecordsBody): Promise<void> {
     const { lastSequence } = this;
-    const records = recordsIn(entry).filter((record) => record.sequence > lastSequence);
+    const sealed = sealedIn(entry);
+    const records = sealed?.records.filter((record) => record.sequence > lastSequence) ?? [];
     if (records[0]) this.isAdrift = records[0].sequence !== lastSequence + 1;
     if (this.isAdrift) return;
-    for (const record of records) this.batch.push(record);
-    Object.assign(this.resumeVersions, resumeVersions, cursorAfter(entry, logId));
+    const resumeVersions = { ...head.resumeVersions, ...cursorAfter(entry, head.logId) };
+    if (sealed && sealed.block.bytes.length >= BLOCK_BYTES / 2 && records.length === sealed.records.length) {
+      await this.flush();
+      await this.log.appendSealed(sealed, resumeVersions);
+      await this.announce(records);
+    } else {
+      for (const record of records) this.batch.push(record);
+      Object.assign(this.resumeVersions, resumeVersions);
+    }
   }
 
   private async flush(): Promise<void> {
     const { batch, resumeVersions } = this;
+    if (!(CURSOR in resumeVersions)) return;
     this.batch = [];
     this.resumeVersions = {};
-    if (CURSOR in resumeVersions) await this.log.append(batch, resumeVersions);
+    await this.log.append(batch, resumeVersions);
+    if (batch.length > 0) await this.announce(batch);
+  }
+
+  /** One fetch can hold seconds of work, and the thread has other clusters to serve. */
+  private async announce(records: readonly LogRecord[]): Promise<void> {
+    this.onAppended?.(records);
+    await nextTurn();
   }
 
   private async addPiece(entry: Entry): Promise<void> {
@@ -80,6 +100,7 @@ export class Replica {
       await log.append([], { ...head.resumeVersions, ...cursorAfter(entry, head.logId) });
     });
     this.isAdrift = false;
+    await this.announce([]);
   }
 }
 
