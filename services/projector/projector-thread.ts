@@ -1,0 +1,33 @@
+import { on } from 'node:events';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { SqliteLogReader } from '../log/index.js';
+import { Projector } from './projector.js';
+import type { Order, ThreadOptions } from './threaded-projector.js';
+
+const port = parentPort as MessagePort;
+const { logPath, ...options }: ThreadOptions = workerData;
+const log = SqliteLogReader.openReadonly(logPath);
+const projector = Projector.open({ ...options, log });
+const dropped = new Error('The import was dropped.');
+
+async function foldBatches(): Promise<void> {
+  for await (const [order] of on(port, 'message') as AsyncIterable<[Order]>) {
+    if (order === 'keep') return;
+    if (order === 'drop') throw dropped;
+    projector.follow(JSON.parse(order.recordsJson));
+    port.postMessage('folded');
+  }
+}
+
+try {
+  projector.catchUp();
+  await projector.atomically(foldBatches);
+  projector.catchUp();
+} catch (error) {
+  // As a plain Error: one of SQLite's would reach the other thread without its message.
+  if (error !== dropped) throw new Error(`The history could not be written: ${(error as Error).message}`);
+} finally {
+  projector.close();
+  log.close();
+  port.close();
+}
