@@ -1,6 +1,6 @@
 import { opponentsOf } from '../analysis/index.js';
-import { type ClusterState, InputError, type MemoryState, type Ref } from '../kube/index.js';
-import type { Plan } from '../planner/index.js';
+import { type ClusterState, InputError, type MemoryState } from '../kube/index.js';
+import type { Levelled, Plan } from '../planner/index.js';
 import { assumeUsage, footprintOf, shiftUsage } from '../simulator/index.js';
 import { type CompletedMove, Execution, type Surroundings } from './execution.js';
 import { PLANNING_KINDS, readCluster } from './live-cluster.js';
@@ -9,7 +9,7 @@ import { PLANNING_KINDS, readCluster } from './live-cluster.js';
 export interface Progress {
   readonly moves: readonly CompletedMove[];
   readonly maintained: readonly string[];
-  readonly levelled: readonly Ref[];
+  readonly levelled: readonly Levelled[];
   readonly ignoredPlugins: readonly string[];
 }
 

@@ -23,7 +23,8 @@ function destinationOf({ to, alternatives }: Move): string {
 /** Writes a plan's actions in order, with as few cordons and waits as keep each prediction true. */
 export class Agenda {
   readonly actions: Action[] = [];
-  private steering: readonly string[] = [];
+  /** The nodes that are cordoned just now only to steer. */
+  steering: readonly string[] = [];
   private awaited: Entry[] = [];
   private readonly busy = new Set<string>();
 

@@ -1,4 +1,4 @@
-import { listOf, type Pod, qualifiedName, replicaGroupOf, resourcesOf, workloadName } from '../kube/index.js';
+import { countOf, listOf, type Pod, qualifiedName, resourcesOf } from '../kube/index.js';
 import { evictionRefusal, isSimulated } from '../simulator/index.js';
 import type { Draft } from './draft.js';
 import type { Loads } from './loads.js';
@@ -44,10 +44,17 @@ export class Balancer {
     };
   }
 
+  /** Why no move at all can be added, if that is so. */
+  get exhaustion(): string | undefined {
+    const { maxMoves } = this.limits;
+    return this.draft.moveCount >= maxMoves
+      ? `the plan has reached its limit of ${countOf(maxMoves, 'move')}`
+      : undefined;
+  }
+
   /** Moves the first of the pods that can be moved. Returns why none could, or undefined. */
   moveOne(request: Request): string | undefined {
-    if (this.draft.moveCount >= this.limits.maxMoves)
-      return `the plan has reached its limit of ${this.limits.maxMoves} moves`;
+    if (this.exhaustion) return this.exhaustion;
     const namesByReason = new Map<string, Set<string>>();
     const tried = new Set<string>();
     for (const pod of request.pods) {
@@ -67,12 +74,11 @@ export class Balancer {
       tried.add(likeness);
       const reason = this.move(pod, request);
       if (reason === undefined) return undefined;
-      const workload = replicaGroupOf(this.draft.state, pod);
-      const name = workload ? `${pod.namespace}/${workloadName(workload)}` : qualifiedName(pod);
+      const name = qualifiedName(pod);
       namesByReason.set(reason, (namesByReason.get(reason) ?? new Set<string>()).add(name));
     }
     const reasons = [...namesByReason].map(
-      ([reason, names]) => `a pod of ${listOf([...names]).replace(' and ', ' or ')} ${reason}`,
+      ([reason, names]) => `${listOf([...names]).replace(' and ', ' or ')} ${reason}`,
     );
     return reasons.slice(0, MOST_REASONS_SHOWN).join('; ') || 'none of its pods could make a difference';
   }
@@ -93,9 +99,9 @@ export class Balancer {
     const interrupts = alone !== undefined && !startsReplacementFirst;
     // Of a controller that a dump left out, neither the replicas nor the strategy are known.
     if (interrupts && !mayInterrupt && !limits.downtime && state.controller(alone))
-      return 'is the only ready one, and no replacement can be started first';
+      return "is its workload's only ready pod, and no replacement can be started first";
     const relocation = draft.relocation(pod, startsReplacementFirst);
-    const way = relocation.find(wishes, mostCordons);
+    const way = relocation.find(wishes, { mostCordons });
     if (typeof way === 'string') return way;
     draft.commit(relocation, way, reason, false);
     return undefined;

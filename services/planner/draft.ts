@@ -5,7 +5,6 @@ import {
   keyOf,
   listOf,
   type Pod,
-  type Ref,
   refOf,
   replicaGroupOf,
   scopes,
@@ -29,7 +28,7 @@ import {
 import { Agenda } from './agenda.js';
 import { Groups } from './groups.js';
 import { lastReadyOf } from './movability.js';
-import type { Assumptions, Plan } from './plan.js';
+import type { Assumptions, Levelled, Plan } from './plan.js';
 import { Relocation } from './relocation.js';
 import { Safeguards } from './safeguards.js';
 import type { Steered } from './steering.js';
@@ -40,22 +39,21 @@ export class Draft {
   readonly forecast: Forecast;
   readonly groups: Groups;
   readonly agenda: Agenda = new Agenda();
-  /** Workloads to leave spread evenly. */
-  readonly levelled: Map<string, Ref>;
+  readonly levelled: Map<string, Levelled>;
   moveCount: number = 0;
   private readonly safeguards: Safeguards;
 
   constructor(
-    private readonly base: ClusterState,
+    readonly base: ClusterState,
     assumptions: Assumptions,
-    levelled: readonly Ref[] = [],
+    levelled: readonly Levelled[] = [],
   ) {
     const { profiles = DEFAULT_PROFILES, ignoredPlugins = [] } = assumptions;
     this.sandbox = new Sandbox(base, withoutPlugins(profiles, ignoredPlugins));
     this.forecast = new Forecast(profiles);
     this.groups = new Groups(this.sandbox, assumptions);
     this.safeguards = new Safeguards(this.sandbox);
-    this.levelled = new Map(levelled.map((workload) => [keyOf(workload), workload]));
+    this.levelled = new Map(levelled.map((each) => [keyOf(each.workload), each]));
     if (ignoredPlugins.length > 0)
       this.forecast.caveats.add(
         `The log shows the scheduler ignoring ${listOf(ignoredPlugins)}. The plan assumes that it still does, ` +

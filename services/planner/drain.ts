@@ -1,5 +1,4 @@
-import { spreadViolations } from '../analysis/index.js';
-import { type ClusterState, InputError, type Ref } from '../kube/index.js';
+import { type ClusterState, InputError } from '../kube/index.js';
 import { addNode, type NewNode, type Obstacle, requireNode, requireNodesMatching } from '../simulator/index.js';
 import { Balancer } from './balancer.js';
 import { Draft } from './draft.js';
@@ -7,7 +6,8 @@ import { Evacuation } from './evacuation.js';
 import { mendSpreadConstraints } from './goals/rules.js';
 import { level } from './goals/spread.js';
 import { Loads } from './loads.js';
-import type { Assumptions, Permissions, Plan } from './plan.js';
+import type { Assumptions, Levelled, Permissions, Plan } from './plan.js';
+import { newlyAlone } from './safeguards.js';
 
 export interface DrainOptions extends Permissions {
   readonly comeBack?: boolean;
@@ -15,7 +15,7 @@ export interface DrainOptions extends Permissions {
   readonly newNodes?: readonly NewNode[];
   /** From a plan that this one takes over: the nodes that it has brought back, and the workloads that it has moved. */
   readonly returned?: readonly string[];
-  readonly levelled?: readonly Ref[];
+  readonly levelled?: readonly Levelled[];
 }
 
 const MOST_NEW_NODES = 500;
@@ -35,13 +35,13 @@ function setCordons({ sandbox, state, agenda }: Draft, names: readonly string[],
 }
 
 /** The last node to be drained ends empty, so the workloads that were moved are evened out onto the free nodes. */
-function settle(draft: Draft, base: ClusterState, free: ReadonlySet<string>, options: DrainOptions): Obstacle[] {
+function settle(draft: Draft, free: ReadonlySet<string>, options: DrainOptions): Obstacle[] {
   const loads = new Loads(draft.sandbox, 'REQUESTS', 1);
   const balancer = new Balancer(draft, loads, { localData: options.localData, maxMoves: Number.POSITIVE_INFINITY });
   if (free.size > 0) level(balancer, ({ name }) => free.has(name));
-  return [...draft.levelled.values()]
-    .filter((workload) => options.levelled?.includes(workload) || spreadViolations(base, workload).length === 0)
-    .flatMap((workload) => mendSpreadConstraints(balancer, workload));
+  return [...draft.levelled.values()].flatMap(({ workload, keptConstraints }) =>
+    keptConstraints ? mendSpreadConstraints(balancer, workload) : [],
+  );
 }
 
 /** Takes the nodes out in their order, `maxUnavailable` at a time, with no workload losing its last ready pod. */
@@ -85,5 +85,8 @@ export function drainPlan(
     for (const name of emptied) stillToCome.delete(name);
     for (const obstacle of evacuation.obstacles) unresolved.push(obstacle);
   }
-  return draft.finish([...unresolved, ...settle(draft, state, free, options)]);
+  const unmended = settle(draft, free, options);
+  const reason = 'its required pod affinity no longer holds, as the pods that it ran beside have been drained';
+  const parted = newlyAlone(state, draft.state).map((subject) => ({ subject, reason }));
+  return draft.finish([...unresolved, ...unmended, ...parted]);
 }

@@ -1,3 +1,4 @@
+import { spreadViolations } from '../analysis/index.js';
 import {
   HOSTNAME_LABEL,
   isFinished,
@@ -9,6 +10,7 @@ import {
   type Ref,
   refOf,
   replicaGroupOf,
+  ZONE_LABEL,
 } from '../kube/index.js';
 import {
   evictionRefusal,
@@ -90,6 +92,20 @@ export class Evacuation {
     }
   }
 
+  /** Before its first move, notes how evenly the pod's workload lay. */
+  private takeOn(pod: Pod): void {
+    const { state, base, sandbox, groups, levelled } = this.draft;
+    const workload = servingGroupOf(state, pod);
+    if (!workload || levelled.has(keyOf(workload))) return;
+    const byZone = [...groups.layout(workloadGroup(sandbox, workload, ZONE_LABEL)).values()];
+    const mostPerZone = byZone.reduce((most, { length }) => Math.max(most, length), 0);
+    levelled.set(keyOf(workload), {
+      workload,
+      mostPerZone,
+      keptConstraints: spreadViolations(base, workload).length === 0,
+    });
+  }
+
   private keep(pod: Pod, { subject = refOf(pod), reason }: { subject?: Ref; reason: string }): void {
     this.occupied.add(pod.nodeName);
     this.obstacles.push({ subject, reason: `${pod.nodeName} cannot be emptied: ${qualifiedName(pod)} ${reason}` });
@@ -128,7 +144,7 @@ export class Evacuation {
     if (objection) this.keep(pod, { reason: objection });
     if (objection || evictionRefusal(state, pod)) return objection !== undefined;
     if (successionOf(state, pod) === 'NEVER') {
-      draft.agenda.evict({ move: lossOf(pod, 'its node is drained, and nothing replaces it'), interrupts: true }, []);
+      draft.agenda.evict({ move: lossOf(pod, 'its node is drained, and nothing replaces it'), interrupts: true });
       removePod(sandbox, pod);
       return true;
     }
@@ -138,10 +154,10 @@ export class Evacuation {
       const interrupts = alone !== undefined && !startsReplacementFirst;
       if (interrupts && !options.downtime) return false;
       const relocation = draft.relocation(pod, startsReplacementFirst);
-      const way = relocation.find(this.wishesFor(pod));
+      const held = draft.agenda.steering.map((name) => sandbox.snapshot.indexOf(name));
+      const way = relocation.find(this.wishesFor(pod), { held });
       if (typeof way === 'string') return false;
-      const workload = servingGroupOf(state, pod);
-      if (workload) draft.levelled.set(keyOf(workload), workload);
+      this.takeOn(pod);
       draft.commit(relocation, way, 'its node is drained', true);
       return true;
     });
@@ -181,9 +197,10 @@ export class Evacuation {
   private evictToWait(pod: Pod): void {
     const { draft } = this;
     const interrupts = draft.noteInterruption(pod);
+    this.takeOn(pod);
     const successor = this.suspend(pod);
     const move = lossOf(pod, `its replacement fits nowhere else, and waits for ${pod.nodeName} to come back`);
-    draft.agenda.evict({ move, successor, interrupts }, []);
+    draft.agenda.evict({ move, successor, interrupts });
     this.waiting.push({ successor, predecessor: pod });
   }
 }

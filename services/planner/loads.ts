@@ -19,7 +19,7 @@ export interface Balance {
   readonly standardDeviation: number;
 }
 
-const NOTHING: Resources = { cpuMillis: 0, memoryBytes: 0 };
+export const NOTHING: Resources = { cpuMillis: 0, memoryBytes: 0 };
 /** A node at exactly the limit is not above it, whatever rounding says. */
 const TOLERANCE = 1e-9;
 

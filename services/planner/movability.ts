@@ -86,12 +86,11 @@ export function lastReadyOf(state: ClusterState, pod: Pod): Ref | undefined {
 
 /** Whether its owner already lets a second copy run beside the pod, as every rollout shows. */
 export function allowsSurge(state: ClusterState, pod: Pod): boolean {
-  const [replicaSet, above] = ownerChain(state, pod);
+  const [, above] = ownerChain(state, pod);
   const deployment = above?.kind === 'Deployment' ? state.controller(above) : undefined;
-  if (!replicaSet || !deployment || deployment.strategy === 'Recreate') return false;
-  const selector = state.controller(replicaSet)?.selector;
+  if (!deployment || deployment.strategy === 'Recreate') return false;
+
   return (
-    (selector?.some(({ key }) => key === TEMPLATE_HASH_LABEL) ?? true) &&
     resolveCount(deployment.maxSurge ?? '25%', deployment.desired ?? 1, Math.ceil) > 0 &&
     mountsOf(state, pod).every(({ claim }) => claim?.accessModes.some((mode) => mode.endsWith('Many')))
   );

@@ -17,14 +17,23 @@ export interface Action {
   readonly interrupts?: boolean;
 }
 
+/** A workload that a plan has taken on, and leaves spread evenly. */
+export interface Levelled {
+  readonly workload: Ref;
+  /** This many of its pods in one zone are even enough. */
+  readonly mostPerZone: number;
+  /** Its spread constraints held when it was taken on, and so must hold at the end. */
+  readonly keptConstraints: boolean;
+}
+
 export interface Plan {
   readonly actions: readonly Action[];
   readonly moves: readonly Move[];
   readonly unresolved: readonly Obstacle[];
   readonly after: ClusterState;
   readonly caveats: readonly string[];
-  /** The workloads that it spreads evenly. A plan that takes over from this one should be given them. */
-  readonly levelled: readonly Ref[];
+  /** A plan that takes over from this one should be given these. */
+  readonly levelled: readonly Levelled[];
 }
 
 /** What a plan may do only when asked. */

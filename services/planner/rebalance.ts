@@ -1,4 +1,4 @@
-import { type Basis, type ClusterState, InputError, nodeUsage, type Ref } from '../kube/index.js';
+import { type Basis, type ClusterState, InputError, nodeUsage } from '../kube/index.js';
 import type { Obstacle } from '../simulator/index.js';
 import { Balancer } from './balancer.js';
 import { Draft } from './draft.js';
@@ -6,7 +6,7 @@ import { mendLoad } from './goals/load.js';
 import { mendRules } from './goals/rules.js';
 import { mendSpread } from './goals/spread.js';
 import { isInService, Loads } from './loads.js';
-import type { Assumptions, Permissions, Plan } from './plan.js';
+import type { Assumptions, Levelled, Permissions, Plan } from './plan.js';
 
 export const REBALANCE_GOALS = ['RULES', 'SPREAD', 'LOAD'] as const;
 export type RebalanceGoal = (typeof REBALANCE_GOALS)[number];
@@ -18,7 +18,7 @@ export interface RebalanceOptions extends Omit<Permissions, 'ownerless'> {
   readonly maxMoves?: number;
   readonly namespace?: string;
   /** From a plan that this one takes over. */
-  readonly levelled?: readonly Ref[];
+  readonly levelled?: readonly Levelled[];
 }
 
 export const DEFAULT_MAX_LOAD = 0.8;

@@ -23,8 +23,14 @@ export interface Wish {
   readonly mayBendRules?: boolean;
 }
 
+interface Means {
+  readonly mostCordons?: number;
+  /** Cordons that are in place, and that are kept if they serve: lifting and setting them for each pod is slow. */
+  readonly held?: readonly number[];
+}
+
 /** Every cordon is a write that other pods feel too. */
-export const MOST_CORDONS = 20;
+const MOST_CORDONS = 20;
 
 const healthyNodes = new WeakMap<Node, boolean>();
 
@@ -68,9 +74,10 @@ export class Relocation {
   }
 
   /** The way to the first wish that can be had, or why there is none. */
-  find(wishes: readonly Wish[], mostCordons: number = MOST_CORDONS): Steered | string {
+  find(wishes: readonly Wish[], { mostCordons = MOST_CORDONS, held = [] }: Means = {}): Steered | string {
     const { nodes } = this.sandbox.snapshot;
     const candidates = this.candidates();
+    const holding = held.length > 0 ? { decision: this.predict(held), cordons: held } : undefined;
     let obstacle = candidates.length === 0 ? 'fits on no other node' : 'fits on no node that would be better';
     for (const { accepts, rank, mayConcentrate, mayBendRules } of wishes) {
       const wanted = candidates.filter((index) => {
@@ -83,7 +90,9 @@ export class Relocation {
       const allowed = new Set(wanted.filter((_, at) => ranks[at] === lowest));
       const isAcceptable = (index: number): boolean =>
         allowed.has(index) && [undefined, mayBendRules && 'OTHER_RULE'].includes(this.breach(index));
-      const steered = steer(this.unsteered, (cordons) => this.predict(cordons), isAcceptable, mostCordons);
+      const from = (start: Steered): Steered | undefined =>
+        steer(start, (cordons) => this.predict(cordons), isAcceptable, mostCordons);
+      const steered = (holding && from(holding)) ?? from({ decision: this.unsteered, cordons: [] });
       if (steered) return steered;
       obstacle = [...allowed].slice(0, MOST_CORDONS).some(isAcceptable)
         ? 'would be sent elsewhere by the scheduler, even with cordons to steer it'

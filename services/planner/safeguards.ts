@@ -8,8 +8,11 @@ import {
   type PodAffinityTerm,
   podsOf,
   type Ref,
+  replicaGroupOf,
   type Selector,
+  scopes,
   termSelects,
+  uniqueRefs,
 } from '../kube/index.js';
 import type { Sandbox } from '../simulator/index.js';
 import { replicaGroupsIn } from './groups.js';
@@ -40,6 +43,16 @@ function hasCompany(state: ClusterState, pod: Pod, term: PodAffinityTerm): boole
         isPlaced(other) &&
         domainOf(other) === domainOf(pod),
     );
+}
+
+/** The workloads in which required pod affinity held `before`, and no longer does. */
+export function newlyAlone(before: ClusterState, after: ClusterState): Ref[] {
+  const isAlone = (state: ClusterState, pod: Pod): boolean =>
+    isPlaced(pod) && (pod.spec.requiredAffinity?.some((term) => !hasCompany(state, pod, term)) ?? false);
+  const alone = after.members(scopes.podsWithAffinity()).filter((pod) => isAlone(after, pod));
+  return uniqueRefs(alone.flatMap((pod) => replicaGroupOf(after, pod) ?? [])).filter(
+    (workload) => !podsOf(before, workload).some((pod) => isAlone(before, pod)),
+  );
 }
 
 /**

@@ -31,13 +31,12 @@ function rivalsOf(
  * that remain, so each set of cordons is tried on the scheduler again.
  */
 export function steer(
-  unsteered: Decision,
+  start: Steered,
   predict: (cordons: readonly number[]) => Decision,
   isAcceptable: (node: number) => boolean,
   mostCordons: number,
 ): Steered | undefined {
-  let decision = unsteered;
-  let cordons: readonly number[] = [];
+  let { decision, cordons } = start;
   for (let round = 0; round < MOST_ROUNDS && decision.best.length > 0; round++) {
     if (decision.best.every(isAcceptable)) return { decision, cordons };
     const room = mostCordons - cordons.length;

@@ -7,6 +7,7 @@ import {
   listOf,
   ownerRef,
   type Pod,
+  type PodSpec,
   podsOf,
   qualifiedName,
   type Ref,
@@ -20,7 +21,8 @@ import { budgetStanding } from './budgets.js';
 import { type Forecast, lossOf, type Move, type Obstacle } from './move.js';
 import { assumeUsage, footprintOf, isFaulty, removePod, runningOn, successorOf, terminating } from './pod-life.js';
 import type { Sandbox } from './sandbox.js';
-import { failureOf } from './scheduler/failure.js';
+import type { Decision } from './scheduler/cycle.js';
+import { type Failure, failureOf } from './scheduler/failure.js';
 import { type Succession, successionOf } from './succession.js';
 import { unmodelledIn } from './unmodelled.js';
 
@@ -51,6 +53,12 @@ export function whatHolds(state: ClusterState, pod: Pod): string | undefined {
   return finalizers.length > 0 ? `of its finalizer ${listOf(finalizers)}` : undefined;
 }
 
+/** For two pods of one spec. */
+function areAlike(a: Pod, b: Pod): boolean {
+  const traits = (pod: Pod): string => JSON.stringify([pod.namespace, pod.owner, pod.labels, pod.nodeName]);
+  return traits(a) === traits(b);
+}
+
 /** What controllers and the scheduler do once pods have been disturbed, for one step of a simulation. */
 export class Aftermath {
   readonly moves: Move[] = [];
@@ -63,6 +71,8 @@ export class Aftermath {
   /** Placed in this round: they have a node, but do not serve yet. */
   private readonly starting = new Set<string>();
   private readonly shaken = new Map<string, Pod>();
+  /** Pods that fitted nowhere since anything last moved. Their replicas need not be tried. */
+  private readonly misfits = new Map<PodSpec, { readonly decision: Decision; readonly failure: Failure }>();
 
   constructor(
     readonly sandbox: Sandbox,
@@ -114,6 +124,7 @@ export class Aftermath {
       if (departures.length > 0) this.arrivals = this.takeArrivals().filter((arrival) => !this.place(arrival, false));
       for (const departure of departures) this.finish(departure);
       for (const arrival of this.takeArrivals()) this.place(arrival, true);
+      this.misfits.clear();
     } while (this.arrivals.length > 0);
   }
 
@@ -181,10 +192,14 @@ export class Aftermath {
   /** Only on its final try does a pod that fits nowhere preempt, or stay pending. */
   private place(arrival: Arrival, isFinal: boolean): boolean {
     const { pod, predecessor, footprint, reason } = arrival;
-    const decision = this.sandbox.decide(pod);
+    const known = this.misfits.get(pod.spec);
+    const misfit = known && areAlike(known.decision.attempt.pod, pod) ? known : undefined;
+    const decision = misfit?.decision ?? this.sandbox.decide(pod);
     if (decision.best.length === 0 && !isFinal) return false;
     const allowance = (budget: Budget): number => budgetStanding(this.state, budget).disruptionsAllowed;
-    const failure = decision.best.length === 0 ? failureOf(decision, allowance) : undefined;
+    const failure = misfit?.failure ?? (decision.best.length === 0 ? failureOf(decision, allowance) : undefined);
+    if (failure && !failure.preemption) this.misfits.set(pod.spec, { decision, failure });
+    else this.misfits.clear();
     if (failure?.preemption) {
       for (const victim of failure.preemption.victims) this.erase(victim, `preempted by ${qualifiedName(pod)}`);
       this.noteOutages();

@@ -24,6 +24,8 @@ export class Sandbox {
     base: ClusterState,
     readonly profiles: SchedulerProfiles = DEFAULT_PROFILES,
   ) {
+    // One read of all pods is cheaper for a stored state than one for each node.
+    base.pods();
     this.fork = new MemoryState(base);
   }
 

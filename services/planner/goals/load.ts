@@ -1,7 +1,7 @@
 import { formatPercent, isActive, type Node, nodeRef, type Pod, type Resources } from '../../kube/index.js';
 import type { Obstacle } from '../../simulator/index.js';
 import { type Balancer, byEaseOfMoving } from '../balancer.js';
-import { isInService } from '../loads.js';
+import { isInService, NOTHING } from '../loads.js';
 import type { Wish } from '../relocation.js';
 
 interface Candidate {
@@ -37,6 +37,7 @@ function candidatesOn({ draft, loads }: Balancer, index: number): Candidate[] {
 function relieve(balancer: Balancer, index: number, roomy: readonly number[], state: string): string | undefined {
   const { loads } = balancer;
   const noRoom = `would take any other node above ${formatPercent(loads.limit)}`;
+  if (balancer.exhaustion) return balancer.exhaustion;
   if (roomy.length === 0) return `no other node is below ${formatPercent(loads.limit)}`;
   const wishesFor = (pod: Pod): Wish[] | string => {
     const weight = loads.weightOf(pod) as Resources;
@@ -54,22 +55,21 @@ export function mendLoad(balancer: Balancer): Obstacle[] {
   const { loads, draft } = balancer;
   const { nodes } = draft.sandbox.snapshot;
   const inService = nodes.flatMap((node, index) => (isInService(node) ? index : []));
-  const overloaded = new Map(
-    inService.filter((index) => loads.excessOf(index) > 0).map((index) => [index, loads.loadOf(index)]),
-  );
-  const roomy = inService.filter((index) => !overloaded.has(index) && loads.sharesOf(index));
+  const byLoad = (a: number, b: number): number => loads.loadOf(a) - loads.loadOf(b) || b - a;
+  /** The fullest is last. */
+  const overloaded = inService.filter((index) => loads.excessOf(index) > 0).sort(byLoad);
+  const roomy = inService.filter((index) => loads.hasRoomFor(index, NOTHING));
   const obstacles: Obstacle[] = [];
-  while (overloaded.size > 0) {
-    const [index, load] = [...overloaded].reduce((fullest, each) => (each[1] > fullest[1] ? each : fullest));
+  for (let index = overloaded.pop(); index !== undefined; index = overloaded.pop()) {
     const { name } = nodes[index] as Node;
     const { cpu = 0, memory = 0 } = loads.sharesOf(index) ?? {};
     const how = loads.basis === 'USAGE' ? 'in use' : 'requested';
-    const state = `${name} has ${formatPercent(load)} of its ${cpu > memory ? 'cpu' : 'memory'} ${how}`;
+    const state = `${name} has ${formatPercent(Math.max(cpu, memory))} of its ${cpu > memory ? 'cpu' : 'memory'} ${how}`;
     const obstacle = relieve(balancer, index, roomy, state);
+    const relieved = index;
     if (obstacle) obstacles.push({ subject: nodeRef(name), reason: `${state}: ${obstacle}` });
-    if (obstacle || loads.excessOf(index) === 0) overloaded.delete(index);
-    else overloaded.set(index, loads.loadOf(index));
-    if (!obstacle && !overloaded.has(index)) roomy.push(index);
+    else if (loads.excessOf(index) === 0) roomy.push(index);
+    else overloaded.splice(overloaded.findLastIndex((other) => byLoad(other, relieved) < 0) + 1, 0, index);
   }
   return obstacles;
 }

@@ -13,6 +13,7 @@ function evenOut(
   wishesFor: (pod: Pod, wish: Wish) => Wish[],
 ): string | undefined {
   const { draft } = balancer;
+  if (balancer.exhaustion) return balancer.exhaustion;
   const layout = draft.groups.layout(group);
   const countAt = (node: Node): number => {
     const domain = domainOf(node, group.topologyKey);
@@ -40,7 +41,8 @@ function breakUp(balancer: Balancer, group: Group): Obstacle[] {
       pods.includes(pod) ? balancer.preferringRoom(pod, [wish, { accepts: wish.accepts }]) : [],
     );
     if (obstacle) return [{ subject, reason: `${state}: ${obstacle}` }];
-    if (subject.kind !== 'Service' && subject.kind !== 'Namespace') draft.levelled.set(keyOf(subject), subject);
+    if (subject.kind !== 'Service' && subject.kind !== 'Namespace')
+      draft.levelled.set(keyOf(subject), { workload: subject, mostPerZone: 1, keptConstraints: false });
   }
   return [];
 }
@@ -48,7 +50,7 @@ function breakUp(balancer: Balancer, group: Group): Obstacle[] {
 /** Spreads the workloads that the plan has taken on until no node that passes `isOpen` has two pods fewer than another. */
 export function level(balancer: Balancer, isOpen: (node: Node) => boolean = () => true): void {
   const { draft } = balancer;
-  for (const workload of draft.levelled.values()) {
+  for (const { workload, mostPerZone } of draft.levelled.values()) {
     const [zones, hosts] = [ZONE_LABEL, HOSTNAME_LABEL].map((key) => workloadGroup(draft.sandbox, workload, key)) as [
       Group,
       Group,
@@ -64,7 +66,9 @@ export function level(balancer: Balancer, isOpen: (node: Node) => boolean = () =
           isOpen(node) && (wish.accepts?.(node, index) ?? true) && keepsZones(domainOf(node, ZONE_LABEL));
         return [balancer.withRoom(pod, { ...wish, accepts })];
       };
-      while (evenOut(balancer, group, `evens out ${workload.kind} ${workload.name}`, wishesFor) === undefined);
+      const most = group === zones ? mostPerZone : 1;
+      const isUneven = (): boolean => [...draft.groups.layout(group).values()].some(({ length }) => length > most);
+      while (isUneven() && !evenOut(balancer, group, `evens out ${workload.kind} ${workload.name}`, wishesFor));
     }
   }
 }

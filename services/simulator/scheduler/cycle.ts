@@ -1,6 +1,7 @@
 import type { Pod } from '../../kube/index.js';
 import type { Attempt, Filter, Rejection, Scores } from './plugin.js';
 import { PLUGINS } from './plugins/index.js';
+import { recycleScratch } from './scratch.js';
 
 const NOBODY: readonly Pod[] = [];
 
@@ -15,9 +16,10 @@ export interface Decision {
   readonly attempt: Attempt;
   readonly filters: readonly Filter[];
   readonly feasible: Int32Array;
+  /** Valid only until the next decision. */
   readonly byPlugin: readonly PluginScores[];
   /** In the order of `feasible`. */
-  readonly totals: Float64Array;
+  readonly totals: Int32Array;
   readonly best: readonly number[];
 }
 
@@ -40,22 +42,26 @@ export function rejectionOf(
   return undefined;
 }
 
+function siftBy(filter: Filter, nodes: Int32Array, count: number): number {
+  if (filter.sift) return filter.sift(nodes, count);
+  let kept = 0;
+  for (let at = 0; at < count; at++) if (!filter(nodes[at] as number, NOBODY)) nodes[kept++] = nodes[at] as number;
+  return kept;
+}
+
 function feasibleNodes(filters: readonly Filter[], nodeCount: number): Int32Array {
   const nodes = new Int32Array(nodeCount);
   for (let node = 0; node < nodeCount; node++) nodes[node] = node;
-  let count = nodeCount;
-  for (const filter of filters) {
-    let kept = 0;
-    for (let at = 0; at < count; at++) if (!filter(nodes[at] as number, NOBODY)) nodes[kept++] = nodes[at] as number;
-    count = kept;
-  }
-  return nodes.subarray(0, count);
+  return nodes.subarray(
+    0,
+    filters.reduce((count, filter) => siftBy(filter, nodes, count), nodeCount),
+  );
 }
 
-function totalsOf(byPlugin: readonly PluginScores[], count: number): Float64Array {
+function totalsOf(byPlugin: readonly PluginScores[], count: number): Int32Array {
   let uniform = 0;
   for (const { weight, scores } of byPlugin) if (typeof scores === 'number') uniform += weight * scores;
-  const totals = new Float64Array(count).fill(uniform);
+  const totals = new Int32Array(count).fill(uniform);
   for (const { weight, scores } of byPlugin) {
     if (typeof scores === 'number') continue;
     for (let at = 0; at < count; at++) (totals[at] as number) += weight * (scores[at] as number);
@@ -63,7 +69,7 @@ function totalsOf(byPlugin: readonly PluginScores[], count: number): Float64Arra
   return totals;
 }
 
-function topNodes(feasible: Int32Array, totals: Float64Array): number[] {
+function topNodes(feasible: Int32Array, totals: Int32Array): number[] {
   let top = -1;
   for (let at = 0; at < totals.length; at++) if ((totals[at] as number) > top) top = totals[at] as number;
   const best: number[] = [];
@@ -77,6 +83,7 @@ export function decide(attempt: Attempt): Decision {
   const filters = filtersFor(attempt);
   const feasible = feasibleNodes(filters, snapshot.nodes.length);
   const byPlugin: PluginScores[] = [];
+  recycleScratch();
   for (const plugin of feasible.length > 0 ? PLUGINS : []) {
     const weight = profile.weights[plugin.name];
     const scores = weight ? plugin.score?.(attempt, feasible) : undefined;

@@ -1,6 +1,6 @@
-import { compareText } from '../../kube/index.js';
 import { type Decision, rejectionOf } from './cycle.js';
 import { type Allowance, type Preemption, preempt } from './preemption.js';
+import { Tally } from './tally.js';
 
 export interface Failure {
   /** As in the pod's PodScheduled condition. */
@@ -8,32 +8,25 @@ export interface Failure {
   readonly preemption?: Preemption;
 }
 
-function histogram(reasonsByNode: readonly (readonly string[])[]): string {
-  const nodesByList = new Map<readonly string[], number>();
-  for (const reasons of reasonsByNode) nodesByList.set(reasons, (nodesByList.get(reasons) ?? 0) + 1);
-  const nodesByReason = new Map<string, number>();
-  for (const [reasons, nodes] of nodesByList)
-    for (const reason of reasons) nodesByReason.set(reason, (nodesByReason.get(reason) ?? 0) + nodes);
-  return [...nodesByReason]
-    .map(([reason, nodes]) => `${nodes} ${reason}`)
-    .sort(compareText)
-    .join(', ');
-}
-
 /** What the scheduler does and says about a pod that fits nowhere. */
 export function failureOf(decision: Decision, allowance: Allowance): Failure {
   const { snapshot, profile } = decision.attempt;
   if (snapshot.nodes.length === 0) return { message: 'no nodes available to schedule pods' };
   const opening = `0/${snapshot.nodes.length} nodes are available:`;
-  const rejections = snapshot.nodes.map((_, node) => rejectionOf(decision.filters, node));
-  const outright = rejections.find((rejection) => rejection?.outright);
-  // "not found" is the error of a later step that the scheduler never prepared.
-  if (outright) return { message: `${opening} ${outright.reasons[0]}. not found` };
-  const message = `${opening} ${histogram(rejections.map((rejection) => rejection?.reasons ?? []))}.`;
+  const tally = new Tally();
+  const preemptable: number[] = [];
+  for (let node = 0; node < snapshot.nodes.length; node++) {
+    const rejection = rejectionOf(decision.filters, node);
+    // "not found" is the error of a later step that the scheduler never prepared.
+    if (rejection?.outright) return { message: `${opening} ${rejection.reasons[0]}. not found` };
+    if (rejection?.preemptable) preemptable.push(node);
+    if (rejection) tally.add(rejection.reasons);
+  }
+  const message = `${opening} ${tally}.`;
   const withClaims = `${message} no new claims to deallocate`;
   if (profile.filtersOff.includes('DefaultPreemption')) return { message: withClaims };
-  const outcome = preempt(decision, allowance);
+  const outcome = preempt(decision, preemptable, allowance);
   if ('preemption' in outcome) return { message, preemption: outcome.preemption };
-  const why = 'ineligible' in outcome ? outcome.ineligible : `${opening} ${histogram(outcome.reasonsByNode)}.`;
+  const why = 'ineligible' in outcome ? outcome.ineligible : `${opening} ${outcome.tally}.`;
   return { message: `${withClaims}, preemption: ${why}` };
 }

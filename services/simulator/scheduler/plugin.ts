@@ -1,5 +1,6 @@
 import type { Pod } from '../../kube/index.js';
 import type { SchedulerProfile } from './profile.js';
+import { scratch } from './scratch.js';
 import type { Snapshot } from './snapshot.js';
 
 export const MAX_SCORE = 100;
@@ -21,8 +22,12 @@ export interface Rejection {
   readonly outright?: true;
 }
 
-/** Judges a node as if the pods `gone` had left it. */
-export type Filter = (node: number, gone: readonly Pod[]) => Rejection | undefined;
+export interface Filter {
+  /** Judges a node as if the pods `gone` had left it. */
+  (node: number, gone: readonly Pod[]): Rejection | undefined;
+  /** The same for many nodes without a call for each: moves those that pass to the front, and counts them. */
+  sift?: (nodes: Int32Array, count: number) => number;
+}
 
 /** From 0 to 100 for each feasible node, in their order, or one figure for all of them. */
 export type Scores = Float64Array | number;
@@ -49,12 +54,22 @@ export function rejectOutright(plugin: string, reason: string): Filter {
   return () => rejection;
 }
 
+/** Passes the nodes for which the table holds 1. */
+export function filterByTable(passes: Float64Array, rejection: Rejection): Filter {
+  const sift = (nodes: Int32Array, count: number): number => {
+    let kept = 0;
+    for (let at = 0; at < count; at++) if (passes[nodes[at] as number] === 1) nodes[kept++] = nodes[at] as number;
+    return kept;
+  };
+  return Object.assign((node: number) => (passes[node] === 1 ? undefined : rejection), { sift });
+}
+
 /** Scales a table by node so that its largest value among the feasible nodes is 100. */
 export function scaledToLargest(table: Float64Array, feasible: Int32Array): Scores {
   let largest = 0;
   for (let at = 0; at < feasible.length; at++) largest = Math.max(largest, table[feasible[at] as number] as number);
   if (largest === 0) return 0;
-  const scores = new Float64Array(feasible.length);
+  const scores = scratch(feasible.length);
   for (let at = 0; at < feasible.length; at++)
     scores[at] = Math.floor((MAX_SCORE * (table[feasible[at] as number] as number)) / largest);
   return scores;

@@ -2,6 +2,7 @@ import { type Budget, isTerminating, type Pod } from '../../kube/index.js';
 import { budgetsOf } from '../budgets.js';
 import { type Decision, rejectionOf } from './cycle.js';
 import type { Attempt } from './plugin.js';
+import { Tally } from './tally.js';
 
 export interface Preemption {
   readonly nodeName: string;
@@ -14,9 +15,7 @@ export type Allowance = (budget: Budget) => number;
 
 /** Either a way to make room, the reasons of each node for which there is none, or why the pod may not preempt. */
 export type PreemptionOutcome =
-  | { readonly preemption: Preemption }
-  | { readonly reasonsByNode: readonly (readonly string[])[] }
-  | { readonly ineligible: string };
+  { readonly preemption: Preemption } | { readonly tally: Tally } | { readonly ineligible: string };
 
 interface Candidate extends Preemption {
   /** Compared in order; the lower wins. */
@@ -86,26 +85,26 @@ function ineligibility({ attempt: { pod, snapshot }, filters }: Decision): strin
     : undefined;
 }
 
-/** DefaultPreemption, for a pod that fits nowhere. Like the real one, it settles for a tenth of a large cluster. */
-export function preempt(decision: Decision, allowance: Allowance): PreemptionOutcome {
+/** DefaultPreemption, over the nodes where it might help. Like the real one, it settles for a tenth of very many. */
+export function preempt(decision: Decision, nodes: readonly number[], allowance: Allowance): PreemptionOutcome {
   const ineligible = ineligibility(decision);
   if (ineligible) return { ineligible };
   const { filters, attempt } = decision;
   const { snapshot, pod } = attempt;
-  const enough = Math.max(FEWEST_CANDIDATES, snapshot.nodes.length / 10);
-  const outranksSome = pod.spec.priority > snapshot.priorityFloor;
+  const tally = new Tally();
+  tally.add(NOT_HELPFUL, snapshot.nodes.length - nodes.length);
+  if (pod.spec.priority <= snapshot.priorityFloor) {
+    tally.add(NO_VICTIMS, nodes.length);
+    return { tally };
+  }
   const candidates: Candidate[] = [];
-  const reasonsByNode: (readonly string[])[] = [];
-  for (let node = 0; node < snapshot.nodes.length && candidates.length < enough; node++) {
-    if (!rejectionOf(filters, node)?.preemptable) {
-      reasonsByNode.push(NOT_HELPFUL);
-      continue;
-    }
-    const lesser = outranksSome && snapshot.podsByNode[node]?.filter(({ spec }) => spec.priority < pod.spec.priority);
-    const reasons = lesser && lesser.length > 0 ? rejectionOf(filters, node, lesser)?.reasons : NO_VICTIMS;
-    if (reasons) reasonsByNode.push(reasons);
-    else if (lesser) candidates.push(candidateOn(decision, node, lesser, allowance));
+  for (const node of nodes) {
+    if (candidates.length >= Math.max(FEWEST_CANDIDATES, nodes.length / 10)) break;
+    const lesser = snapshot.podsByNode[node]?.filter(({ spec }) => spec.priority < pod.spec.priority) ?? [];
+    const reasons = lesser.length > 0 ? rejectionOf(filters, node, lesser)?.reasons : NO_VICTIMS;
+    if (reasons) tally.add(reasons);
+    else candidates.push(candidateOn(decision, node, lesser, allowance));
   }
   const [cheapest] = candidates.sort(byCost);
-  return cheapest ? { preemption: { nodeName: cheapest.nodeName, victims: cheapest.victims } } : { reasonsByNode };
+  return cheapest ? { preemption: { nodeName: cheapest.nodeName, victims: cheapest.victims } } : { tally };
 }

@@ -53,8 +53,7 @@ export class Snapshot {
   /** Catches up with a state of the same nodes, reading only the nodes whose pods differ. */
   follow(state: ClusterState): void {
     this.state = state;
-    // One read of all pods is cheaper for a stored state than one for each node.
-    state.pods();
+
     this.nodes.forEach(({ name }, index) => {
       const pods = state.podsOn(name);
       if (pods === this.followed[index]) return;
@@ -180,6 +179,8 @@ const snapshots = new WeakMap<readonly Node[], Snapshot>();
 /** The snapshot of a state, shared with all states of the same nodes. Whoever edits it must undo that before returning. */
 export function sharedSnapshot(state: ClusterState): Snapshot {
   const nodes = state.nodes();
+  // One read of all pods is cheaper for a stored state than one for each node.
+  state.pods();
   const known = snapshots.get(nodes);
   known?.follow(state);
   const snapshot = known ?? new Snapshot(state);

@@ -1,4 +1,5 @@
 import { MAX_SCORE, type Plugin, type Scores } from '../plugin.js';
+import { scratch } from '../scratch.js';
 import { isScored } from './node-resources-fit.js';
 
 function standardDeviation(shares: Float64Array, count: number): number {
@@ -22,7 +23,7 @@ export const balancedAllocation: Plugin = {
         return { allocatable, requested, amount: requests[name] ?? 0 };
       });
     const shares = new Float64Array(columns.length);
-    const scores = new Float64Array(feasible.length);
+    const scores = scratch(feasible.length);
     for (let at = 0; at < feasible.length; at++) {
       const node = feasible[at] as number;
       let count = 0;

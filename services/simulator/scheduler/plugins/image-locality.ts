@@ -1,4 +1,5 @@
 import { MAX_SCORE, type Plugin, type Scores } from '../plugin.js';
+import { scratch } from '../scratch.js';
 
 const LEAST_BYTES = 23 * 2 ** 20;
 const MOST_BYTES_PER_CONTAINER = 1000 * 2 ** 20;
@@ -14,13 +15,13 @@ export const imageLocality: Plugin = {
     const { containers } = pod.spec;
     const images = containers.flatMap(({ image }) => snapshot.image(withTag(image ?? '')) ?? []);
     if (images.length === 0) return 0;
-    const heldBytes = new Float64Array(snapshot.nodes.length);
+    const heldBytes = scratch(snapshot.nodes.length);
     for (const { sizeBytes, nodes } of images) {
       const weighedBytes = Math.trunc(sizeBytes * (nodes.length / snapshot.nodes.length));
       for (const node of nodes) heldBytes[node] = (heldBytes[node] as number) + weighedBytes;
     }
     const mostBytes = MOST_BYTES_PER_CONTAINER * containers.length;
-    const scores = new Float64Array(feasible.length);
+    const scores = scratch(feasible.length);
     for (let at = 0; at < feasible.length; at++) {
       const bytes = Math.min(heldBytes[feasible[at] as number] as number, mostBytes);
       if (bytes > LEAST_BYTES) scores[at] = Math.floor((MAX_SCORE * (bytes - LEAST_BYTES)) / (mostBytes - LEAST_BYTES));

@@ -16,6 +16,7 @@ import {
   type Scores,
   unresolvable,
 } from '../plugin.js';
+import { scratch } from '../scratch.js';
 import type { Snapshot } from '../snapshot.js';
 
 const NAME = 'InterPodAffinity';
@@ -136,7 +137,7 @@ function score({ pod, snapshot, profile }: Attempt, feasible: Int32Array): Score
       if (termSelects(snapshot.state, term, other.namespace, pod)) pull.add(other, term.topologyKey, weight);
   if (pull.isEmpty) return undefined;
   const nobody: readonly Pod[] = [];
-  const scores = new Float64Array(feasible.length);
+  const scores = scratch(feasible.length);
   let least = Number.POSITIVE_INFINITY;
   let most = Number.NEGATIVE_INFINITY;
   for (let at = 0; at < feasible.length; at++) {

@@ -2,6 +2,7 @@ import { matchesNodeTerm, type NodeSelectorTerm } from '../../../kube/index.js';
 import { selectedNodes, spellingOf } from '../node-tables.js';
 import {
   type Filter,
+  filterByTable,
   type Plugin,
   type Rejection,
   rejectOutright,
@@ -34,12 +35,10 @@ export const nodeAffinity: Plugin = {
   },
   filter({ pod: { spec }, snapshot, profile: { addedAffinity } }): Filter | undefined {
     if (!spec.nodeSelector && !spec.requiredNodeTerms && !addedAffinity) return undefined;
-    const ofProfile = selectedNodes(snapshot, addedAffinity ?? {});
-    const selected = selectedNodes(snapshot, spec);
-    return (node) => {
-      if (!ofProfile[node]) return NOT_OF_PROFILE;
-      return selected[node] ? undefined : NOT_SELECTED;
-    };
+    const selected = filterByTable(selectedNodes(snapshot, spec), NOT_SELECTED);
+    if (!addedAffinity) return selected;
+    const ofProfile = selectedNodes(snapshot, addedAffinity);
+    return (node, gone) => (ofProfile[node] ? selected(node, gone) : NOT_OF_PROFILE);
   },
   score({ pod, snapshot, profile }, feasible): Scores | undefined {
     const own = pod.spec.preferredNodeTerms;

@@ -2,6 +2,7 @@ import type { Pod, ResourceList } from '../../../kube/index.js';
 import { type Attempt, type Filter, MAX_SCORE, type Plugin, type Rejection, type Scores } from '../plugin.js';
 import type { ScoringStrategy } from '../profile.js';
 import { scoredRequestsWhenPending } from '../scored-requests.js';
+import { scratch } from '../scratch.js';
 import type { ResourceColumn } from '../snapshot.js';
 
 const NAME = 'NodeResourcesFit';
@@ -42,34 +43,44 @@ function demandsOf({ pod, snapshot, profile }: Attempt): Demand[] {
   return demands;
 }
 
+/** `lacking` has one bit for each demand. */
+function rejectionFor(demands: readonly Demand[], lacking: number, preemptable: boolean): Rejection {
+  const reasons = demands
+    .filter((_, at) => lacking & (1 << at))
+    .map(({ name }) => (name === 'pods' ? 'Too many pods' : `Insufficient ${name}`));
+  return { plugin: NAME, reasons, preemptable };
+}
+
+function siftBy({ amount, allocatable, requested }: Demand, nodes: Int32Array, count: number): number {
+  let kept = 0;
+  for (let at = 0; at < count; at++) {
+    const node = nodes[at] as number;
+    if (amount <= (allocatable[node] as number) - (requested[node] as number)) nodes[kept++] = node;
+  }
+  return kept;
+}
+
 function filter(attempt: Attempt): Filter {
   const demands = demandsOf(attempt);
-  const rejections = new Map<number, Rejection>();
-  /** `lacking` has one bit for each demand. */
-  const rejectionFor = (lacking: number, node: number): Rejection => {
-    let preemptable = true;
-    for (const { name, amount, allocatable } of demands)
-      if (amount > (allocatable[node] as number) && name !== 'pods') preemptable = false;
-    const key = preemptable ? lacking : -lacking;
-    let rejection = rejections.get(key);
-    if (!rejection) {
-      const reasons = demands
-        .filter((_, at) => lacking & (1 << at))
-        .map(({ name }) => (name === 'pods' ? 'Too many pods' : `Insufficient ${name}`));
-      rejection = { plugin: NAME, reasons, preemptable };
-      rejections.set(key, rejection);
-    }
-    return rejection;
-  };
-  return (node, gone) => {
+  const rejections: Rejection[] = [];
+  const judge = (node: number, gone: readonly Pod[]): Rejection | undefined => {
     let lacking = 0;
+    let couldEverFit = 1;
     for (let at = 0; at < demands.length; at++) {
-      const { name, amount, allocatable, requested } = demands[at] as Demand;
-      const freed = gone.length > 0 ? amountIn(gone, name) : 0;
-      if (amount > (allocatable[node] as number) - (requested[node] as number) + freed) lacking |= 1 << at;
+      const demand = demands[at] as Demand;
+      const capacity = demand.allocatable[node] as number;
+      const freed = gone.length > 0 ? amountIn(gone, demand.name) : 0;
+      if (demand.amount <= capacity - (demand.requested[node] as number) + freed) continue;
+      lacking |= 1 << at;
+      if (demand.amount > capacity && demand.name !== 'pods') couldEverFit = 0;
     }
-    return lacking === 0 ? undefined : rejectionFor(lacking, node);
+    if (lacking === 0) return undefined;
+    rejections[2 * lacking + couldEverFit] ??= rejectionFor(demands, lacking, couldEverFit === 1);
+    return rejections[2 * lacking + couldEverFit];
   };
+  const sift = (nodes: Int32Array, count: number): number =>
+    demands.reduce((kept, demand) => siftBy(demand, nodes, kept), count);
+  return Object.assign(judge, { sift });
 }
 
 function alongShape(shape: ScoringStrategy['shape'], utilization: number): number {
@@ -91,7 +102,7 @@ function score({ pod, snapshot, profile: { strategy } }: Attempt, feasible: Int3
     });
   const prefersEmpty = strategy.type === 'LeastAllocated';
   const followsShape = strategy.type === 'RequestedToCapacityRatio';
-  const scores = new Float64Array(feasible.length);
+  const scores = scratch(feasible.length);
   for (let at = 0; at < feasible.length; at++) {
     const node = feasible[at] as number;
     let sum = 0;

@@ -1,5 +1,5 @@
 import { CORDON_TAINT, isTolerated } from '../../../kube/index.js';
-import { type Filter, type Plugin, type Rejection, unresolvable } from '../plugin.js';
+import { type Filter, filterByTable, type Plugin, type Rejection, unresolvable } from '../plugin.js';
 
 const CORDONED: Rejection = unresolvable('NodeUnschedulable', 'node(s) were unschedulable');
 
@@ -8,7 +8,9 @@ export const nodeUnschedulable: Plugin = {
   name: CORDONED.plugin,
   filter({ pod, snapshot }): Filter | undefined {
     if (isTolerated(pod.spec, CORDON_TAINT)) return undefined;
-    const cordoned = snapshot.nodeTable('cordoned', (node) => Number(node.cordoned));
-    return (node) => (cordoned[node] ? CORDONED : undefined);
+    return filterByTable(
+      snapshot.nodeTable('uncordoned', (node) => Number(!node.cordoned)),
+      CORDONED,
+    );
   },
 };

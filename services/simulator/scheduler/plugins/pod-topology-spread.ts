@@ -10,6 +10,7 @@ import {
   type Scores,
   unresolvable,
 } from '../plugin.js';
+import { scratch } from '../scratch.js';
 import { constraintsOf } from '../spread-constraints.js';
 
 const NAME = 'PodTopologySpread';
@@ -96,10 +97,10 @@ function addCrowding(
   const { domainOf, domainCount } = attempt.snapshot.topology(constraint.topologyKey);
   const isByHost = constraint.topologyKey === HOSTNAME_LABEL;
   const peers = nodesOfPeers(attempt, constraint);
-  const counts = new Int32Array(isByHost ? domainOf.length : domainCount);
+  const counts = scratch(isByHost ? domainOf.length : domainCount);
   for (const node of isByHost ? peers : peers.filter(inclusionOf(attempt, constraint, labelled)))
     (counts[isByHost ? node : (domainOf[node] as number)] as number)++;
-  const isSeen = new Uint8Array(counts.length);
+  const isSeen = scratch(counts.length);
   let domains = 0;
   for (let at = 0; at < feasible.length && domains < counts.length; at++) {
     const node = feasible[at] as number;
@@ -123,7 +124,7 @@ function score(attempt: Attempt, feasible: Int32Array): Scores | undefined {
   // Only the built-in constraints score a node that lacks one of their labels.
   const isBuiltIn = !attempt.pod.spec.spreadConstraints && !attempt.profile.defaultConstraints;
   const labelled = labelledNodes(attempt, isBuiltIn ? [] : constraints);
-  const scores = new Float64Array(feasible.length);
+  const scores = scratch(feasible.length);
   for (const constraint of constraints) addCrowding(attempt, constraint, labelled, feasible, scores);
   let least = Number.POSITIVE_INFINITY;
   let most = 0;

@@ -2,6 +2,7 @@ import { isTolerated } from '../../../kube/index.js';
 import { spellingOf, toleratedNodes } from '../node-tables.js';
 import {
   type Filter,
+  filterByTable,
   MAX_SCORE,
   type Plugin,
   type Rejection,
@@ -16,8 +17,7 @@ const UNTOLERATED: Rejection = unresolvable('TaintToleration', 'node(s) had unto
 export const taintToleration: Plugin = {
   name: UNTOLERATED.plugin,
   filter({ pod, snapshot }): Filter {
-    const tolerated = toleratedNodes(snapshot, pod.spec);
-    return (node) => (tolerated[node] ? undefined : UNTOLERATED);
+    return filterByTable(toleratedNodes(snapshot, pod.spec), UNTOLERATED);
   },
   score({ pod, snapshot }, feasible): Scores {
     const { tolerations } = pod.spec;

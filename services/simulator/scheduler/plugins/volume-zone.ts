@@ -1,6 +1,6 @@
 import { type Labels, REGION_LABEL, ZONE_LABEL } from '../../../kube/index.js';
 import { mountsOf } from '../../volumes.js';
-import { type Filter, type Plugin, type Rejection, unresolvable } from '../plugin.js';
+import { type Filter, filterByTable, type Plugin, type Rejection, unresolvable } from '../plugin.js';
 
 const OTHER_ZONE: Rejection = unresolvable('VolumeZone', 'node(s) had no available volume zone');
 
@@ -27,6 +27,6 @@ export const volumeZone: Plugin = {
       PLACE_LABELS.every(([key]) => labels[key] === undefined) ||
       limits.every(({ key, successor, places }) => places.includes(labels[key] ?? labels[successor] ?? ''));
     const within = snapshot.nodeTable(`zones ${JSON.stringify(limits)}`, ({ labels }) => Number(isWithin(labels)));
-    return (node) => (within[node] ? undefined : OTHER_ZONE);
+    return filterByTable(within, OTHER_ZONE);
   },
 };
