@@ -1,4 +1,5 @@
 import type { ConditionSpan, Gap, History, Position, Severity, Stage } from '../../kube/index.js';
+import { groupBy } from '../disruptions/index.js';
 import type { Held } from './examination.js';
 import { isVital } from './kinds/blind.js';
 import type { Facts } from './rule.js';
@@ -53,10 +54,5 @@ export class Courses {
 }
 
 export function spansById(spans: readonly ConditionSpan[]): Map<string, ConditionSpan[]> {
-  const byId = new Map<string, ConditionSpan[]>();
-  for (const span of spans) {
-    const own = byId.get(span.condition.id) ?? [];
-    if (own.push(span) === 1) byId.set(span.condition.id, own);
-  }
-  return byId;
+  return groupBy(spans, ({ condition }) => condition.id);
 }

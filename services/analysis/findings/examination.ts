@@ -91,6 +91,11 @@ export class Examination {
     return listed || this.isShown(previous) ? this.nowMs : after(sinceMs, this.thresholds.blipSeconds);
   }
 
+  /** Settles what `draftOf` says holds of a subject, once in a batch however many of its changes touch it. */
+  review<Own extends Facts>(kind: FindingKind, subject: Ref, draftOf: () => Draft<Own> | undefined): void {
+    if (this.isFirst(kind, subject)) this.settle(kind, subject, draftOf());
+  }
+
   /** States what holds of a subject now, or that nothing does. */
   settle<Own extends Facts>(kind: FindingKind, subject: Ref, draft: Draft<Own> | undefined): void {
     const previous = this.held(kind, subject);

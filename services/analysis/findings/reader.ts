@@ -78,9 +78,12 @@ export class FindingReader {
 
   private wholeCourse(spans: readonly ConditionSpan[]): Step[] {
     const { id, kind } = (spans[0] as ConditionSpan).condition;
-    return this.courses.stepsOf(
-      kind === 'BLIND' ? spans : this.history.conditions({ id, since: this.history.start.sequence }),
+    const { start, position } = this.history;
+    const steps = this.courses.stepsOf(
+      kind === 'BLIND' ? spans : this.history.conditions({ id, since: start.sequence }),
     );
+    // The courses may be those of a later position.
+    return steps.filter((step) => step.position.sequence <= position.sequence);
   }
 
   private resolvedSighting(spans: readonly ConditionSpan[], since: number): Sighting | undefined {

@@ -12,12 +12,15 @@ import {
   nodeRef,
   type Pod,
   type Ref,
+  scopes,
   shellWord,
 } from '../../kube/index.js';
 import { isRejected } from '../disruptions/index.js';
 import { containerFaultOf, faultText } from '../health/container-faults.js';
+import { happenedAtMs } from '../health/node-doubt.js';
 import { diagnosePod } from '../health/pod-health.js';
 import type { Lead } from './rule.js';
+import { schedulerVerdict, schedulingAdvice } from './scheduling-advice.js';
 import type { Standing } from './standing.js';
 import { kubectl, kubectlOn, MOST_CITED, plural, quoted } from './words.js';
 
@@ -86,6 +89,17 @@ function containerTrouble(pod: Pod, group: Ref): Trouble | undefined {
   }
 }
 
+/** A failed mount, sandbox or probe shows in no status, only in an Event. */
+function complaintAbout(state: ClusterState, pod: Pod): string | undefined {
+  const [newest] = state
+    .members(scopes.eventsAbout(pod))
+    .filter(
+      ({ warning, reason, aboutUid = pod.uid }) => warning && reason !== 'FailedScheduling' && aboutUid === pod.uid,
+    )
+    .sort((a, b) => happenedAtMs(b) - happenedAtMs(a));
+  return newest && `${newest.reason}: ${newest.message}`;
+}
+
 function troubleOf(state: ClusterState, pod: Pod, group: Ref): Trouble {
   const { health } = diagnosePod(state, pod);
   const describe = kubectl('describe pod', pod);
@@ -94,8 +108,8 @@ function troubleOf(state: ClusterState, pod: Pod, group: Ref): Trouble {
     return pod.unscheduled
       ? {
           state: 'unschedulable',
-          detail: pod.unscheduled.message?.split(/\. (?:no new claims|preemption:)/)[0],
-          remedy: `Make room for the pods, or loosen their rules: ${describe} lists what each node lacks.`,
+          detail: schedulerVerdict(pod),
+          remedy: schedulingAdvice(pod),
           leads: [['UNSCHEDULABLE', group]],
         }
       : {
@@ -118,11 +132,13 @@ function troubleOf(state: ClusterState, pod: Pod, group: Ref): Trouble {
     (health === 'STARTING'
       ? {
           state: 'still starting',
+          detail: complaintAbout(state, pod),
           remedy: `If it lasts, ${describe} shows what a pod waits for, such as a volume or a probe.`,
           leads: [],
         }
       : {
           state: 'running but not ready',
+          detail: complaintAbout(state, pod),
           remedy: `Find why the readiness probe fails, often a dependency: ${describe}.${undoHint(group)}`,
           leads: [],
         })

@@ -85,3 +85,8 @@ export function remission<Own extends Facts>(
   const stages: Stage[] = severity ? [{ severity, dueMs: nowMs }] : [];
   return { stages, lapsesAtMs: previous.lapsesAtMs ?? nowMs + SHORT_RUN_MS, facts: previous.facts };
 }
+
+/** A list may hold only some of a workload's pods. Its controller then knows better. */
+export function isPartlyListed(state: ClusterState, group: Ref, { pods }: Standing): boolean {
+  return (state.controller(group)?.readyReplicas ?? 0) > pods.filter(isActive).length;
+}

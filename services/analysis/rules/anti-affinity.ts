@@ -10,6 +10,7 @@ import {
   scopes,
   termSelects,
 } from '../../kube/index.js';
+import { groupBy } from '../disruptions/index.js';
 import { domainNamed } from './domains.js';
 
 /** Pods that share a domain although one required anti-affinity term forbids it, whoever owns them. */
@@ -20,9 +21,13 @@ export interface AntiAffinityConflict {
   readonly pods: readonly Pod[];
 }
 
+function crossesNamespaces({ namespaces, namespaceSelector }: PodAffinityTerm): boolean {
+  return namespaces !== undefined || namespaceSelector !== undefined;
+}
+
 function candidatesFor(state: ClusterState, term: PodAffinityTerm, carrier: Pod, nodeName: string): readonly Pod[] {
   if (term.topologyKey === HOSTNAME_LABEL) return state.podsOn(nodeName);
-  return state.pods(term.namespaces || term.namespaceSelector ? undefined : carrier.namespace);
+  return state.pods(crossesNamespaces(term) ? undefined : carrier.namespace);
 }
 
 function isRepelled(state: ClusterState, term: PodAffinityTerm, carrier: Pod, other: Pod): boolean {
@@ -77,11 +82,24 @@ export function antiAffinityConflictsAround(state: ClusterState, nodeName: strin
   return conflictsFrom(state, [...state.podsOn(nodeName), ...wide], nodeName);
 }
 
+const carrierIndexes = new WeakMap<readonly Pod[], Map<string | undefined, Pod[]>>();
+
+/** The pods whose terms over a zone, or another wide domain, may select pods of this namespace. */
+function wideCarriersFacing(state: ClusterState, namespace: string): (readonly Pod[])[] {
+  const carriers = state.members(scopes.podsWithWideAntiAffinity());
+  if (carriers.length === 0) return [];
+  const index =
+    carrierIndexes.get(carriers) ??
+    groupBy(carriers, (pod) => (pod.spec.requiredAntiAffinity?.some(crossesNamespaces) ? undefined : pod.namespace));
+  carrierIndexes.set(carriers, index);
+  return [index.get(namespace) ?? [], index.get(undefined) ?? []];
+}
+
 /** The pods that this one may not be with, by its terms or by theirs, and is. */
 export function opponentsOf(state: ClusterState, pod: Pod): Pod[] {
   if (!isPlaced(pod)) return [];
   const found = pod.spec.requiredAntiAffinity?.flatMap((term) => repelledBy(state, term, pod)) ?? [];
-  for (const carriers of [state.podsOn(pod.nodeName), state.members(scopes.podsWithWideAntiAffinity())])
+  for (const carriers of [state.podsOn(pod.nodeName), ...wideCarriersFacing(state, pod.namespace)])
     for (const carrier of carriers)
       if (carrier.spec.requiredAntiAffinity?.some((term) => isRepelled(state, term, carrier, pod))) found.push(carrier);
   return found.length > 1 ? [...new Map(found.map((other) => [other.uid, other])).values()] : found;

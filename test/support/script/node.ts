@@ -9,7 +9,7 @@ export class ScriptedNode extends ScriptedObject {
   alive = true;
 
   get pods(): ScriptedPod[] {
-    return this.script.pods.filter((pod) => pod.nodeName === this.name);
+    return [...this.script.pods].filter((pod) => pod.nodeName === this.name);
   }
 
   condition(type: string, status: string, more: object = {}): this {

@@ -39,7 +39,8 @@ export class ScriptedPod extends ScriptedObject {
 
   /** Its container ends, then waits in CrashLoopBackOff. */
   crash(reason = 'Error', exitCode = 1): this {
-    const terminated = { reason, exitCode, finishedAt: this.script.stamp };
+    const startedAt = this.manifest.status.containerStatuses?.[0].state.running?.startedAt;
+    const terminated = { reason, exitCode, startedAt, finishedAt: this.script.stamp };
     const restartCount = (this.manifest.status.containerStatuses?.[0].restartCount ?? 0) + 1;
     this.report('Running', false, { state: { terminated } });
     return this.report('Running', false, {
@@ -105,7 +106,7 @@ export class ScriptedPod extends ScriptedObject {
   }
 
   override remove(): this {
-    this.script.pods = this.script.pods.filter((pod) => pod !== this);
+    this.script.pods.delete(this);
     return super.remove();
   }
 

@@ -31,7 +31,7 @@ export class Script {
   readonly lines: any[] = [];
   nowMs = START_MS;
   /** Those that exist. */
-  pods: ScriptedPod[] = [];
+  readonly pods = new Set<ScriptedPod>();
   private readonly allNodes: ScriptedNode[] = [];
   private readonly existing = new Map<string, object>();
   private uids = 0;
@@ -93,7 +93,7 @@ export class Script {
 
   addPod(metadata: object, spec: object): ScriptedPod {
     const pod = new ScriptedPod(this, { apiVersion: 'v1', kind: 'Pod', metadata, spec, status: { phase: 'Pending' } });
-    this.pods.push(pod);
+    this.pods.add(pod);
     return pod;
   }
 

@@ -34,7 +34,7 @@ export class ScriptedWorkload extends ScriptedObject {
 
   /** Those that still exist, oldest first. */
   get pods(): ScriptedPod[] {
-    return this.made.filter((pod) => this.script.pods.includes(pod));
+    return this.made.filter((pod) => this.script.pods.has(pod));
   }
 
   /** Its oldest active pod, on this node if one is named. */

@@ -17,7 +17,7 @@ import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
 import type { FindingCause } from '../finding.js';
 import { ownerCount } from '../piles.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citeChange, citePods, domainNoun, rebalanceCommand, sentences, workloadsAbove } from '../words.js';
 
@@ -50,11 +50,14 @@ function podsIn(conflicts: readonly AntiAffinityConflict[]): Pod[] {
   return [...new Set(conflicts.flatMap(({ pods }) => pods))];
 }
 
-function examine(nodeName: string, { listed, cause, breach }: Occasion, exam: Examination): void {
+function draftOf(
+  nodeName: string,
+  { listed, cause, breach }: Occasion,
+  exam: Examination,
+): Draft<ConflictFacts> | undefined {
   const ref = nodeRef(nodeName);
-  if (!exam.isFirst(KIND, ref)) return;
   const pods = podsIn(conflictsOn(exam.state, nodeName));
-  if (pods.length === 0) return exam.settle(KIND, ref, undefined);
+  if (pods.length === 0) return undefined;
   const previous = exam.held<ConflictFacts>(KIND, ref);
   const nodeNames = [...new Set(pods.map((pod) => pod.nodeName ?? ''))].sort();
   const first = previous?.facts ?? { sinceMs: exam.began(listed, () => pods.map(arrivalMs)), cause, breach };
@@ -63,7 +66,11 @@ function examine(nodeName: string, { listed, cause, breach }: Occasion, exam: Ex
   const stages = rising({
     WARNING: isCertain ? exam.nowMs : after(first.sinceMs, exam.thresholds.antiAffinitySeconds),
   });
-  exam.settle(KIND, ref, { stages, facts: { ...first, nodeNames } });
+  return { stages, facts: { ...first, nodeNames } };
+}
+
+function examine(nodeName: string, occasion: Occasion, exam: Examination): void {
+  exam.review(KIND, nodeRef(nodeName), () => draftOf(nodeName, occasion, exam));
 }
 
 /** The nodes of the open findings that involve a pod on this node. */
@@ -90,7 +97,9 @@ function onPod(change: PodChange, exam: Examination): void {
 }
 
 function onNode({ ref, was, now, listed, relabelled }: NodeChange, exam: Examination): void {
-  if (!relabelled) return;
+  // In a list, the pods of a new node bring their own changes.
+  const isEmpty = exam.state.podsOn(ref.name).length === 0;
+  if (!relabelled || isEmpty || (exam.isBatch && !was)) return;
   const isDrift = !listed && was !== undefined && now !== undefined;
   const occasion: Occasion = isDrift
     ? { listed, cause: 'DRIFT', breach: evidenceOf(now, 'its labels changed') }

@@ -14,7 +14,7 @@ import { isBatch, isNodeBound, type PileUp, wayOut } from '../../rules/concentra
 import { isReannotated, type NodeChange, type PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
 import { nodesSpanned, ownerCount, pileOf, servicesOf } from '../piles.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { groupResizedBy, isExpendable } from '../standing.js';
 import { citePods, domainNoun, rebalanceCommand, sentences, titleOf, workloadsAbove } from '../words.js';
@@ -49,11 +49,14 @@ function elsewhereOf(
   return wayOut(state, pile, previous && !previous.elsewhere ? changedNode : undefined)?.name;
 }
 
-function examine(subject: Ref, { listed, pods, changedNode }: Occasion, exam: Examination): void {
-  if (!exam.isFirst(KIND, subject)) return;
+function draftOf(
+  subject: Ref,
+  { listed, pods, changedNode }: Occasion,
+  exam: Examination,
+): Draft<PileFacts> | undefined {
   const { state, thresholds } = exam;
   const pile = pileOf(state, subject, thresholds, pods);
-  if (!pile) return exam.settle(KIND, subject, undefined);
+  if (!pile) return undefined;
   const variant = `${pile.topologyKey}=${pile.domain}`;
   const held = exam.held<PileFacts>(KIND, subject);
   const previous = held?.facts.variant === variant ? held : undefined;
@@ -66,7 +69,11 @@ function examine(subject: Ref, { listed, pods, changedNode }: Occasion, exam: Ex
     INFO: (elsewhere !== undefined || isUnknown) && exam.shownFrom(sinceMs, listed, previous),
     WARNING: isRisk && after(sinceMs, thresholds.concentrationSeconds),
   });
-  exam.settle(KIND, subject, { stages, facts: { sinceMs, variant, elsewhere, share: thresholds.concentrationShare } });
+  return { stages, facts: { sinceMs, variant, elsewhere, share: thresholds.concentrationShare } };
+}
+
+function examine(subject: Ref, occasion: Occasion, exam: Examination): void {
+  exam.review(KIND, subject, () => draftOf(subject, occasion, exam));
 }
 
 function onPod(change: PodChange, exam: Examination): void {
@@ -143,6 +150,7 @@ function describe({ state, subject, facts, endMs }: Case<PileFacts>): Descriptio
       free
         ? 'Free capacity and the location of volumes were not checked: a plan does that.'
         : 'Nodes were not recorded, so whether another could take these pods is unknown.',
+      ...(subject.kind === 'Namespace' ? ['Pods of DaemonSets and Jobs, and static pods, are not counted.'] : []),
     ],
     leads:
       isByHost && pods.some(({ spec }) => spec.requiredAntiAffinity)

@@ -8,19 +8,19 @@ import {
   isReady,
   type Pod,
   type Ref,
+  replicaGroupOf,
 } from '../../../kube/index.js';
 import { containerFaultOf } from '../../health/container-faults.js';
 import { isBatch } from '../../rules/concentration.js';
-import type { PodChange } from '../changes.js';
+import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination, Held } from '../examination.js';
 import { isAtLeast } from '../finding.js';
 import { leadsOfReplacements } from '../origins.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
 import { failingCreator, shortfallOf } from '../shortfall.js';
 import { after, rising, severityAt } from '../stages.js';
-import { groupResizedBy, isExpendable, remission, type Standing, standingOf } from '../standing.js';
+import { groupResizedBy, isExpendable, isPartlyListed, remission, type Standing, standingOf } from '../standing.js';
 import { sentences, titleOf, workloadOfGroup } from '../words.js';
-import { isPartlyListed } from './outage.js';
 
 type DegradedFacts = Facts & {
   readonly mostReady: number;
@@ -64,28 +64,33 @@ function factsOf(
   };
 }
 
-function examine(group: Ref, standing: Standing, listed: boolean, exam: Examination): void {
+function draftOf(group: Ref, standing: Standing, listed: boolean, exam: Examination): Draft<DegradedFacts> | undefined {
   const { state, thresholds } = exam;
   const { pods, wanted, ready } = standing;
   const previous = exam.held<DegradedFacts>(KIND, group);
   const isShort = (count: number): boolean => count < wanted && count <= wanted * thresholds.degradedShare;
-  if (!isShort(ready)) return exam.settle(KIND, group, remission(previous, standing, isShort, exam));
+  if (!isShort(ready)) return remission(previous, standing, isShort, exam);
   const isUnseen = (listed || pods.length === 0) && isPartlyListed(state, group, standing);
-  if (isUnseen || !state.covers('Pod')) return exam.settle(KIND, group, undefined);
+  if (isUnseen || !state.covers('Pod')) return undefined;
   const facts = factsOf(group, standing, previous, listed, exam);
   const isLoud = !isExpendable(pods);
   const faultDueMs =
     isLoud && facts.faultSinceMs !== undefined && after(facts.faultSinceMs, thresholds.degradedSeconds);
   const isGrave = ready > 0 && ready <= (wanted * thresholds.degradedShare) / 2;
   const warnedMs = isAtLeast(severityAt(previous?.stages ?? [], exam.nowMs), 'WARNING') ? exam.nowMs : Infinity;
+  // A lost node would otherwise bring a finding for each workload on it, while their replacement takes its usual course.
+  const isWithNode =
+    !exam.isShown(previous) &&
+    facts.faultSinceMs === undefined &&
+    pods.some(({ nodeName }) => nodeName !== undefined && state.node(nodeName)?.ready === false);
   const stages = rising({
-    INFO: exam.shownFrom(facts.sinceMs, listed, previous),
+    INFO: !isWithNode && exam.shownFrom(facts.sinceMs, listed && facts.faultSinceMs !== undefined, previous),
     WARNING: isLoud && Math.min(warnedMs, faultDueMs || Infinity, after(facts.progressMs, thresholds.slowStartSeconds)),
     CRITICAL: isGrave && faultDueMs,
   });
   // The outage says it already.
   const isCovered = ready === 0 && !exam.isShown(previous) && exam.held('OUTAGE', group) !== undefined;
-  exam.settle(KIND, group, { stages: isCovered ? [] : stages, facts });
+  return { stages: isCovered ? [] : stages, facts };
 }
 
 function onPod(change: PodChange, exam: Examination): void {
@@ -96,8 +101,18 @@ function onPod(change: PodChange, exam: Examination): void {
     return;
   const { group } = change;
   const mayBegin = isLoss || (isCounted && (listed || !exam.state.controller(group)));
-  if ((mayBegin || exam.held(KIND, group)) && exam.isFirst(KIND, group))
-    examine(group, standingOf(exam.state, group, change.siblings), listed, exam);
+  if (mayBegin || exam.held(KIND, group))
+    exam.review(KIND, group, () => draftOf(group, standingOf(exam.state, group, change.siblings), listed, exam));
+}
+
+/** The pods of a lost node may be marked unready before the node is. */
+function onNode({ ref, was, now, listed }: NodeChange, exam: Examination): void {
+  if (!was?.ready || now?.ready !== false) return;
+  for (const pod of exam.state.podsOn(ref.name)) {
+    const group = replicaGroupOf(exam.state, pod);
+    if (group && exam.held(KIND, group))
+      exam.review(KIND, group, () => draftOf(group, standingOf(exam.state, group), listed, exam));
+  }
 }
 
 function onOther(change: Change, exam: Examination): void {
@@ -105,7 +120,7 @@ function onOther(change: Change, exam: Examination): void {
   const hasRecovered =
     isController(model) && before && isController(before) && model.readyReplicas > before.readyReplicas;
   const group = groupResizedBy(change, exam.state) ?? (hasRecovered && exam.held(KIND, model) ? model : undefined);
-  if (group && exam.isFirst(KIND, group)) examine(group, standingOf(exam.state, group), listed, exam);
+  if (group) exam.review(KIND, group, () => draftOf(group, standingOf(exam.state, group), listed, exam));
 }
 
 function describe({ history, state, subject, facts, endMs }: Case<DegradedFacts>): Description {
@@ -130,4 +145,4 @@ function describe({ history, state, subject, facts, endMs }: Case<DegradedFacts>
   };
 }
 
-export const degraded: Rule<DegradedFacts> = { kind: KIND, fades: true, onPod, onOther, describe };
+export const degraded: Rule<DegradedFacts> = { kind: KIND, fades: true, onPod, onNode, onOther, describe };

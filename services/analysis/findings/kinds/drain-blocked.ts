@@ -16,7 +16,7 @@ import { blocksForEver, budgetStanding, describeBudgetRule, podsUnderBudget } fr
 import { isNodeBound } from '../../rules/concentration.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citePods, kubectl, sentences, titleOf, workloadsAbove } from '../words.js';
 
@@ -34,14 +34,12 @@ function isBeingDrained(state: ClusterState, pod: Pod): boolean {
   return node !== undefined && isActive(pod) && !isNodeBound(pod) && (node.cordoned || isScalingDown(node));
 }
 
-function examine(ref: Ref, listed: boolean, exam: Examination): void {
-  if (!exam.isFirst(KIND, ref)) return;
+function draftOf(ref: Ref, listed: boolean, exam: Examination): Draft<BudgetFacts> | undefined {
   const { state, thresholds, nowMs } = exam;
   const budget = state.get('PodDisruptionBudget', ref.namespace, ref.name);
   const pods = budget ? podsUnderBudget(state, budget) : [];
   // A drain passes over the pods of DaemonSets.
-  if (!budget || pods.every(isNodeBound) || !blocksForEver(state, budget, pods))
-    return exam.settle(KIND, ref, undefined);
+  if (!budget || pods.every(isNodeBound) || !blocksForEver(state, budget, pods)) return undefined;
   const previous = exam.held<BudgetFacts>(KIND, ref);
   const sinceMs = previous?.facts.sinceMs ?? exam.began(listed, () => [budget.createdAtMs]);
   const holdsDrainSinceMs = pods.some((pod) => isBeingDrained(state, pod))
@@ -51,7 +49,11 @@ function examine(ref: Ref, listed: boolean, exam: Examination): void {
     INFO: exam.shownFrom(sinceMs, listed, previous),
     WARNING: holdsDrainSinceMs !== undefined && after(holdsDrainSinceMs, thresholds.drainBlockedSeconds),
   });
-  exam.settle(KIND, ref, { stages, facts: { sinceMs, holdsDrainSinceMs } });
+  return { stages, facts: { sinceMs, holdsDrainSinceMs } };
+}
+
+function examine(ref: Ref, listed: boolean, exam: Examination): void {
+  exam.review(KIND, ref, () => draftOf(ref, listed, exam));
 }
 
 function onOther({ model, listed }: Change, exam: Examination): void {

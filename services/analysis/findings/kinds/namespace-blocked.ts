@@ -8,23 +8,25 @@ import {
   shellWord,
 } from '../../../kube/index.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Lead, Rule } from '../rule.js';
+import type { Case, Description, Draft, Lead, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citePods, MOST_CITED, podsNamed, quoted, sentences, workloadsAbove } from '../words.js';
 
 /** An ordinary deletion waits out the grace period of its pods, which is 30 s by default. */
 const ORDINARY_DELETION_SECONDS = 30;
 
-function onOther({ model, type }: Change, exam: Examination): void {
-  if (model.kind !== 'Namespace') return;
-  const sinceMs = type === 'DELETED' ? undefined : model.deletionDueMs;
-  if (sinceMs === undefined) return exam.settle('NAMESPACE_BLOCKED', model, undefined);
-  const { blipSeconds, namespaceSeconds } = exam.thresholds;
+function draftOf(sinceMs: number, { thresholds }: Examination): Draft {
   const stages = rising({
-    INFO: after(sinceMs, ORDINARY_DELETION_SECONDS + blipSeconds),
-    WARNING: after(sinceMs, namespaceSeconds),
+    INFO: after(sinceMs, ORDINARY_DELETION_SECONDS + thresholds.blipSeconds),
+    WARNING: after(sinceMs, thresholds.namespaceSeconds),
   });
-  exam.settle('NAMESPACE_BLOCKED', model, { stages, facts: { sinceMs } });
+  return { stages, facts: { sinceMs } };
+}
+
+function onOther({ model }: Change, exam: Examination): void {
+  if (model.kind !== 'Namespace') return;
+  const sinceMs = exam.state.get('Namespace', undefined, model.name)?.deletionDueMs;
+  exam.settle('NAMESPACE_BLOCKED', model, sinceMs === undefined ? undefined : draftOf(sinceMs, exam));
 }
 
 function describe({ state, subject, facts, endMs }: Case): Description {

@@ -20,7 +20,7 @@ import { conditionText, happenedAtMs, kernelOomsOn, silenceOf } from '../../heal
 import { isNodeBound } from '../../rules/concentration.js';
 import type { NodeChange } from '../changes.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { kubectl, plural, quoted, sentences, workloadsAbove } from '../words.js';
 
@@ -49,10 +49,9 @@ function expectationOf(
   return isDrained || isScalingDown(node) ? 'MAINTENANCE' : undefined;
 }
 
-function onNode({ ref, was, now, listed, healthChanged }: NodeChange, exam: Examination): void {
-  if (!healthChanged) return;
+function draftOf({ ref, was, now, listed }: NodeChange, exam: Examination): Draft<LostFacts> | undefined {
   const unready = unreadinessOf(now);
-  if (!now || !unready) return exam.settle('NODE_LOST', ref, undefined);
+  if (!now || !unready) return undefined;
   const previous = exam.held<LostFacts>('NODE_LOST', ref)?.facts;
   const facts: LostFacts =
     previous?.variant === now.uid
@@ -67,10 +66,14 @@ function onNode({ ref, was, now, listed, healthChanged }: NodeChange, exam: Exam
     INFO: after(facts.sinceMs, facts.expected === 'JOINING' ? nodeLostSeconds : 0),
     WARNING: after(facts.sinceMs, facts.expected ? nodeMaintenanceSeconds : nodeLostSeconds),
   });
-  exam.settle('NODE_LOST', ref, {
+  return {
     stages,
     facts: { ...facts, cause: unready.status === 'Unknown' ? 'NODE_UNREACHABLE' : undefined },
-  });
+  };
+}
+
+function onNode(change: NodeChange, exam: Examination): void {
+  if (change.healthChanged) exam.settle('NODE_LOST', change.ref, draftOf(change, exam));
 }
 
 /** When the taint manager should evict it: Infinity if it tolerates every NoExecute taint for good. */
@@ -116,7 +119,10 @@ function zoneNote(state: ClusterState, node: Node): string | false {
   const zone = domainOf(node, ZONE_LABEL);
   const peers = zone === undefined ? [] : state.nodes().filter((each) => domainOf(each, ZONE_LABEL) === zone);
   const down = peers.filter(({ ready }) => !ready).length;
-  return down > 1 && `${down} of the ${peers.length} nodes in zone ${zone} are down.`;
+  return (
+    down > 1 &&
+    `${down < peers.length ? `${down} of the ${peers.length} nodes` : 'All the nodes'} in zone ${zone} are down.`
+  );
 }
 
 function describe(held: Case<LostFacts>): Description {

@@ -19,7 +19,7 @@ import {
 } from '../../../kube/index.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citePods, kubectl, rebalanceCommand, sentences, workloadsAbove } from '../words.js';
 import { unreadinessOf } from './node-lost.js';
@@ -29,17 +29,15 @@ type LoadFacts = Facts & { readonly usageSinceMs?: number };
 /** Usage that hovers about the limit must fall this far below it to count as over. */
 const USAGE_MARGIN = 0.03;
 
-function examine(nodeName: string, listed: boolean, exam: Examination): void {
+function draftOf(nodeName: string, listed: boolean, exam: Examination): Draft<LoadFacts> | undefined {
   const { state, thresholds, nowMs } = exam;
   const ref = nodeRef(nodeName);
-  if (!exam.isFirst('NODE_OVERLOADED', ref)) return;
   const node = state.node(nodeName);
-  if (!node || unreadinessOf(node)) return exam.settle('NODE_OVERLOADED', ref, undefined);
+  if (!node || unreadinessOf(node)) return undefined;
   const previous = exam.held<LoadFacts>('NODE_OVERLOADED', ref);
   const usageLimit = thresholds.overloadShare - (previous?.facts.usageSinceMs === undefined ? 0 : USAGE_MARGIN);
   const byUsage = (loadOf(state, node, 'USAGE') ?? 0) > usageLimit;
-  if (!byUsage && (loadOf(state, node, 'REQUESTS') ?? 0) <= thresholds.overloadShare)
-    return exam.settle('NODE_OVERLOADED', ref, undefined);
+  if (!byUsage && (loadOf(state, node, 'REQUESTS') ?? 0) <= thresholds.overloadShare) return undefined;
   const sinceMs =
     previous?.facts.sinceMs ??
     exam.began(listed && !byUsage, () =>
@@ -53,7 +51,11 @@ function examine(nodeName: string, listed: boolean, exam: Examination): void {
     INFO: exam.shownFrom(sinceMs, listed || byUsage, previous),
     WARNING: usageSinceMs !== undefined && after(usageSinceMs, thresholds.overloadSeconds),
   });
-  exam.settle('NODE_OVERLOADED', ref, { stages, facts: { sinceMs, usageSinceMs } });
+  return { stages, facts: { sinceMs, usageSinceMs } };
+}
+
+function examine(nodeName: string, listed: boolean, exam: Examination): void {
+  exam.review('NODE_OVERLOADED', nodeRef(nodeName), () => draftOf(nodeName, listed, exam));
 }
 
 function heldBy(pod: Pod | undefined, resource: 'cpu' | 'memory'): number {

@@ -17,7 +17,7 @@ import { containerFaultOf, lastOomKill, type OomKill } from '../../health/contai
 import { happenedAtMs, isKernelOom, kernelOomsOn } from '../../health/node-doubt.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citePods, kubectl, plural, podsNamed, sentences, workloadsAbove } from '../words.js';
 
@@ -72,6 +72,18 @@ function factsAfter(
   };
 }
 
+function podDraft(pod: Pod, facts: OomFacts, { thresholds }: Examination): Draft<OomFacts> {
+  const quietMs = after(facts.lastMs, thresholds.oomSeconds);
+  const isDown = containerFaultOf(pod)?.type === 'OOM';
+  const isFatal = isDown && isFinished(pod);
+  const stages = rising({ INFO: facts.lastMs, WARNING: (facts.repeats || isFatal) && facts.lastMs });
+  return {
+    stages: isFatal ? [...stages, { severity: 'INFO', dueMs: quietMs }] : stages,
+    lapsesAtMs: isDown ? undefined : quietMs,
+    facts,
+  };
+}
+
 function onPod(change: PodChange, exam: Examination): void {
   const { pod, now } = change;
   const kill = now && lastOomKill(now);
@@ -80,19 +92,10 @@ function onPod(change: PodChange, exam: Examination): void {
   const previous = held?.variant === pod.uid ? held : undefined;
   const facts = kill ? factsAfter(kill, change, previous, exam) : previous;
   if (!facts) return;
-  if (!now) return exam.settle('OOM_KILLED', pod, undefined);
-  const quietMs = after(facts.lastMs, exam.thresholds.oomSeconds);
-  const isDown = containerFaultOf(now)?.type === 'OOM';
-  const isFatal = isDown && isFinished(now);
-  const stages = rising({ INFO: facts.lastMs, WARNING: (facts.repeats || isFatal) && facts.lastMs });
-  exam.settle('OOM_KILLED', pod, {
-    stages: isFatal ? [...stages, { severity: 'INFO', dueMs: quietMs }] : stages,
-    lapsesAtMs: isDown ? undefined : quietMs,
-    facts,
-  });
+  exam.settle('OOM_KILLED', pod, now && podDraft(now, facts, exam));
   // With no limit of its own it can only have been killed because the node ran out.
-  if (facts !== previous && now.nodeName !== undefined && memoryLimitOf(now, facts.container) === undefined)
-    noteKernelKill(nodeRef(now.nodeName), facts.lastMs, facts.seen, exam);
+  if (facts !== previous && pod.nodeName !== undefined && memoryLimitOf(pod, facts.container) === undefined)
+    noteKernelKill(nodeRef(pod.nodeName), facts.lastMs, facts.seen, exam);
 }
 
 function onOther({ model, type }: Change, exam: Examination): void {
@@ -102,7 +105,7 @@ function onOther({ model, type }: Change, exam: Examination): void {
 
 function onNode({ ref, now, healthChanged }: NodeChange, exam: Examination): void {
   const held = healthChanged ? exam.held<OomFacts>('OOM_KILLED', ref) : undefined;
-  if (held) exam.settle('OOM_KILLED', ref, now && held);
+  if (held) exam.settle('OOM_KILLED', ref, now && { ...held, stages: rising({ WARNING: held.facts.lastMs }) });
 }
 
 function describeNode({ state, subject, facts }: Case<OomFacts>): Description {

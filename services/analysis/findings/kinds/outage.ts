@@ -19,10 +19,10 @@ import { type Outage, outagesOf, workloadGroup } from '../../spread/index.js';
 import type { PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
 import { leadsOfLoss } from '../origins.js';
-import type { Case, Description, Facts, Lead, Rule } from '../rule.js';
+import type { Case, Description, Draft, Facts, Lead, Rule } from '../rule.js';
 import { shortfallOf } from '../shortfall.js';
 import { after, rising } from '../stages.js';
-import { groupResizedBy, isExpendable, remission, type Standing, standingOf } from '../standing.js';
+import { groupResizedBy, isExpendable, isPartlyListed, remission, type Standing, standingOf } from '../standing.js';
 import { citeChange, sentences, titleOf, workloadOfGroup } from '../words.js';
 
 type OutageFacts = Facts & {
@@ -56,17 +56,17 @@ function onsetFacts(group: Ref, change: PodChange, { pods }: Standing, exam: Exa
   };
 }
 
-function examine(group: Ref, standing: Standing, loss: PodChange | undefined, exam: Examination): void {
+function draftOf(
+  group: Ref,
+  standing: Standing,
+  loss: PodChange | undefined,
+  exam: Examination,
+): Draft<OutageFacts> | undefined {
   const previous = exam.held<OutageFacts>('OUTAGE', group);
-  if (standing.wanted === 0) return exam.settle('OUTAGE', group, undefined);
-  if (standing.ready > 0)
-    return exam.settle(
-      'OUTAGE',
-      group,
-      remission(previous, standing, (ready) => ready === 0, exam),
-    );
+  if (standing.wanted === 0) return undefined;
+  if (standing.ready > 0) return remission(previous, standing, (ready) => ready === 0, exam);
   const facts = previous?.facts ?? (loss && onsetFacts(group, loss, standing, exam));
-  if (!facts) return;
+  if (!facts) return undefined;
   const { outageSeconds, singleOutageSeconds, recreateSeconds } = exam.thresholds;
   // A DaemonSet's last pods also go when its last nodes do, a while before it stops wanting them.
   const isSingle = standing.wanted === 1 || group.kind === 'DaemonSet';
@@ -75,12 +75,7 @@ function examine(group: Ref, standing: Standing, loss: PodChange | undefined, ex
     INFO: facts.found ? exam.nowMs : after(facts.sinceMs, outageSeconds),
     CRITICAL: !facts.expendable && after(facts.sinceMs, patience),
   });
-  exam.settle('OUTAGE', group, { stages, facts });
-}
-
-/** A list may hold only some of a workload's pods. Its controller then knows better. */
-export function isPartlyListed(state: ClusterState, group: Ref, { pods }: Standing): boolean {
-  return (state.controller(group)?.readyReplicas ?? 0) > pods.filter(isActive).length;
+  return { stages, facts };
 }
 
 function wasLostBeforeList({ was, now, listed }: PodChange): boolean {
@@ -96,12 +91,13 @@ function onPod(change: PodChange, exam: Examination): void {
   if (!exam.held('OUTAGE', group) && (!isLoss || change.siblings.some(isReady))) return;
   const standing = standingOf(exam.state, group, change.siblings);
   if (!(listed && isPartlyListed(exam.state, group, standing)))
-    examine(group, standing, isLoss ? change : undefined, exam);
+    exam.settle('OUTAGE', group, draftOf(group, standing, isLoss ? change : undefined, exam));
 }
 
 function onOther(change: Change, exam: Examination): void {
   const group = groupResizedBy(change, exam.state);
-  if (group && exam.held('OUTAGE', group)) examine(group, standingOf(exam.state, group), undefined, exam);
+  if (group && exam.held('OUTAGE', group))
+    exam.settle('OUTAGE', group, draftOf(group, standingOf(exam.state, group), undefined, exam));
 }
 
 /** With its phases, which are known only once it is over. */

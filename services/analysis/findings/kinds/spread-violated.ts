@@ -20,7 +20,7 @@ import { breachText, causeOfBreach, NO_CAUSE_CAVEAT } from '../arrival.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
 import type { FindingCause } from '../finding.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citeChange, citePods, domainNoun, rebalanceCommand, sentences, titleOf, workloadOfGroup } from '../words.js';
 
@@ -36,12 +36,11 @@ function isConstrained(pod: Pod): boolean {
   return pod.spec.spreadConstraints?.some(({ required }) => required) === true && !isBatch(pod);
 }
 
-function examine(group: Ref, listed: boolean, onset: Onset, exam: Examination): void {
-  if (!exam.isFirst(KIND, group)) return;
+function draftOf(group: Ref, listed: boolean, onset: Onset, exam: Examination): Draft<SkewFacts> | undefined {
   const { state, thresholds } = exam;
   const violations = spreadViolations(state, group);
   const [violation] = violations;
-  if (!violation) return exam.settle(KIND, group, undefined);
+  if (!violation) return undefined;
   const previous = exam.held<SkewFacts>(KIND, group);
   const arrivalTimes = (): (number | undefined)[] =>
     podsOf(state, group)
@@ -56,7 +55,11 @@ function examine(group: Ref, listed: boolean, onset: Onset, exam: Examination): 
     INFO: exam.shownFrom(facts.sinceMs, listed, previous),
     WARNING: !isRoutine && after(facts.sinceMs, thresholds.spreadSeconds),
   });
-  exam.settle(KIND, group, { stages, facts });
+  return { stages, facts };
+}
+
+function examine(group: Ref, listed: boolean, onset: Onset, exam: Examination): void {
+  exam.review(KIND, group, () => draftOf(group, listed, onset, exam));
 }
 
 function causeOf(change: PodChange, { crowded }: SpreadViolation, nowMs: number): FindingCause | undefined {

@@ -3,7 +3,7 @@ import { isKernelOom, type NodeDoubt, nodeDoubt } from '../../health/node-doubt.
 import { podHealth } from '../../health/pod-health.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Rule } from '../rule.js';
+import type { Case, Description, Draft, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citePods, kubectl, plural, quoted, sentences, workloadsAbove } from '../words.js';
 
@@ -11,21 +11,25 @@ function isShownRunning(pod: Pod): boolean {
   return pod.phase === 'Running' && !isTerminating(pod);
 }
 
-function examine(ref: Ref, exam: Examination): void {
+function draftOf(ref: Ref, exam: Examination): Draft | undefined {
   const { state, thresholds } = exam;
   const node = state.node(ref.name);
   const doubt = node || !state.covers('Node') ? nodeDoubt(state, ref.name) : undefined;
-  if (!doubt || !state.podsOn(ref.name).some(isShownRunning)) return exam.settle('STALE_RUNNING', ref, undefined);
+  if (!doubt || !state.podsOn(ref.name).some(isShownRunning)) return undefined;
   // Otherwise NODE_LOST or OOM_KILLED is the warning.
   const isUnnoticed = node?.ready === true && doubt.reason !== 'KERNEL_OOM';
-  exam.settle('STALE_RUNNING', ref, {
+  return {
     stages: rising({ INFO: exam.nowMs, WARNING: isUnnoticed && after(doubt.sinceMs, thresholds.staleRunningSeconds) }),
     lapsesAtMs: doubt.untilMs,
     facts: {
       sinceMs: exam.held('STALE_RUNNING', ref)?.facts.sinceMs ?? doubt.sinceMs,
       cause: doubt.reason === 'SILENT' ? 'NODE_UNREACHABLE' : undefined,
     },
-  });
+  };
+}
+
+function examine(ref: Ref, exam: Examination): void {
+  exam.review('STALE_RUNNING', ref, () => draftOf(ref, exam));
 }
 
 function onNode({ ref, healthChanged }: NodeChange, exam: Examination): void {
@@ -36,7 +40,7 @@ function onPod(change: PodChange, exam: Examination): void {
   const { nodeName } = change.pod;
   if (nodeName === undefined || !change.flips(isShownRunning)) return;
   const ref = nodeRef(nodeName);
-  if (exam.held('STALE_RUNNING', ref) && exam.isFirst('STALE_RUNNING', ref)) examine(ref, exam);
+  if (exam.held('STALE_RUNNING', ref)) examine(ref, exam);
 }
 
 function onOther({ model, type }: Change, exam: Examination): void {

@@ -18,7 +18,7 @@ import { nodeDoubt, silenceOf } from '../../health/node-doubt.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
 import type { FindingCause } from '../finding.js';
-import type { Case, Description, Rule } from '../rule.js';
+import type { Case, Description, Draft, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citePods, kubectl, plural, podsNamed, sentences, workloadsAbove } from '../words.js';
 import { unreadinessOf } from './node-lost.js';
@@ -51,18 +51,21 @@ function podCauseOf(state: ClusterState, pod: Pod): FindingCause | undefined {
 }
 
 /** `fresh`: it was seen to begin, so it gets its full time from now whatever the clock in the object says. */
-function examinePod(pod: Pod, fresh: boolean, exam: Examination): void {
+function podDraft(pod: Pod, fresh: boolean, exam: Examination): Draft | undefined {
   const { state, nowMs } = exam;
   const { deletionDueMs, nodeName = '' } = pod;
-  if (deletionDueMs === undefined || (awaitsKubelet(pod) && nodeCauseOf(state, nodeName)))
-    return exam.settle('STUCK_TERMINATING', pod, undefined);
+  if (deletionDueMs === undefined || (awaitsKubelet(pod) && nodeCauseOf(state, nodeName))) return undefined;
   const held = exam.held('STUCK_TERMINATING', pod)?.facts;
   const previous = held?.variant === pod.uid ? held : undefined;
   const dueMs = fresh ? Math.max(deletionDueMs, nowMs) : deletionDueMs;
   // Without a finalizer, the write that shortens the grace period is followed at once by the deletion.
   const sinceMs = previous && !pod.finalizers ? previous.sinceMs : Math.min(dueMs, previous?.sinceMs ?? Infinity);
   const facts = { sinceMs, variant: pod.uid, cause: podCauseOf(state, pod) };
-  exam.settle('STUCK_TERMINATING', pod, { stages: overdueStages(sinceMs, exam), facts });
+  return { stages: overdueStages(sinceMs, exam), facts };
+}
+
+function examinePod(pod: Pod, fresh: boolean, exam: Examination): void {
+  exam.settle('STUCK_TERMINATING', pod, podDraft(pod, fresh, exam));
 }
 
 function examineNode(ref: Ref, exam: Examination): void {

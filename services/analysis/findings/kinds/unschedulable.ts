@@ -1,7 +1,6 @@
 import {
   type ClusterState,
   countOf,
-  formatBytes,
   formatDuration,
   isActive,
   type Pod,
@@ -13,10 +12,11 @@ import { isBatch } from '../../rules/concentration.js';
 import type { PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
 import { leadsOfReplacements } from '../origins.js';
-import type { Case, Description, Rule } from '../rule.js';
+import type { Case, Description, Draft, Rule } from '../rule.js';
+import { schedulerVerdict, schedulingAdvice } from '../scheduling-advice.js';
 import { after, rising } from '../stages.js';
 import { isExpendable } from '../standing.js';
-import { citePods, kubectl, quoted, sentences, titleOf, workloadsAbove } from '../words.js';
+import { citePods, quoted, sentences, titleOf, workloadsAbove } from '../words.js';
 
 const KIND = 'UNSCHEDULABLE';
 
@@ -36,10 +36,9 @@ function waitingPods(state: ClusterState, subject: Ref): Pod[] {
   return pods.filter(isUnschedulable).sort((a, b) => waitingSinceMs(a) - waitingSinceMs(b));
 }
 
-function examine(subject: Ref, listed: boolean, exam: Examination): void {
-  if (!exam.isFirst(KIND, subject)) return;
+function draftOf(subject: Ref, listed: boolean, exam: Examination): Draft | undefined {
   const [oldest] = waitingPods(exam.state, subject);
-  if (!oldest) return exam.settle(KIND, subject, undefined);
+  if (!oldest) return undefined;
   const { unschedulableSeconds, unschedulableJobSeconds } = exam.thresholds;
   const sinceMs = waitingSinceMs(oldest);
   const stages = rising({
@@ -47,7 +46,7 @@ function examine(subject: Ref, listed: boolean, exam: Examination): void {
     WARNING:
       !isExpendable([oldest]) && after(sinceMs, isBatch(oldest) ? unschedulableJobSeconds : unschedulableSeconds),
   });
-  exam.settle(KIND, subject, { stages, facts: { sinceMs } });
+  return { stages, facts: { sinceMs } };
 }
 
 function onPod(change: PodChange, exam: Examination): void {
@@ -57,33 +56,10 @@ function onPod(change: PodChange, exam: Examination): void {
   const sinceMs = exam.held(KIND, subject)?.facts.sinceMs ?? Infinity;
   // Of thousands of queued pods, only the one that has waited longest decides.
   if (reannotated || waitingSinceMs(now && isUnschedulable(now) ? now : (change.was ?? pod)) <= sinceMs)
-    examine(subject, listed, exam);
+    exam.review(KIND, subject, () => draftOf(subject, listed, exam));
   // It may have been filed under its ReplicaSet or Job before their owner was recorded.
   const owner = pod.owner && { ...pod.owner, namespace: pod.namespace };
   if (owner && owner.kind !== subject.kind) exam.settle(KIND, owner, undefined);
-}
-
-function remedyFor(pod: Pod): string {
-  const message = pod.unscheduled?.message?.split('preemption:')[0] ?? '';
-  const { cpu = 0, memory = 0 } = pod.spec.requests;
-  const hints = [
-    [
-      /Insufficient|Too many pods/,
-      `Add a node, or lower its requests (${cpu}m of cpu, ${formatBytes(memory)} of memory); if an autoscaler should, read its events.`,
-    ],
-    [
-      /PersistentVolumeClaim|persistentvolumeclaim|volume node affinity|PersistentVolume/,
-      'Check that its claims are bound, and that a node is left where its volumes are.',
-    ],
-    [/anti-affinity|topology spread/, 'Its own rules need another node or zone: add one, or loosen them.'],
-    [/were unschedulable/, 'Uncordon the nodes that are back in service.'],
-    [
-      /taint|node affinity\/selector/,
-      'Compare its tolerations and node selection with the taints and labels of the nodes that it should use.',
-    ],
-  ] as const;
-  const fitting = hints.flatMap(([pattern, hint]) => (pattern.test(message) ? hint : []));
-  return sentences(...fitting.slice(0, 2), `${kubectl('describe pod', pod)} has the scheduler's attempts.`);
 }
 
 function describe({ history, state, subject, facts, endMs }: Case): Description {
@@ -91,7 +67,7 @@ function describe({ history, state, subject, facts, endMs }: Case): Description 
   const [oldest] = pods;
   if (!oldest) return { summary: `${titleOf(subject)} cannot be scheduled.`, evidence: [] };
   const waited = formatDuration(endMs - facts.sinceMs);
-  const message = oldest.unscheduled?.message?.split(/\. (?:no new claims|preemption:)/)[0];
+  const message = schedulerVerdict(oldest);
   const what =
     subject.kind === 'Pod'
       ? `has fitted on no node for ${waited}`
@@ -105,7 +81,7 @@ function describe({ history, state, subject, facts, endMs }: Case): Description 
       message && `The scheduler says: ${quoted(message)}.`,
       scaler && `The autoscaler says: ${quoted(scaler.message)}.`,
     ),
-    remedy: remedyFor(oldest),
+    remedy: schedulingAdvice(oldest),
     related: subject.kind === 'Pod' ? [] : pods,
     affected: workloadsAbove(state, [oldest]),
     evidence: citePods(pods, ({ unscheduled }) => unscheduled?.message ?? 'unschedulable'),
