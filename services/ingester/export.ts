@@ -36,7 +36,12 @@ function* recordsUpTo(log: LogReader, afterSequence: number, toSequence: number)
 /** The objects and the notes that hold at a position, as a list taken there would show them. */
 function* openingAt(log: LogReader, { sequence, timeMs }: Position): Generator<LogRecord> {
   const summary = new Summary();
-  for (const record of recordsUpTo(log, 0, sequence)) summary.apply(record);
+  let kinds = new Set<string>();
+  for (const record of recordsUpTo(log, 0, sequence)) {
+    summary.apply(record);
+    if (record.type === 'COVERAGE') kinds = new Set(record.kinds);
+    if (isObjectChange(record)) kinds.add(record.object.kind);
+  }
   const inForce = new Set(summary.sequencesInForce());
   for (const record of recordsUpTo(log, 0, sequence)) {
     if (!inForce.has(record.sequence) || !isObjectChange(record)) continue;
@@ -49,8 +54,8 @@ function* openingAt(log: LogReader, { sequence, timeMs }: Position): Generator<L
       listed: true,
     };
   }
-  for (const note of summary.notesInForce()) yield { sequence, timeMs, ...note };
-  yield { sequence, timeMs, type: 'WATCHING' };
+  yield { sequence, timeMs, type: 'COVERAGE', kinds: [...kinds] };
+  for (const note of summary.notesInForce()) if (note.type !== 'COVERAGE') yield { sequence, timeMs, ...note };
 }
 
 /** A stretch of a log as lines that `importPaths` reads, without their line breaks. */

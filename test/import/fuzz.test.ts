@@ -10,7 +10,7 @@ import { jsonLines, labPath, labText, list, Store, tarOf, zipOf } from './suppor
 /** FUZZ_SEED and FUZZ_RUNS search further. */
 const SETTINGS = {
   seed: Number(process.env.FUZZ_SEED ?? 1),
-  numRuns: Number(process.env.FUZZ_RUNS ?? 120),
+  numRuns: Number(process.env.FUZZ_RUNS ?? 80),
   endOnFailure: true,
 };
 

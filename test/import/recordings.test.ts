@@ -149,3 +149,25 @@ test('a manager is not named for what leaves managedFields alone', async () => {
   expect(first(({ metadata }) => metadata.deletionTimestamp)).toBeUndefined();
   expect(versions.at(-1)).not.toHaveProperty('actor');
 });
+
+describe('a later recording', () => {
+  const first = () => storeOf(jsonLines([line(0, 'ADDED', node('n1')), added(0, 'kept'), added(0, 'gone')]));
+  const relist = jsonLines([added(600, 'kept'), added(600, 'new'), added(630, 'newer')]);
+
+  test('that lists again shows what went in between, for the kinds that it lists', async () => {
+    const store = await first();
+    await store.stdin(relist);
+    expect([store.alive(), store.alive('Node')]).toEqual([['kept', 'new', 'newer'], ['n1']]);
+    expect(store.records().find(({ type }) => type === 'DELETED')).toMatchObject({
+      inferred: true,
+      timeMs: START_MS + 600_000,
+    });
+  });
+
+  test('that only goes on, or is partial, deletes nothing', async () => {
+    const store = await first();
+    await store.stdin(jsonLines([added(300, 'new')]));
+    await store.stdin(relist, { partial: true });
+    expect(store.alive()).toEqual(['gone', 'kept', 'new', 'newer']);
+  });
+});

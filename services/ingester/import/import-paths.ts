@@ -18,8 +18,6 @@ import { increment, type PassedOver, Tally } from './tally.js';
 export interface ImportOptions extends MergeOptions {
   /** When the newest dump was taken. */
   readonly timeMs?: number;
-  /** The dumps are filtered, so nothing follows from what they lack. */
-  readonly partial?: boolean;
   readonly stdin?: Bytes;
   readonly onProgress?: (progress: Progress) => void;
 }
@@ -34,6 +32,7 @@ export interface ImportSummary {
   readonly warnings: readonly string[];
 }
 
+const DAY_MS = 86_400_000;
 const REFUSALS: Readonly<Record<Unusable, string>> = {
   table: `this is a table, which lacks the requests, owners and rules that answers need. Save the objects with:\n  ${USABLE_DUMP}`,
   description: `of "kubectl describe", only nodes can be read. Save the objects with:\n  ${USABLE_DUMP}`,
@@ -109,6 +108,9 @@ function timedSnapshots({ dumps, store, tally }: Reading, { timeMs, partial = fa
     const isLast = dump === joined.at(-1);
     if (timeMs === undefined && dump.pastMs === 0) {
       tally.warnings.add('The dump shows no time, so it was dated now. --time says when it was taken.');
+    }
+    if (timeMs === undefined && dump.pastMs > Date.now() + DAY_MS) {
+      tally.warnings.add('The dump shows a time in the future, and was dated by it. If a clock is wrong, give --time.');
     }
     const ownMs = isLast && dump.sequel.length === 0 ? (timeMs ?? dump.pastMs) : Math.min(dump.pastMs, latestMs);
     return { dump, store, partial, timeMs: ownMs || (timeMs ?? Date.now()), untilMs: isLast ? timeMs : undefined };

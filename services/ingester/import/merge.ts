@@ -19,6 +19,8 @@ export interface MergeOptions {
   /** For input that names no cluster. It also renames an export of one cluster. */
   readonly cluster?: string;
   readonly keepLiterals?: boolean;
+  /** The input is filtered, so nothing follows from what it lacks. */
+  readonly partial?: boolean;
 }
 
 interface Target {
@@ -87,7 +89,7 @@ export class Merge {
   private playMoment(target: Target, source: Source, { line, lineNumber }: Moment): void {
     const { playback } = target.cluster;
     if (!target.sources.has(source)) {
-      if (!isRecording(target)) playback.startRecording(line.timeMs);
+      if (!isRecording(target)) playback.startRecording(line.timeMs, this.options.partial);
       target.sources.add(source);
     }
     if (playback.clockMs - line.timeMs > WORTH_A_WARNING_MS) {
@@ -108,6 +110,7 @@ export class Merge {
     const target = this.targets.get(name) ?? (await this.open(name, snapshot.timeMs));
     const { playback, isStale } = target.cluster;
     if (isStale) return;
+    playback.endOpening();
     if (isRecording(target)) playback.playTo(snapshot.timeMs);
     else playback.skipTo(snapshot.timeMs, 'nothing was recorded before this snapshot');
     await run(applySnapshot(playback, snapshot), playback);

@@ -1,7 +1,8 @@
-import { fieldsOf, RECORDED_KINDS, timeMsOf } from '../../kube/index.js';
+import { fieldsOf, RECORDED_KINDS, textOf, timeMsOf } from '../../kube/index.js';
 import type { GapNote, LogWriter } from '../../log/index.js';
 import { type Outcome, Recorder, type RecorderOptions, WATCHING_AFTER_MS } from '../record/recorder.js';
 import type { Line } from './interchange.js';
+import { Relist } from './relist.js';
 
 const BATCH_RECORDS = 500;
 const LONGEST_SILENCE_MS = 3_600_000;
@@ -18,6 +19,7 @@ export class Playback {
   private readonly covered: Set<string> = new Set();
   private owesCoverage: boolean = false;
   private readonly openGaps: GapNote[] = [];
+  private relist?: Relist;
   private startMs: number = 0;
   private lastListedMs: number = 0;
   private readonly watchedKinds: Set<unknown> = new Set();
@@ -36,17 +38,20 @@ export class Playback {
   }
 
   /** A recording starts, with no other under way. */
-  startRecording(timeMs: number): void {
+  startRecording(timeMs: number, partial: boolean = false): void {
+    this.endOpening();
     this.startMs = this.lastListedMs = Math.max(timeMs, this.clockMs);
     this.watchedKinds.clear();
     if (timeMs - this.clockMs > LONGEST_HANDOVER_MS) this.skipTo(timeMs, 'nothing was recorded between two imports');
     this.clockMs = this.startMs;
+    if (!partial && this.recorder.end.sequence > 0) this.relist = new Relist(this.recorder);
   }
 
   /** Nothing is known from the clock up to this time. The gap stays open until the objects have been listed again. */
   skipTo(timeMs: number, reason: string): void {
     const { recorder, clockMs: fromMs } = this;
     if (timeMs <= fromMs) return;
+    this.endOpening();
     if (recorder.end.sequence > 0 && !this.openGaps.some(({ kinds }) => kinds.includes('Pod'))) {
       const gap: GapNote = { type: 'GAP', fromMs, kinds: ALL_KINDS, reason };
       recorder.note(fromMs, gap);
@@ -67,6 +72,7 @@ export class Playback {
     const { exported, note, type, object, actor, inferred } = line;
     const timeMs = Math.max(line.timeMs, this.clockMs);
     const listed = line.listed ?? ((!exported && this.isOpening(line, timeMs)) || undefined);
+    if (this.relist) this.followOpening(line, listed === true, timeMs);
     if (!exported && (!listed || timeMs - this.clockMs > WATCHING_AFTER_MS)) {
       this.settle();
       this.playTo(timeMs);
@@ -105,9 +111,24 @@ export class Playback {
   /** Brings the log's clock up to the last line. */
   finish(digest?: string): void {
     const { recorder, clockMs } = this;
+    this.endOpening();
     this.settle();
     if (digest) recorder.note(clockMs, { type: 'IMPORTED', digest });
     else if (clockMs > recorder.end.timeMs) recorder.note(clockMs, { type: 'WATCHING' });
+  }
+
+  /** Called before anything else joins the log, which the opening would not have seen. */
+  endOpening(): void {
+    this.relist?.finish(this.clockMs);
+    this.relist = undefined;
+  }
+
+  private followOpening({ type, object, exported }: Line, listed: boolean, timeMs: number): void {
+    if (exported ? !listed : timeMs - this.lastListedMs > WATCHING_AFTER_MS) this.endOpening();
+    const { kind, metadata } = fieldsOf(object);
+    const { namespace, name } = fieldsOf(metadata);
+    const ref = { kind: textOf(kind) ?? '', namespace: textOf(namespace), name: textOf(name) ?? '' };
+    if (type) this.relist?.see(ref, listed && type === 'ADDED');
   }
 
   private closeGaps(): void {

@@ -7,6 +7,7 @@ import {
   RECORDED_KINDS,
   type Ref,
   refOfManifest,
+  textOf,
 } from '../../../kube/index.js';
 import { renewedAtOf, SILENT_AFTER_MS } from '../../record/heartbeats.js';
 import type { Recorder } from '../../record/recorder.js';
@@ -24,8 +25,8 @@ export interface Snapshot {
   readonly partial: boolean;
 }
 
-function nodeNameOf(pod: Manifest | undefined): unknown {
-  return fieldsOf(pod?.spec).nodeName;
+function nodeNameOf(pod: Manifest | undefined): string {
+  return textOf(fieldsOf(pod?.spec).nodeName) ?? '';
 }
 
 /** Also lends a known uid to an object that lacks one, which would otherwise replace itself. */
@@ -48,7 +49,7 @@ function isMissing({ end }: Recorder, { entries, cover }: Dump, ref: Ref): boole
   if (ref.namespace && cover.includes(namespace) && !entries.has(keyOf(namespace))) return true;
   if (ref.kind !== 'Pod' || cover.describedNodes.size === 0) return false;
   const pod = end.lastVersion(ref);
-  return pod !== undefined && cover.describedNodes.has(String(nodeNameOf(pod))) && !isFinishedPod(pod);
+  return pod !== undefined && cover.describedNodes.has(nodeNameOf(pod)) && !isFinishedPod(pod);
 }
 
 /** A Lease is stale only beside others read at the same time. One clock that runs ahead must not condemn the rest. */
@@ -68,7 +69,7 @@ function judgeLeases(recorder: Recorder, leases: readonly Manifest[], timeMs: nu
 /** The kinds that are whole wherever the snapshot has pods: only there does a missing owner or claim prove anything. */
 function coveredKinds({ entries, cover }: Dump): string[] {
   const namespaces = new Set<string | undefined>();
-  for (const [key, { kind }] of entries) if (kind === 'Pod') namespaces.add(key.split('/')[1]);
+  for (const { kind, namespace } of entries.values()) if (kind === 'Pod') namespaces.add(namespace);
   return cover.kinds.filter((kind) => [...namespaces].every((namespace) => cover.includes({ kind, namespace })));
 }
 

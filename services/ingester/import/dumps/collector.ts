@@ -90,16 +90,8 @@ export class Collector {
     // One page of a longer list covers nothing.
     if (!list || textOf(fieldsOf(fields.metadata).continue)) return;
 
-    const kinds = new Set<string>(list.entries.size === 0 && type.kind ? [type.kind] : []);
-    const namespaces = new Set<string>();
-    for (const [key, { kind }] of list.entries) {
-      kinds.add(kind);
-      if (kindInfo(kind)?.namespaced && kind !== 'Lease') namespaces.add(key.split('/')[1] ?? '');
-    }
-    const said = type.namespace ?? (list.entries.size === 0 ? namespaceOfFile(this.file) : undefined);
-    if (typeof said === 'string') namespaces.add(said);
-    // kubectl gives objects of two namespaces only when it is asked for all.
-    for (const kind of kinds) list.cover.add(kind, said === true || namespaces.size > 1 || namespaces);
+    if (list.entries.size > 0) list.cover.addList(list.entries.values(), type.namespace);
+    else if (info) list.cover.addList([info], type.namespace ?? namespaceOfFile(this.file));
   }
 
   node({ node, lease, pods }: DescribedNode, line: number): void {
@@ -155,10 +147,11 @@ export class Collector {
     if (object.kind === 'Pod') adoptCreator(object);
     if (!keepLiterals) redact(object);
     increment(tally.objectsByKind, object.kind);
-    const { uid, resourceVersion } = object.metadata;
+    const { uid, resourceVersion, namespace } = object.metadata;
     const version = [uid, resourceVersion ?? pastMs, textOf(fieldsOf(object.spec).nodeName)].join();
     const entry = {
       kind: object.kind,
+      namespace,
       index: store.add({ object, actor }),
       resourceVersion,
       version,

@@ -9,6 +9,7 @@ export interface Stored {
 /** What is kept in memory of an object in a dump. */
 export interface Entry {
   readonly kind: string;
+  readonly namespace?: string;
   readonly index: number;
   readonly resourceVersion?: string;
   /** Differs between two versions of the object. */
@@ -50,6 +51,18 @@ export class Cover {
     if (known === true) return;
     if (namespaces === true || !kindInfo(kind)?.namespaced) this.namespacesByKind.set(kind, true);
     else for (const namespace of namespaces) this.namespacesOf(kind).add(namespace);
+  }
+
+  /** `address` is the namespace that the list was read from, or `true` for all, where that is known. */
+  addList(members: Iterable<Pick<Ref, 'kind' | 'namespace'>>, address?: string | true): void {
+    const kinds = new Set<string>();
+    const namespaces = new Set<string>(typeof address === 'string' ? [address] : []);
+    for (const { kind, namespace } of members) {
+      kinds.add(kind);
+      if (namespace && kind !== 'Lease') namespaces.add(namespace);
+    }
+    // kubectl gives objects of two namespaces only when it is asked for all.
+    for (const kind of kinds) this.add(kind, address === true || namespaces.size > 1 || namespaces);
   }
 
   addAll(other: Cover): void {

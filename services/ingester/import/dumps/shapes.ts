@@ -56,10 +56,10 @@ export interface ListType {
 
 /** What a list says of its items. kubectl's own `List` says nothing. */
 export function listTypeOf(list: Fields): ListType {
-  const link = textOf(fieldsOf(list.metadata).selfLink) ?? '';
+  const link = textOf(fieldsOf(list.metadata).selfLink)?.slice(0, 256) ?? '';
   const [, group, namespace, plural] =
     /^\/apis?\/((?:[^/]+\/)?v\w+)\/(?:namespaces\/([^/]+)\/)?(\w+)$/.exec(link) ?? [];
   const linked = RECORDED_KINDS.find((info) => info.plural === plural && info.apiVersion === group)?.kind;
-  const kind = /^(.+)List$/.exec(textOf(list.kind) ?? '')?.[1] ?? linked;
+  const kind = /^(.+)List$/.exec(textOf(list.kind)?.slice(0, 256) ?? '')?.[1] ?? linked;
   return { kind, apiVersion: kind && textOf(list.apiVersion), namespace: plural ? (namespace ?? true) : undefined };
 }

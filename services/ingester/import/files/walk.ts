@@ -1,7 +1,7 @@
 import { createReadStream, type Stats } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { compareText, InputError, messageOf } from '../../../kube/index.js';
 import { FileError } from '../errors.js';
 import type { Tally } from '../tally.js';
@@ -74,7 +74,9 @@ export class Inputs {
 
   private async read({ path, named, sizeBytes }: DiskFile, unpacker: Unpacker): Promise<void> {
     if (path === '-') {
-      await unpacker.read({ name: 'stdin', named }, readable(this.stdin()));
+      const stdin = this.stdin();
+      if (stdin instanceof Readable) this.open.add(stdin);
+      await unpacker.read({ name: 'stdin', named }, readable(stdin));
       return;
     }
     const stream = createReadStream(path, { highWaterMark: CHUNK_BYTES });

@@ -11,7 +11,7 @@ const STARTS_JSON = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{\]]|$))/;
 const INSIDE_JSON = /^\s*(?:"[^"]{1,256}"\s*:|[}\],]+\s*$)/;
 /** A time or a host before an audit event, as cloud exports and `oc adm node-logs` write it. */
 const PREFIXED_AUDIT_EVENT = /^(?:[^\s{]{1,256}\s){1,3}(?=\{"kind":"Event","apiVersion":"audit\.k8s\.io)/;
-const PROMPT = /^\s*(?:[^{"]{0,200}[$#>%❯➜](?:\s|$)|\+ |```|~~~|\{(?:code|noformat)|---|\.\.\.|\^C)/;
+const PROMPT = /^(?:[^{"]{0,200}[$#>%❯➜](?:\s|$)|\+ |```|~~~|\{(?:code|noformat)|---|\.\.\.|\^C)/;
 const DESCRIBED_FIELD = /^[A-Z][\w -]{0,40}:(?:\s|$)/;
 
 interface Description {
@@ -97,14 +97,16 @@ export class Scanner {
     if (line.startsWith('{') && this.tookWholeLine(line)) return;
     // Joining files leaves their byte-order marks at the starts of lines.
     const text = line.replace(/^\uFEFF/, '');
-    const prefix = PREFIXED_AUDIT_EVENT.exec(text)?.[0];
-    if (prefix) this.start(text.slice(prefix.length));
-    else if (STARTS_JSON.test(text)) {
+    this.startWith(text.replace(PREFIXED_AUDIT_EVENT, ''));
+  }
+
+  private startWith(text: string): void {
+    if (STARTS_JSON.test(text)) {
       const rest = this.takeJson(text);
       if (this.json && this.sink.isByLine && text.trim().length > 1) {
         throw new LineError(this.line, 'this is not valid JSON: the line is cut off');
       }
-      if (rest) this.start(rest);
+      if (rest) this.startWith(rest);
     } else if (this.sink.isByLine) {
       if (!/^(?:```)?$/.test(text.trim())) this.sink.stray(text, this.line);
     } else if (startsYaml(text)) this.yaml = new YamlDocument(this.sink, text, this.line);
@@ -119,7 +121,7 @@ export class Scanner {
 
   private takeStray(text: string, line: number): void {
     if (INSIDE_JSON.test(text)) throw new LineError(line, 'this is the middle of a JSON value whose start is missing');
-    if (text.trim() !== '' && !PROMPT.test(text)) this.sink.stray(text, line);
+    if (text.trim() !== '' && !PROMPT.test(text.trimStart())) this.sink.stray(text, line);
   }
 
   /** The usual line of a recording costs one JSON.parse and nothing else. */
