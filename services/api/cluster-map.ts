@@ -1,5 +1,5 @@
 import { podHealth } from '../analysis/index.js';
-import type { Pod } from '../kube/index.js';
+import { type ClusterState, keyOf, type Pod, workloadName, workloadOf } from '../kube/index.js';
 import type { ClusterMapParent, MapPod } from './parents/overview.js';
 import type { View } from './view.js';
 
@@ -32,6 +32,21 @@ function departedOf({ history, state }: View): Pod[] {
   return [...byName.values()];
 }
 
+/** Walks each chain of owners once, however many pods hang from it. */
+function workloadSpeller(state: ClusterState): (pod: Pod) => string | null {
+  const byOwner = new Map<string, string | null>();
+  return (pod) => {
+    if (!pod.owner) return null;
+    if (byOwner.size === 0) for (const kind of ['ReplicaSet', 'Deployment'] as const) state.list(kind);
+    const key = pod.owner.uid ?? keyOf({ ...pod.owner, namespace: pod.namespace });
+    if (!byOwner.has(key)) {
+      const workload = workloadOf(state, pod);
+      byOwner.set(key, workload ? workloadName(workload) : null);
+    }
+    return byOwner.get(key) ?? null;
+  };
+}
+
 export function clusterMapOf(view: View): ClusterMapParent {
   const { state, history } = view;
   function byNode<Item>(items: readonly Item[], podOf: (item: Item) => Pod): Map<string | undefined, Item[]> {
@@ -42,12 +57,17 @@ export function clusterMapOf(view: View): ClusterMapParent {
     for (const item of items) (groups.get(podOf(item).nodeName) ?? groups.get(undefined))?.push(item);
     return groups;
   }
-  const pods = once((): MapPod[] => state.pods().map((pod) => ({ pod, health: podHealth(state, pod, history) })));
+  const pods = once((): MapPod[] => {
+    // A kind that has been listed is not looked up again object by object.
+    state.list('NodeSilence');
+    return state.pods().map((pod) => ({ pod, health: podHealth(state, pod, history) }));
+  });
   const placed = once(() => byNode(pods(), ({ pod }) => pod));
   const departed = once(() => byNode(departedOf(view), (pod) => pod));
   return {
     view,
     pods,
+    workloadOf: workloadSpeller(state),
     podsOn: (nodeName) => placed().get(nodeName) ?? [],
     departedFrom: (nodeName) => departed().get(nodeName) ?? [],
   };

@@ -66,18 +66,31 @@ function pathOf(commander: Commander): string {
   return commander.parent ? `${pathOf(commander.parent)} ${commander.name()}` : commander.name();
 }
 
+/** As with kubectl, options may stand before a command's name: `twin -n shop get pods`. */
+function nameFirst(words: readonly string[], names: readonly string[]): readonly string[] {
+  if (!words[0]?.startsWith('-')) return words;
+  const places = words.flatMap((word, place) => (names.includes(word) ? place : []));
+  // A word that follows a flag is more likely its value.
+  const place = places.find((each) => !/^-[^=]*$/.test(words[each - 1] ?? '')) ?? places[0];
+  return place === undefined ? words : [words[place] as string, ...words.toSpliced(place, 1)];
+}
+
 /** Loads only the command that is named, so that the others cost nothing. */
-async function programFor(words: readonly string[]): Promise<Commander> {
+async function dispatch(given: readonly string[]): Promise<void> {
   const { description, version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
   const program = new Commander('twin').description(description).version(version).enablePositionalOptions();
   program.exitOverride().helpCommand(true).addHelpText('after', FIRST_STEPS);
+  let words = nameFirst(given, Object.values(COMMANDS).flatMap(Object.keys));
   const named = words[words[0] === 'help' ? 1 : 0];
   for (const [heading, commands] of Object.entries(COMMANDS))
     for (const [name, summary] of Object.entries(commands)) {
       const commander = program.command(name).summary(summary).helpGroup(heading);
-      if (name === named) declare(commander, await loadCommand(name));
+      if (name !== named) continue;
+      declare(commander, await loadCommand(name));
+      const inner = commander.commands.flatMap((each) => [each.name(), ...each.aliases()]);
+      words = [...words.slice(0, 1), ...nameFirst(words.slice(1), inner)];
     }
-  return program;
+  await program.parseAsync(words, { from: 'user' });
 }
 
 async function statusAfter(error: unknown): Promise<number> {
@@ -91,7 +104,7 @@ async function statusAfter(error: unknown): Promise<number> {
 
 export async function run(words: readonly string[]): Promise<void> {
   try {
-    await (await programFor(words)).parseAsync(words, { from: 'user' });
+    await dispatch(words);
   } catch (error) {
     process.exitCode = await statusAfter(error);
   }

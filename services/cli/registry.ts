@@ -1,4 +1,4 @@
-import type { Command } from './command.js';
+import type { Action, Command } from './command.js';
 
 /** Every command with its line in `twin --help`, by heading. Each is the default export of commands/NAME.ts. */
 export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
@@ -37,5 +37,17 @@ export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>
 };
 
 export async function loadCommand(name: string): Promise<Command> {
-  return (await import(`./commands/${name}.js`)).default;
+  const path = `./commands/${name}.js`;
+  return (await import(path)).default;
+}
+
+/** All that can be run, each under its words: `get pods`. */
+export async function everyAction(): Promise<[path: string, Action][]> {
+  const actions: [string, Action][] = [];
+  for (const name of Object.values(COMMANDS).flatMap(Object.keys)) {
+    const command = await loadCommand(name);
+    if ('run' in command) actions.push([name, command]);
+    else for (const [word, action] of Object.entries(command.commands)) actions.push([`${name} ${word}`, action]);
+  }
+  return actions;
 }

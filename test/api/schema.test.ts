@@ -46,7 +46,7 @@ function everyField(type: GraphQLObjectType, given: Record<string, string>, abov
   const select = (field: GraphQLField<unknown, unknown>) => {
     const inner = getNamedType(field.type);
     const written = given[field.name] ?? (field.args.some(({ name }) => name === 'first') ? '(first: 3)' : '');
-    if (field.args.some(isRequiredArgument) && !given[field.name]) return '';
+    if ((field.args.some(isRequiredArgument) || field.name === 'placement') && !given[field.name]) return '';
     if (isLeafType(inner)) return `${field.name}${written}`;
     if (isLast && !type.name.endsWith('Page')) return '';
     return `${field.name}${written} { __typename ${everyField(inner as GraphQLObjectType, given, [...above, type.name])} }`;

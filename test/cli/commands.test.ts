@@ -62,6 +62,14 @@ test('get object prints a manifest, and get workloads their readiness', async ()
   expect(rowsOf((await runTwin(['get', 'workloads', ...ODD])).stdout)[1]).toEqual(['shop', 'deployment/web', '1/1']);
 });
 
+test('options may stand before the command, as with kubectl', async () => {
+  expect(rowsOf((await runTwin([...ODD, '-n', 'shop', 'get', 'workloads'])).stdout)[1]).toEqual([
+    'shop',
+    'deployment/web',
+    '1/1',
+  ]);
+});
+
 test('replay answers straight from a file', async () => {
   const { stdout } = await runTwin(['replay', recordingPath('rolling-drain'), '--kind', 'nodes', '--name', 'node-2']);
   expect(stdout.match(/node node-2: (un)?cordoned/g)).toEqual(['node node-2: cordoned', 'node node-2: uncordoned']);

@@ -132,7 +132,7 @@ describe('a watching twin', async () => {
     await until('the line', () => follower.output.stdout.includes('pod shop/last: created'));
     const { status, stderr } = await twin.stop();
     expect(status).toBe(0);
-    expect((await follower.ended).stderr).toContain('The twin has stopped');
+    expect((await follower.ended).stderr).toContain('The twin is stopping');
     for (const line of stderr.trim().split('\n'))
       expect(Object.keys(JSON.parse(line))).toEqual(expect.arrayContaining(['level', 'time', 'msg']));
     expect(stderr).not.toContain(SECRET_PATH);

@@ -138,6 +138,8 @@ export class GraphqlService {
       this.eventsSent++;
       yield printed(response);
     }
+    // A replay that is cut short must not look complete.
+    if (signal.aborted) yield printed(refusal('BUSY', 'The twin is stopping.').responses[0]);
   }
 
   private async untilGrown({ cluster, sequence }: FeedCursor): Promise<void> {

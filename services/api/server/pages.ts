@@ -21,8 +21,9 @@ const CONSOLE_POLICY = `${EVERY_PAGE_POLICY}; script-src 'self'; style-src 'self
 /** GraphiQL is one page with everything inline. It still cannot reach another host. */
 const GRAPHIQL_POLICY = `${EVERY_PAGE_POLICY}; script-src 'unsafe-inline' blob:; worker-src blob:; style-src 'unsafe-inline'; img-src data:; font-src data:`;
 
-const FIRST_QUERY = `# Ctrl-Enter runs this. The book at the top left has the schema.
-# If this twin has a token, put {"Authorization": "Bearer TOKEN"} under Headers.
+const FIRST_QUERY = `# Ctrl-Enter runs this.
+# A token goes under Headers, as
+# {"Authorization": "Bearer TOKEN"}
 {
   clusters {
     name

@@ -50,10 +50,6 @@ export class QueryPool {
     this.startThread();
   }
 
-  get isReady(): boolean {
-    return this.threads.some((thread) => thread.isReady);
-  }
-
   get load(): { readonly threads: number; readonly running: number; readonly waiting: number } {
     const running = this.threads.filter(({ job }) => job).length;
     return { threads: this.threads.length, running, waiting: this.waiting.length };

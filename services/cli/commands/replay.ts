@@ -1,4 +1,3 @@
-import { InputError } from '../../kube/index.js';
 import { CHANGE_FIELDS, CHANGE_FILTER_OPTIONS, changeFilterOf, type ShownChange, subjectText } from '../change-list.js';
 import type { Client } from '../client/client.js';
 import { type Command, defineCommand } from '../command.js';
@@ -37,7 +36,6 @@ async function* changesOf(twin: Client, { from, speed, follow, filter }: Playing
   if (!follow) return;
   for await (const { changes } of twin.subscribe<{ changes: ShownChange }>(CHANGES, { after: end.sequence, filter }))
     yield changes;
-  throw new InputError('The twin has stopped, so there is nothing more to follow.');
 }
 
 function lineOf(change: ShownChange): string {

@@ -1,7 +1,7 @@
-import { setFlagsFromString } from 'node:v8';
 import { type HttpServer, listen, type QueryReport, type QuerySettings, serveGraphql } from '../../api/index.js';
 import { InputError } from '../../kube/index.js';
 import { DataFolder, DataLockedError } from '../../log/index.js';
+import { useFrugalHeaps } from '../heap.js';
 import { createLogger, type Logger } from '../logger.js';
 import type { Values } from '../option.js';
 import { print } from '../output.js';
@@ -24,8 +24,6 @@ export interface Serving {
 }
 
 const SLOW_QUERY_MS = 1000;
-/** Left alone, V8 lets each thread's heap reach four times its live data before it collects. */
-const FRUGAL_HEAPS = '--heap-growing-percent=20';
 
 function watchedBy(source: Source): QuerySettings['watched'] {
   if (source.type === 'watch') return source.clusters.map(({ name }) => name);
@@ -59,7 +57,7 @@ function banner(headline: string, url: string): string {
 
 /** Serves until a signal asks it to stop, or the writer fails. Either way it drains before it returns. */
 export async function serve({ options, writing, externalUrl, headline }: Serving): Promise<void> {
-  setFlagsFromString(FRUGAL_HEAPS);
+  useFrugalHeaps();
   const logger = createLogger(options.logLevel);
   const allowHost = [...options.allowHost, ...(externalUrl ? [new URL(externalUrl).hostname] : [])];
   const httpOptions = httpOptionsOf({ ...options, allowHost }, logger);

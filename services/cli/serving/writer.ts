@@ -154,7 +154,9 @@ export class Writer {
     });
     this.live.set(name, { kept, sourceStatus });
     const { signal } = this.stopping;
-    this.run(followTopic(settings, name, kept.log, { signal, onStatus, onAppended: () => void kept.catchUp() }));
+    this.run(
+      followTopic(settings, name, kept.log, { signal, onStatus, onAppended: (records) => kept.follow(records) }),
+    );
   }
 
   private discover(settings: KafkaSettings): void {
