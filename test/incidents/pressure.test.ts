@@ -29,6 +29,18 @@ test('a culprit that survives is found by its growth, not by its size', async ()
   expect(cascade!.summary).toContain('grew from 200Mi to 1.7Gi');
 });
 
+test('a newcomer is not blamed for a slow leak', async () => {
+  const { script, a, small, hog } = cluster();
+  grow(script, hog.pod(), 200, 600, 1000, 1400, 1700, 2000, 2250);
+  script
+    .deployment('newcomer', { on: ['a'] })
+    .pod()
+    .usage('700Mi');
+  evictForMemory(small.pod(), 300);
+  a.pressure('Memory');
+  expect(evictionCascades(await script.wait(60).history())[0]!.culprit?.name).toBe(hog.pod().name);
+});
+
 test('an eviction is not needless when the culprit alone would not have been enough', async () => {
   const { script, a, small, hog } = cluster();
   hog.pod().usage('10Mi');

@@ -22,6 +22,8 @@ export interface Growth {
 
 /** Pod metrics trail the truth by 10 to 20 s, and are polled. */
 const METRICS_LAG_MS = 45_000;
+/** A pod counts as rising if it grew by this share of what the fastest did. */
+const RISING_SHARE = 0.25;
 const WINDOWS_MS = [MINUTE_MS / 2, MINUTE_MS, 2 * MINUTE_MS, 5 * MINUTE_MS, 15 * MINUTE_MS, HOUR_MS, 24 * HOUR_MS];
 
 export function arrivalMs(history: History, pod: Pod): number {
@@ -67,16 +69,23 @@ function growthSince(suspect: Suspect, fromMs: number, startMs: number): Growth 
   return { suspect, bytes: low ? suspect.bytes - low.memoryBytes : 0, low };
 }
 
+function wholeRise(growth: Growth): number {
+  return growth.low ? growth.suspect.bytes - (footOfRise(growth)?.memoryBytes ?? 0) : growth.bytes;
+}
+
 /**
- * The pod that grew most in the shortest window in which any grew by `enoughBytes`. The shortest, so that a large pod
- * that started an hour ago and has been steady since is not blamed for what a leak did in the last minute.
+ * Looks at the shortest window in which any pod grew by `enoughBytes`, so that a large pod that has long been steady is
+ * not blamed for what a leak did in the last minute. Of the pods that were rising then, it takes the one that has risen
+ * most in all, so that a small newcomer is not blamed for a slow leak.
  */
 export function steepestGrowth(suspects: readonly Suspect[], startMs: number, enoughBytes: number): Growth | undefined {
   for (const windowMs of WINDOWS_MS) {
-    const [top] = suspects
-      .map((each) => growthSince(each, startMs - windowMs, startMs))
-      .sort((a, b) => b.bytes - a.bytes);
-    if (top && top.bytes >= enoughBytes) return top;
+    const growths = suspects.map((each) => growthSince(each, startMs - windowMs, startMs));
+    const mostBytes = Math.max(...growths.map(({ bytes }) => bytes));
+    if (mostBytes < enoughBytes) continue;
+    return growths
+      .filter(({ bytes }) => bytes >= mostBytes * RISING_SHARE)
+      .sort((a, b) => wholeRise(b) - wholeRise(a))[0];
   }
   return undefined;
 }

@@ -3,6 +3,9 @@ import type { Dossier } from './dossier.js';
 
 const MOST_CAVEATS = 10;
 
+/** Their caveats qualify the remedy, not the record. */
+const ABOUT_REMEDY: readonly string[] = ['CONCENTRATED', 'IMBALANCED'];
+
 /** What the absence of a kind costs. */
 const MISSING_KINDS: Readonly<Record<string, string>> = {
   Node: 'Nodes were not recorded: drains, lost nodes and zones are unknown.',
@@ -25,7 +28,11 @@ export function blindSpotsOf({ history, fromMs, incidents, isSnapshot, leftOut, 
     PodMetrics: isAboutMemory,
   };
   const caveats = new Set(
-    [...cascades, ...incidents.flatMap((story) => story.outages), ...findings].flatMap((part) => part.caveats),
+    [
+      ...cascades,
+      ...incidents.flatMap((story) => story.outages),
+      ...findings.filter(({ kind }) => !ABOUT_REMEDY.includes(kind)),
+    ].flatMap((part) => part.caveats),
   );
   const gaps = gapCaveats(history, fromMs, position.timeMs, history.coverage().kinds);
   const earliestMs = Math.min(...incidents.map(({ beganMs }) => beganMs));
@@ -40,6 +47,8 @@ export function blindSpotsOf({ history, fromMs, incidents, isSnapshot, leftOut, 
     ...Object.entries(MISSING_KINDS).map(([kind, cost]) => matters[kind] && !state.covers(kind) && cost),
   ];
   const continuity = gaps.length === 0 && !isSnapshot ? ['The record has no gap in this period.'] : gaps;
-  const own = [...caveats].filter((caveat) => !gaps.includes(caveat)).slice(0, MOST_CAVEATS);
+  const isSaid = (caveat: string): boolean =>
+    gaps.includes(caveat) || [...caveats].some((other) => other !== caveat && other.startsWith(caveat.slice(0, -1)));
+  const own = [...caveats].filter((caveat) => !isSaid(caveat)).slice(0, MOST_CAVEATS);
   return [...continuity, ...lacking.filter((line) => typeof line === 'string'), ...own];
 }

@@ -26,8 +26,8 @@ const unlimitedCulprit: CascadeFactor = (dossier, cascade) => {
     ];
   return [
     {
-      cause: `It had no ${resource} limit, so nothing stopped it before the node ran short.`,
-      prevention: `Set a limit on the ${resource} of ${name}: it would then have been stopped alone. Find out why it took so much.`,
+      cause: `${name} has no ${resource} limit, so nothing stopped that pod before the node ran short.`,
+      prevention: `Give ${name} a limit on ${resource}: only its own pod would then have been stopped. And find out why it took so much.`,
     },
   ];
 };
@@ -123,7 +123,23 @@ const noRoom: CascadeFactor = (dossier, cascade) => {
   ];
 };
 
+/** A loop of rejections has a finding, which says what drives it. */
+const strayRejections: FactorFinder = (_, { blows, findings }) => {
+  const count = blows.reduce(
+    (sum, { cause, rejectedAdmissions }) => sum + (isPressure(cause) ? rejectedAdmissions : 0),
+    0,
+  );
+  if (count === 0 || findings.some(({ kind }) => kind === 'ADMISSION_LOOP')) return [];
+  return [
+    {
+      worse: `${countOf(count, 'new pod was', 'new pods were')} sent to the node while it was under pressure, and rejected. A kubelet refuses pods some seconds before its node is tainted.`,
+    },
+  ];
+};
+
 const FINDERS: readonly CascadeFactor[] = [unlimitedCulprit, innocentVictims, unknownCulprit, slowFailover, noRoom];
 
-export const cascadeFactors: FactorFinder = (dossier, { cascades }) =>
-  cascades.slice(0, 3).flatMap((cascade) => FINDERS.flatMap((find) => find(dossier, cascade)));
+export const cascadeFactors: FactorFinder = (dossier, story) => [
+  ...story.blows.slice(0, 3).flatMap((cascade) => FINDERS.flatMap((find) => find(dossier, cascade))),
+  ...strayRejections(dossier, story),
+];

@@ -118,6 +118,6 @@ export function dossierOf(history: FoldedHistory, { since: asked, namespace, fin
     routine: focus ? [] : stories.filter((story) => !isIncident(story)),
     leftOut: focus ? 0 : allFindings.length - findings.length + allCascades.length - cascades.length,
     isSnapshot: history.start.timeMs === history.position.timeMs,
-    clock: clockFor(Math.max(incidents[0]?.beganMs ?? history.position.timeMs, fromMs)),
+    clock: clockFor(Math.min(fromMs, ...incidents.map(({ beganMs }) => beganMs)), history.position.timeMs),
   };
 }

@@ -32,7 +32,7 @@ interface Deed extends Omit<Edit, 'what'> {
 export const LOOKBACK_MS: number = HOUR_MS;
 const MOST_CHANGES_READ = 2000;
 /** Like deeds by one actor this close together are one edit. */
-const TOGETHER_MS = 30_000;
+const TOGETHER_MS = 3000;
 /** They write status and their own taints. Removing a field leaves no manager, so then they only seem to be the last. */
 const BYSTANDERS =
   /^(kubelet|kube-controller-manager|system:node:|system:serviceaccount:kube-system:(node|deployment)-controller)/;

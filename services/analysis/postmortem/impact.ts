@@ -24,11 +24,25 @@ const EFFECTS: Partial<Record<FindingKind, string>> = {
   STALE_RUNNING: 'Pods shown as Running that may not have been serving',
   OOM_KILLED: 'Containers killed for memory',
   ADMISSION_LOOP: 'New pods rejected by the kubelet',
-  STUCK_TERMINATING: 'Pods stuck terminating',
+  STUCK_TERMINATING: 'Stuck terminating',
   ANTI_AFFINITY_VIOLATED: `${AT_RISK}shares a node with a pod that it must stay apart from`,
   SPREAD_VIOLATED: `${AT_RISK}less evenly spread than it demands`,
   CONCENTRATED: `${AT_RISK}one failure could take most of its pods`,
 };
+
+/** The most pods that were gone at one time, with no ready replacement. A lost node takes all of its pods at once. */
+function mostMissing(evictions: readonly Eviction[]): number {
+  const steps = evictions.flatMap(({ timeMs, recoveredAtMs = Infinity, cause }) => [
+    { atMs: cause === 'NODE_LOST' ? 0 : timeMs, step: 1 },
+    { atMs: recoveredAtMs, step: -1 },
+  ]);
+  let [missing, most] = [0, 0];
+  for (const { step } of steps.sort((a, b) => a.atMs - b.atMs)) {
+    missing += step;
+    most = Math.max(most, missing);
+  }
+  return most;
+}
 
 function lossHarm(
   { history }: Dossier,
@@ -38,10 +52,9 @@ function lossHarm(
 ): Harm {
   const [first] = evictions;
   const desired = desiredOf(history.at(first.sequence - 1).state, subject);
-  const lost =
-    desired && desired >= evictions.length
-      ? `${evictions.length} of ${countOf(desired, 'pod')}`
-      : countOf(evictions.length, 'pod');
+  const most = mostMissing(evictions);
+  const share = desired && desired >= most ? `${most} of ${countOf(desired, 'pod')}` : countOf(most, 'pod');
+  const lost = most < evictions.length ? `${evictions.length} pods in turn, at most ${share} at once` : share;
   // A lost node's pods stop serving long before they are evicted.
   const fromMs = first.cause === 'NODE_LOST' ? beganMs(cascade.episodes[0]) : first.timeMs;
   const missing = evictions.filter(({ recoveredAtMs }) => recoveredAtMs === undefined);
@@ -61,12 +74,18 @@ function lossHarm(
   return { subject, what: `Lost ${lost}; ${fate}`, fromMs };
 }
 
-function harmsOf(dossier: Dossier, { outages, cascades, findings }: Story): Harm[] {
-  const down = outages.map(
-    ({ subject, fromMs, toMs }): Harm => ({ subject, what: 'Down: no ready pod', fromMs, toMs }),
-  );
+function harmsOf(dossier: Dossier, { outages, blows, findings }: Story): Harm[] {
+  const down = outages.map(({ subject, fromMs, toMs, phases }): Harm => {
+    const wasGivenUp = toMs !== undefined && !phases;
+    return {
+      subject,
+      what: wasGivenUp ? 'Down, until it was scaled to zero or deleted' : 'Down: no ready pod',
+      fromMs,
+      toMs,
+    };
+  });
   const told = new Set(down.map(({ subject }) => keyOf(subject)));
-  const lost = cascades.flatMap((cascade) => {
+  const lost = blows.flatMap((cascade) => {
     // A DaemonSet's pod belongs to its node, and is not missed once the node has gone.
     const victims = cascade.evictions.filter(
       ({ pod, cause }) => pod.owner?.kind !== 'DaemonSet' || cause !== 'NODE_LOST',

@@ -9,7 +9,7 @@ const TITLES: Readonly<Record<FindingKind, (subject: string) => string>> = {
   EVICTION_CASCADE: (node) => `Evictions from ${node}`,
   STALE_RUNNING: (node) => `Doubtful pods shown as Running on ${node}`,
   ADMISSION_LOOP: (workload) => `A loop of rejected pods of ${workload}`,
-  STUCK_TERMINATING: (subject) => `${subject} stuck terminating`,
+  STUCK_TERMINATING: (subject) => `Pod ${subject} stuck terminating`,
   NOT_REPLACED: (pod) => `No replacement for ${pod}`,
   NAMESPACE_BLOCKED: (namespace) => `Blocked deletion of namespace ${namespace}`,
   ANTI_AFFINITY_VIOLATED: (node) => `Broken anti-affinity on ${node}`,
@@ -34,14 +34,18 @@ export function namesOf(refs: Iterable<Ref>, most?: number): string {
   return listOf(uniqueRefs(refs).map(qualifiedName), most);
 }
 
+/** For the middle of a sentence. Names and acronyms keep their case. */
+export function lowered(title: string): string {
+  return title.replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
+}
+
 const DAY_MS = 86_400_000;
 
-/** Spells the times of one document: without the date on the day that it is about. */
-export function clockFor(dayOfMs: number): (timeMs: number) => string {
+/** Spells the times of a document about this stretch: without the date if it lies within one day. */
+export function clockFor(fromMs: number, toMs: number): (timeMs: number) => string {
   return (timeMs) => {
     const stamp = new Date(timeMs).toISOString();
-    return Math.floor(timeMs / DAY_MS) === Math.floor(dayOfMs / DAY_MS)
-      ? stamp.slice(11, 19)
-      : stamp.slice(0, 19).replace('T', ' ');
+    const days = new Set([fromMs, timeMs, toMs].map((each) => Math.floor(each / DAY_MS)));
+    return days.size === 1 ? stamp.slice(11, 19) : stamp.slice(0, 19).replace('T', ' ');
   };
 }

@@ -4,6 +4,7 @@ import {
   formatDuration,
   formatSelector,
   HOSTNAME_LABEL,
+  isActive,
   isEligible,
   isPlaced,
   listOf,
@@ -14,7 +15,8 @@ import {
 } from '../../kube/index.js';
 import { budgetsOf } from '../../simulator/index.js';
 import { beganMs } from '../cascades/index.js';
-import { historyAt, lifeOf } from '../disruptions/index.js';
+import { groupBy, historyAt, lifeOf } from '../disruptions/index.js';
+import { podStatus } from '../health/index.js';
 import { concentrationsOf, type Outage, type OutagePhases, workloadGroup } from '../spread/index.js';
 import type { Dossier } from './dossier.js';
 import { agreeing, type Factor, type FactorFinder } from './factor.js';
@@ -27,7 +29,10 @@ const SLOW_SECONDS = 10;
 const HONOURS_BUDGETS: readonly string[] = ['DRAIN', 'SCALE_DOWN', 'EVICTION_API'];
 
 function subjectsOf(outages: readonly Outage[]): string {
-  return namesOf(outages.map(({ subject }) => subject));
+  return namesOf(
+    outages.map(({ subject }) => subject),
+    4,
+  );
 }
 
 /** The outages that a cascade brought about, each with the cluster just before that cascade. */
@@ -152,8 +157,9 @@ function waitingReason({ history }: Dossier, { evidence: [, ready] }: Outage): s
 }
 
 const slowPhases: FactorFinder = (dossier, { outages }) => {
+  const replaced = outages.filter(({ evidence: [last, next] }) => next && last?.subject.name !== next.subject.name);
   const slowIn = (phase: keyof OutagePhases): { slow: Outage[]; took: string } => {
-    const slow = outages.filter(
+    const slow = replaced.filter(
       ({ phases, seconds }) => phases && phases[phase] >= Math.max(SLOW_SECONDS, seconds / 3),
     );
     const longest = slow.reduce((most, { phases }) => Math.max(most, phases?.[phase] ?? 0), 0);
@@ -196,4 +202,23 @@ const rollouts: FactorFinder = ({ history }, { outages }) => {
   ];
 };
 
-export const OUTAGE_FACTORS: readonly FactorFinder[] = [pileUps, missingBudgets, singlePoints, slowPhases, rollouts];
+/** What kept the pods from being ready, halfway through an outage that no eviction explains. */
+const failingPods: FactorFinder = ({ history }, { outages, blows, origins }) =>
+  outages.slice(0, blows.length + origins.length === 0 ? 3 : 0).flatMap(({ subject, fromMs, seconds }): Factor[] => {
+    const { state } = historyAt(history, fromMs + seconds * 500);
+    const pods = podsOf(state, subject).filter(isActive);
+    if (pods.length === 0 || seconds < SLOW_SECONDS) return [];
+    const counts = [...groupBy(pods, (pod) => podStatus(pod))].map(
+      ([status, same]) => `${same.length} ${status === 'Running' ? 'Running but not ready' : status}`,
+    );
+    return [{ cause: `During the outage the pods of ${qualifiedName(subject)} were: ${listOf(counts)}.` }];
+  });
+
+export const OUTAGE_FACTORS: readonly FactorFinder[] = [
+  pileUps,
+  missingBudgets,
+  singlePoints,
+  slowPhases,
+  rollouts,
+  failingPods,
+];

@@ -1,5 +1,4 @@
 import { formatDuration, formatTime } from '../../kube/index.js';
-import { cascadeTitle } from '../cascades/index.js';
 import { type Finding, type FoldedHistory, severityRank } from '../findings/index.js';
 import { blindSpotsOf } from './blind-spots.js';
 import { cascadeFactors } from './cascade-factors.js';
@@ -7,34 +6,22 @@ import { type Dossier, dossierOf, type PostmortemScope } from './dossier.js';
 import { editsBetween, LOOKBACK_MS } from './edits.js';
 import type { Factor } from './factor.js';
 import { findingFactors } from './finding-factors.js';
-import { headlineOf, isPrecondition, summaryOf } from './headline.js';
+import { headlineOf, summaryOf } from './headline.js';
 import { impactTable } from './impact.js';
 import { findingTitle } from './labels.js';
 import { bullets, capped, led, section, table, text, withCommands } from './markdown.js';
 import { OUTAGE_FACTORS } from './outage-factors.js';
-import type { Story } from './stories.js';
+import { rootCauseOf } from './root-cause.js';
+import { isPrecondition, type Story } from './stories.js';
 import { timelineTable } from './timeline.js';
 
 const MOST_BULLETS = 12;
 const MOST_EDITS = 12;
-const MOST_CAUSES = 4;
+const SYMPTOMS: readonly string[] = ['OUTAGE', 'DEGRADED', 'STALE_RUNNING', 'UNSCHEDULABLE', 'OOM_KILLED'];
 
 function list(items: readonly (string | undefined)[]): string {
   const unique = [...new Set(items.filter((item) => item !== undefined))];
   return bullets(capped(unique, MOST_BULLETS, (count) => `And ${count} more.`));
-}
-
-function rootCause({ origins, cascades, outages }: Story, factors: readonly Factor[]): string[] {
-  const conditions = factors.flatMap(({ cause }) => cause ?? []);
-  const told = [
-    ...origins
-      .filter((each) => conditions.length === 0 || !isPrecondition(each))
-      .map((each) => ({ title: findingTitle(each), words: each.summary })),
-    ...cascades.map((each) => ({ title: cascadeTitle(each), words: each.summary })),
-  ].slice(0, MOST_CAUSES);
-  const paragraphs = told.map(({ words }) => words);
-  if (told.length === 0) paragraphs.push(...outages.slice(0, MOST_CAUSES).map(({ summary }) => summary));
-  return [...paragraphs, ...conditions].map(text);
 }
 
 function changedBeforehand(dossier: Dossier): string {
@@ -60,13 +47,14 @@ function openItems(stories: readonly Story[]): string {
     .flatMap(({ findings }) => findings)
     .filter(({ resolvedAtMs }) => resolvedAtMs === undefined)
     .sort((a, b) => severityRank(b.severity) - severityRank(a.severity));
-  // Mending the cause mends these.
-  const isSymptom = ({ kind, causedBy }: Finding): boolean =>
-    ['OUTAGE', 'DEGRADED', 'STALE_RUNNING', 'UNSCHEDULABLE'].includes(kind) &&
-    open.some(({ id }) => id === causedBy?.id);
+  // Mending the cause mends a symptom, a cascade's lessons are told above, and a packed node may be meant.
+  const isMoot = ({ kind, causedBy, severity }: Finding): boolean =>
+    kind === 'EVICTION_CASCADE' ||
+    (kind === 'NODE_OVERLOADED' && severity === 'INFO') ||
+    (SYMPTOMS.includes(kind) && open.some((other) => other.id === causedBy?.id && other.kind !== 'EVICTION_CASCADE'));
   return list(
     open
-      .filter((each) => !isSymptom(each))
+      .filter((each) => !isMoot(each))
       .map((each) => led(`${findingTitle(each)}.`, each.remedy ? withCommands(each.remedy) : text(each.summary))),
   );
 }
@@ -76,7 +64,7 @@ function asides({ clock }: Dossier, stories: readonly Story[]): string {
     .toSorted((a, b) => a.beganMs - b.beganMs)
     .map(({ beganMs, cascades, findings, outages }) => {
       const [part] = [...cascades, ...findings, ...outages];
-      return `${clock(beganMs)} ${text(part?.summary ?? '')}`;
+      return `${clock(beganMs)}: ${text(part?.summary ?? '')}`;
     });
   return list(told);
 }
@@ -86,15 +74,22 @@ function isWorthKnowing({ cascades, findings }: Story): boolean {
   return cascades.length > 0 || findings.some(({ resolvedAtMs }) => resolvedAtMs === undefined);
 }
 
+/** The lessons of what came first stand first. */
+function factorsOf(dossier: Dossier, story: Story): Factor[] {
+  const finders = [cascadeFactors, ...OUTAGE_FACTORS];
+  const beganAsFinding = story.origins.some((origin) => !isPrecondition(origin));
+  return (beganAsFinding ? [findingFactors, ...finders] : [...finders, findingFactors]).flatMap((find) =>
+    find(dossier, story),
+  );
+}
+
 function incidentSections(dossier: Dossier): string[] {
   const { incidents, lesserIncidents, routine } = dossier;
-  const factorsByStory = incidents.map((story) =>
-    [cascadeFactors, ...OUTAGE_FACTORS, findingFactors].flatMap((find) => find(dossier, story)),
-  );
+  const factorsByStory = incidents.map((story) => factorsOf(dossier, story));
   const factors = factorsByStory.flat();
   const causes = incidents.flatMap((story, index) => [
     incidents.length > 1 ? `### ${text(headlineOf(story))}` : '',
-    ...rootCause(story, factorsByStory[index] ?? []),
+    ...rootCauseOf(dossier, story, factorsByStory[index] ?? []).map(text),
   ]);
   const summaries = incidents.map((story, index) =>
     index === 0 ? text(summaryOf(dossier, story)) : led('Separately:', text(summaryOf(dossier, story))),
@@ -113,9 +108,9 @@ function incidentSections(dossier: Dossier): string[] {
     section(
       'What would have prevented it',
       [list(factors.map(({ prevention }) => prevention && withCommands(prevention)))],
-      'The record suggests nothing.',
+      'The record shows no missing safeguard.',
     ),
-    section('Still open', [openItems(incidents)]),
+    section('Still open', [openItems([...incidents, ...lesserIncidents])]),
     section('Other incidents in this period', [asides(dossier, lesserIncidents)]),
     section('Also in this period', [asides(dossier, routine.filter(isWorthKnowing))]),
   ];

@@ -1,6 +1,6 @@
 import { type History, keyOf, type Ref, replicaGroupOf, sameRef } from '../../kube/index.js';
 import { beganMs, type Eviction, type EvictionCascade } from '../cascades/index.js';
-import { groupBy, isPressure, MINUTE_MS } from '../disruptions/index.js';
+import { endsWithNode, groupBy, isPressure, MINUTE_MS } from '../disruptions/index.js';
 import { FINDING_KINDS, type Finding, type FindingKind, isAtLeast, severityRank } from '../findings/index.js';
 import type { Outage } from '../spread/index.js';
 
@@ -11,6 +11,9 @@ export interface Story {
   readonly outages: readonly Outage[];
   /** The findings that neither another finding nor a cascade explains. */
   readonly origins: readonly Finding[];
+  /** Its cascades from the first that did real harm. Those before only set the stage. */
+  readonly blows: readonly EvictionCascade[];
+  /** When the harm began. */
   readonly beganMs: number;
 }
 
@@ -47,6 +50,24 @@ function explainer(history: History, cascade: EvictionCascade): (finding: Findin
   };
 }
 
+function overlap(a: Finding, b: Finding): boolean {
+  return a.sinceMs <= (b.resolvedAtMs ?? Infinity) && b.sinceMs <= (a.resolvedAtMs ?? Infinity);
+}
+
+function isPartOfImbalance(full: Finding, other: Finding): boolean {
+  return (
+    full.kind === 'NODE_OVERLOADED' &&
+    other.kind === 'IMBALANCED' &&
+    full.peakSeverity === 'INFO' &&
+    overlap(full, other)
+  );
+}
+
+/** The node that a CONCENTRATED finding leans on. */
+export function pileNodeOf({ kind, related }: Finding): string | undefined {
+  return kind === 'CONCENTRATED' && related.length === 1 ? related[0]?.name : undefined;
+}
+
 export function isOutageOf({ kind, subject, sinceMs }: Finding, outage: Outage): boolean {
   return kind === 'OUTAGE' && sameRef(subject, outage.subject) && Math.abs(sinceMs - outage.fromMs) <= 2000;
 }
@@ -71,15 +92,58 @@ class Links {
   }
 }
 
-/** Something was lost, or deserved a page. A careful drain and a spot node that goes quietly are neither. */
+/** A careful drain, and a spot node that goes and is deleted, are part of ordinary life. */
+function isUnplanned({ cause, depth, episodes }: EvictionCascade): boolean {
+  if (cause === 'NODE_LOST') return episodes.some(({ spell }) => !spell || !endsWithNode(spell));
+  return isPressure(cause) || cause === 'PREEMPTION' || depth > 1;
+}
+
+function needsMending({ kind, peakSeverity, resolvedAtMs }: Finding): boolean {
+  const staysWrong = (kind === 'IMBALANCED' || kind === 'SPREAD_VIOLATED') && resolvedAtMs === undefined;
+  return staysWrong || isAtLeast(peakSeverity, 'WARNING');
+}
+
 export function isIncident({ findings, cascades, outages }: Story): boolean {
-  const isForced = ({ cause, depth }: EvictionCascade): boolean =>
-    isPressure(cause) || cause === 'PREEMPTION' || depth > 1;
-  return (
-    outages.length > 0 ||
-    cascades.some(isForced) ||
-    findings.some(({ peakSeverity }) => isAtLeast(peakSeverity, 'WARNING'))
-  );
+  return outages.length > 0 || cascades.some(isUnplanned) || findings.some(needsMending);
+}
+
+/** These set the stage: where a cascade follows, that is what struck. */
+export function isPrecondition({ kind }: Finding): boolean {
+  return ['CONCENTRATED', 'ANTI_AFFINITY_VIOLATED', 'SPREAD_VIOLATED', 'NODE_OVERLOADED'].includes(kind);
+}
+
+/** Findings about something that happened stay open for a while after it. Those about a state end with it. */
+export function stillHolds({ kind, resolvedAtMs }: Finding): boolean {
+  return resolvedAtMs === undefined && !['EVICTION_CASCADE', 'ADMISSION_LOOP', 'OOM_KILLED'].includes(kind);
+}
+
+/** A finding that adds nothing: a detail of an outage or of another finding, or a risk that did not come true. */
+export function isBeside({ outages, findings }: Story, { kind, subject, causedBy, peakSeverity }: Finding): boolean {
+  const wentDown = outages.some((outage) => sameRef(outage.subject, subject));
+  if (kind === 'CONCENTRATED') return outages.length > 0 && !wentDown;
+  if (kind === 'UNSCHEDULABLE') return wentDown;
+  if (kind === 'DEGRADED') return wentDown || causedBy?.kind === 'UNSCHEDULABLE';
+  return kind === 'NODE_OVERLOADED' && peakSeverity === 'INFO' && findings.some((other) => other.kind === 'IMBALANCED');
+}
+
+function storyOf(parts: readonly Part[], explained: ReadonlySet<Finding>): Story {
+  const findings = parts.filter((part) => 'severity' in part);
+  const cascades = parts.filter((part) => 'episodes' in part);
+  const outages = parts.filter((part) => 'onset' in part);
+  const origins = findings.filter((finding) => !explained.has(finding));
+  const firstBlow = cascades.findIndex((cascade) => isUnplanned(cascade) || cascade.outages.length > 0);
+  const blows = cascades.slice(Math.max(firstBlow, 0));
+  const starts = [...blows.map(({ episodes }) => beganMs(episodes[0])), ...outages.map(({ fromMs }) => fromMs)];
+  const sources =
+    starts.length > 0 ? origins.filter((each) => !isPrecondition(each)) : origins.length > 0 ? origins : findings;
+  return {
+    findings,
+    cascades,
+    outages,
+    origins,
+    blows,
+    beganMs: Math.min(...starts, ...sources.map(({ sinceMs }) => sinceMs)),
+  };
 }
 
 function weightOf({ outages, findings, cascades }: Story): number[] {
@@ -108,9 +172,15 @@ export function storiesOf(
   const explained = new Set<Finding>();
   const byId = new Map(findings.map((finding) => [finding.id, finding]));
   for (const finding of findings) {
-    const cause = byId.get(finding.causedBy?.id ?? '');
+    const cause = byId.get(finding.causedBy?.id ?? '') ?? findings.find((other) => isPartOfImbalance(finding, other));
     links.join(finding, cause);
     if (cause) explained.add(finding);
+    const pile = pileNodeOf(finding);
+    if (pile)
+      links.join(
+        finding,
+        findings.find((other) => pileNodeOf(other) === pile && overlap(finding, other)),
+      );
     for (const outage of outages.filter((each) => isOutageOf(finding, each))) {
       links.join(outage, finding);
       explained.add(finding);
@@ -130,28 +200,7 @@ export function storiesOf(
   const sorted = findings.toSorted(
     (a, b) => a.sinceMs - b.sinceMs || FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind),
   );
-  const stories = [
-    ...groupBy<Part, Part>([...sorted, ...cascades, ...outages], (part) => links.rootOf(part)).values(),
-  ].map((parts): Story => {
-    const own = {
-      findings: parts.filter((part) => 'severity' in part),
-      cascades: parts.filter((part) => 'episodes' in part),
-      outages: parts.filter((part) => 'onset' in part),
-    };
-    const starts = [
-      ...own.cascades.map(({ episodes }) => beganMs(episodes[0])),
-      ...own.outages.map(({ fromMs }) => fromMs),
-    ];
-    const origins = own.findings.filter((finding) => !explained.has(finding));
-    return {
-      ...own,
-      origins,
-      beganMs: Math.min(
-        ...starts,
-        ...origins.map(({ sinceMs }) => sinceMs),
-        ...(starts.length > 0 ? [] : own.findings.map(({ sinceMs }) => sinceMs)),
-      ),
-    };
-  });
-  return stories.sort(heavierFirst);
+  return [...groupBy<Part, Part>([...sorted, ...cascades, ...outages], (part) => links.rootOf(part)).values()]
+    .map((parts) => storyOf(parts, explained))
+    .sort(heavierFirst);
 }

@@ -1,0 +1,54 @@
+import { countOf, domainOf, formatDuration, listOf, ZONE_LABEL } from '../../kube/index.js';
+import type { EvictionCascade } from '../cascades/index.js';
+import type { Dossier } from './dossier.js';
+import type { Factor } from './factor.js';
+import { isPrecondition, type Story } from './stories.js';
+
+const MOST_PARAGRAPHS = 4;
+
+function zoneSentence({ history }: Dossier, { episodes }: EvictionCascade): string | undefined {
+  const { state } = history.at(episodes[0].losses[0].sequence);
+  const lost = episodes.flatMap(({ cause, spell }) => (cause === 'NODE_LOST' && spell ? spell.from.model : []));
+  const [zone, other] = new Set(lost.map((node) => domainOf(node, ZONE_LABEL)));
+  if (lost.length < 2 || zone === undefined || other !== undefined) return undefined;
+  const size = state.nodes().filter((node) => domainOf(node, ZONE_LABEL) === zone).length;
+  return size > lost.length
+    ? `They are ${lost.length} of the ${size} nodes of zone ${zone}.`
+    : `They are the whole of zone ${zone}.`;
+}
+
+function lossAccount(dossier: Dossier, cascade: EvictionCascade, { origins }: Story): string {
+  const { history, clock } = dossier;
+  const { episodes, evictions, startedAtMs } = cascade;
+  const { spell, nodeName } = episodes[0];
+  if (spell?.fromMs === undefined || spell.from.type === 'DELETED') return cascade.summary;
+  const names = listOf([...new Set(episodes.flatMap((each) => (each.cause === 'NODE_LOST' ? each.nodeName : [])))]);
+  const heardMs = history.at(spell.from.sequence).state.get('NodeSilence', undefined, nodeName)?.lastHeardMs;
+  const earlier = origins.findLast(
+    ({ subject, sinceMs }) => subject.name === nodeName && sinceMs <= (heardMs ?? startedAtMs),
+  );
+  return [
+    heardMs === undefined
+      ? `${names} stopped being ready at ${clock(spell.fromMs)}.`
+      : `${names} stopped sending heartbeats after ${clock(heardMs)}, and Kubernetes noticed at ${clock(spell.fromMs)}.`,
+    zoneSentence(dossier, cascade),
+    `${countOf(evictions.length, 'pod was', 'pods were')} evicted from ${clock(startedAtMs)}.`,
+    earlier
+      ? `That the node failed ${formatDuration((heardMs ?? spell.fromMs) - earlier.sinceMs)} into the trouble above suggests the cause, but only its own logs can confirm it.`
+      : 'The API server does not show why a machine stops: look in its logs, and at its provider.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** Paragraphs of plain text: what came first, what struck, and the circumstances without which it would have done no harm. */
+export function rootCauseOf(dossier: Dossier, story: Story, factors: readonly Factor[]): string[] {
+  const { origins, blows, outages, findings } = story;
+  const conditions = factors.flatMap(({ cause }) => cause ?? []);
+  const accounts = [
+    ...origins.filter((each) => conditions.length === 0 || !isPrecondition(each)).map(({ summary }) => summary),
+    ...blows.map((cascade) => (cascade.cause === 'NODE_LOST' ? lossAccount(dossier, cascade, story) : cascade.summary)),
+  ];
+  const told = accounts.length > 0 ? accounts : [...outages, ...findings].slice(0, 1).map(({ summary }) => summary);
+  return [...told.slice(0, MOST_PARAGRAPHS), ...conditions];
+}
