@@ -34,6 +34,17 @@ const config: CodegenConfig = {
         inputMaybeValue: 'T',
       },
     },
+    'services/console/api/generated/operations.ts': {
+      documents: 'services/console/api/queries/*.graphql',
+      plugins: ['typescript-operations', 'typed-document-node'],
+      config: {
+        documentMode: 'string',
+        scalars: { DateTime: 'string', SafeInt: 'number', JSON: 'unknown' },
+        strictScalars: true,
+        useTypeImports: true,
+        disableDescriptions: true,
+      },
+    },
   },
 };
 

@@ -1,7 +1,10 @@
 import type { RefFieldsFragment as Ref } from './api/generated/operations.js';
 
 // Spelt as in the summaries that they stand beside.
-export { countOf, formatBytes, formatDuration, formatPercent, listOf, shellWord } from '../kube/index.js';
+export { formatBytes, formatDuration, formatPercent, listOf, shellWord } from '../kube/index.js';
+
+/** Puts node-2 before node-10. */
+const NATURAL: Intl.Collator = new Intl.Collator('en', { numeric: true });
 
 export function isoOf(timeMs: number): string {
   return new Date(timeMs).toISOString();
@@ -37,6 +40,10 @@ export function formatCount(count: number): string {
   return count.toLocaleString('en-US');
 }
 
+export function countOf(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
 export function clamp(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
 }
@@ -50,4 +57,15 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => str
     else groups.set(key, [item]);
   }
   return groups;
+}
+
+/** By name. Nodes without a zone come last, and where none has one the group is just "All nodes". */
+export function byZone<Node extends { readonly name: string; readonly zone: string | null }>(
+  nodes: readonly Node[],
+): [string, Node[]][] {
+  const sorted = nodes.toSorted((a, b) => NATURAL.compare(a.name, b.name));
+  const zones = [...groupBy(sorted, ({ zone }) => zone ?? '')].sort(
+    ([a], [b]) => Number(!a) - Number(!b) || NATURAL.compare(a, b),
+  );
+  return zones.map(([zone, members]) => [zone || (zones.length > 1 ? 'No zone' : 'All nodes'), members]);
 }

@@ -9,7 +9,7 @@ const VIEW_KEYS = {
   map: ['basis'],
   cascades: ['cascade', 'node'],
   spread: ['by'],
-  plan: ['plan', 'nodes', 'by', 'basis', 'maxLoad'],
+  plan: ['plan', 'nodes', 'afterwards', 'by', 'basis', 'maxLoad'],
   changes: ['kind', 'namespace', 'name'],
   postmortem: ['finding', 'namespace'],
   pod: ['pod', 'uid'],

@@ -17,7 +17,9 @@ export class Store<Value> {
 
   subscribe(listener: (value: Value) => void): () => void {
     this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
+    return (): void => {
+      this.listeners.delete(listener);
+    };
   }
 }
 

@@ -21,13 +21,15 @@ test("the map has the pods of the API server's own listing, at every checkpoint"
         .filter((row: string[]) => row[3] !== 'GONE')
         .map(([namespace, pod]: string[]) => `${namespace}/${pod} ${name}`),
     );
-    expect(drawn.sort()).toEqual(pods.map((pod: any) => `${pod.namespace}/${pod.name} ${pod.node}`).sort());
+    expect(drawn.sort()).toEqual(pods.map((pod: any) => `${pod.pod} ${pod.node}`).sort());
     expect(map.podCount).toBe(pods.length);
     for (const {
       name,
       pods: { checkout },
     } of map.nodes)
-      expect(checkout).toBe(pods.filter((pod: any) => pod.node === name && pod.name.startsWith('checkout-')).length);
+      expect(checkout).toBe(
+        pods.filter((pod: any) => pod.node === name && pod.pod.startsWith('shop/checkout-')).length,
+      );
   }
 });
 

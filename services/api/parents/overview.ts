@@ -25,6 +25,8 @@ export interface ClusterMapParent {
   podsOn(nodeName: string | undefined): readonly MapPod[];
   departedFrom(nodeName: string | undefined): readonly Pod[];
   pods(): readonly MapPod[];
+  /** As `deployment/web`. */
+  workloadOf(pod: Pod): string | null;
 }
 
 export interface SearchHitParent {

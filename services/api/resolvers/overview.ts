@@ -1,15 +1,11 @@
 import {
-  type ClusterState,
   compareRefs,
   domainOf,
   HOSTNAME_LABEL,
   InputError,
   labelValue,
-  type Pod,
   pressuresOf,
   utilizationOf,
-  workloadName,
-  workloadOf,
   ZONE_LABEL,
 } from '../../kube/index.js';
 import { clusterMapOf } from '../cluster-map.js';
@@ -26,11 +22,6 @@ function healthCounts(pods: readonly MapPod[]): HealthCount[] {
   return [...counts].map(([health, count]) => ({ health, count })).sort((a, b) => b.count - a.count);
 }
 
-function workloadSpelling(state: ClusterState, pod: Pod): string | null {
-  const workload = workloadOf(state, pod);
-  return workload ? workloadName(workload) : null;
-}
-
 function podsOn(map: ClusterMapParent, nodeName?: string): MapPodsParent {
   return { map, nodeName, pods: map.podsOn(nodeName) };
 }
@@ -45,10 +36,11 @@ export const resolvers: Resolvers = {
       if (buckets < 1 || buckets > MOST_BUCKETS) throw new InputError(`"buckets" must be from 1 to ${MOST_BUCKETS}.`);
       const { history } = view;
       const start = history.at(sequenceSince(view, since) ?? history.start.sequence).position;
-      const bucketMs = (history.position.timeMs - start.timeMs) / buckets;
+      const fromMs = Math.min(Math.max(since?.time ?? 0, start.timeMs), history.position.timeMs);
+      const bucketMs = (history.position.timeMs - fromMs) / buckets;
       const ends = Array.from(
         { length: buckets },
-        (_, index) => (history.positionAt(Math.round(start.timeMs + bucketMs * (index + 1))) ?? start).sequence,
+        (_, index) => (history.positionAt(Math.round(fromMs + bucketMs * (index + 1))) ?? start).sequence,
       );
       return ends.map((end, index) => end - (ends[index - 1] ?? start.sequence));
     },
@@ -78,15 +70,14 @@ export const resolvers: Resolvers = {
     health: ({ pods }) => healthCounts(pods),
     countIn: ({ map, pods }, { namespace, workload }) =>
       pods.filter(
-        ({ pod }) =>
-          pod.namespace === namespace && (workload === undefined || workload === workloadSpelling(map.view.state, pod)),
+        ({ pod }) => pod.namespace === namespace && (workload === undefined || workload === map.workloadOf(pod)),
       ).length,
     rows: ({ map, pods, nodeName }, { mostPods }, { allowance }) => {
       if (map.pods().length > mostPods) return null;
       allowance.spendValues(pods.length);
       return [...pods, ...map.departedFrom(nodeName).map((pod) => ({ pod, health: 'GONE' }))]
         .sort((a, b) => compareRefs(a.pod, b.pod))
-        .map(({ pod, health }) => [pod.namespace, pod.name, workloadSpelling(map.view.state, pod), health]);
+        .map(({ pod, health }) => [pod.namespace, pod.name, map.workloadOf(pod), health]);
     },
   },
 };

@@ -36,7 +36,7 @@ export function useLoad<Data>(
   const inFlight = useRef<AbortController | undefined>(undefined);
   const isAnswered = answer.question === question;
 
-  useEffect(() => () => inFlight.current?.abort(), []);
+  useEffect(() => (): void => inFlight.current?.abort(), []);
   useEffect(() => {
     const isSettled = isAnswered && answer.refresh === refresh && !(answer.error instanceof Unavailable);
     if (question === undefined || inFlight.current || isSettled) return;
@@ -44,7 +44,11 @@ export function useLoad<Data>(
       const startedMs = performance.now();
       inFlight.current = new AbortController();
       const outcome = await load(inFlight.current.signal).then(
-        (data) => ({ data, error: undefined }),
+        // An equal answer keeps its identity, so that nothing is drawn again.
+        (data) => ({
+          data: isAnswered && JSON.stringify(data) === JSON.stringify(answer.data) ? answer.data : data,
+          error: undefined,
+        }),
         (error: Error) => ({ data: answer.data, error }),
       );
       const restMs = outcome.error ? RETRY_MS : Math.max((performance.now() - startedMs) * REST_FACTOR, LEAST_REST_MS);
@@ -52,7 +56,7 @@ export function useLoad<Data>(
       setAnswer({ ...outcome, question, refresh, restUntilMs: performance.now() + restMs });
     };
     const timer = setTimeout(start, isAnswered ? answer.restUntilMs - performance.now() : 0);
-    return () => clearTimeout(timer);
+    return (): void => clearTimeout(timer);
   }, [question, refresh, answer]);
 
   return {

@@ -26,7 +26,7 @@ function TokenPrompt({ wasRefused }: { wasRefused: boolean }): VNode {
   return (
     <form
       class="card token"
-      onSubmit={(event) => {
+      onSubmit={(event): void => {
         event.preventDefault();
         submitToken(String(new FormData(event.currentTarget).get('token')).trim());
       }}
@@ -43,7 +43,7 @@ function TokenPrompt({ wasRefused }: { wasRefused: boolean }): VNode {
           required
           pattern="[ -~]+"
           autocomplete="current-password"
-          ref={(input) => input?.focus()}
+          ref={(input): void => input?.focus()}
         />
       </label>
       {wasRefused && (
@@ -60,10 +60,10 @@ function TokenPrompt({ wasRefused }: { wasRefused: boolean }): VNode {
 
 function ClusterConsole({ name, names, place }: { name: string; names: string[]; place: Place }): VNode {
   const head = useHead(name, !place.at);
-  if (head.data) return <Workspace place={place} head={head.data.cluster} names={names} contactError={head.error} />;
+  if (head.data) return <Workspace place={place} newest={head.data} names={names} contactError={head.error} />;
   return (
     <Lobby>
-      <Loaded query={head}>{() => null}</Loaded>
+      <Loaded query={head}>{(): null => null}</Loaded>
       {head.error && <ClusterPicker names={names} chosen={name} />}
     </Lobby>
   );
@@ -77,7 +77,7 @@ function Clusters(): VNode {
   useEffect(() => {
     if (first && !place.cluster) slide({ cluster: first });
     const timer = clusters.data && !first ? setTimeout(clusters.retry, RETRY_EMPTY_MS) : undefined;
-    return () => clearTimeout(timer);
+    return (): void => clearTimeout(timer);
   }, [clusters.data, place.cluster]);
 
   const name = place.cluster ?? first;
@@ -85,7 +85,7 @@ function Clusters(): VNode {
   return (
     <Lobby>
       <Loaded query={clusters}>
-        {() => (
+        {(): VNode => (
           <Empty icon="clock" title="Nothing is recorded yet">
             This page opens as soon as a cluster’s first changes arrive. To look around meanwhile, run
             <Command text="twin demo" />

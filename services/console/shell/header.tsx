@@ -30,7 +30,12 @@ export function ClusterPicker({ names, chosen }: { names: readonly string[]; cho
       workload: undefined,
     });
   return (
-    <select class="cluster" aria-label="Cluster" value={chosen} onChange={(event) => choose(event.currentTarget.value)}>
+    <select
+      class="cluster"
+      aria-label="Cluster"
+      value={chosen}
+      onChange={(event): void => choose(event.currentTarget.value)}
+    >
       {[...new Set([...names, chosen])].map((name) => (
         <option key={name} value={name}>
           {name}
@@ -62,14 +67,14 @@ export function Header({
           </Link>
         ))}
       </nav>
-      <button type="button" class="button search-button" aria-label="Search" onClick={() => onOpen('search')}>
+      <button type="button" class="button search-button" aria-label="Search" onClick={(): void => onOpen('search')}>
         <Icon name="search" />
         <span>Search</span>
         <kbd>/</kbd>
       </button>
       <div class="button-row quiet">
         <CopyButton icon="link" label="Copy a link to this moment" text={pinnedAddress} />
-        <IconButton icon="keyboard" label="Keyboard shortcuts" keys="?" onClick={() => onOpen('keys')} />
+        <IconButton icon="keyboard" label="Keyboard shortcuts" keys="?" onClick={(): void => onOpen('keys')} />
         <IconButton icon="theme" label="Switch between light and dark" onClick={toggleTheme} />
       </div>
     </header>

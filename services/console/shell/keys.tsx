@@ -55,7 +55,7 @@ export function useShortcuts(session: Session, player: Player, onOpen: (dialog: 
       action();
     };
     addEventListener('keydown', onKeyDown);
-    return () => removeEventListener('keydown', onKeyDown);
+    return (): void => removeEventListener('keydown', onKeyDown);
   });
 }
 

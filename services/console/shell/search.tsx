@@ -61,7 +61,7 @@ export function SearchDialog({ onClose }: { onClose(): void }): VNode {
           spellcheck={false}
           maxLength={300}
           onKeyDown={onKeyDown}
-          onInput={(event) => {
+          onInput={(event): void => {
             setText(event.currentTarget.value.trim());
             setActive(0);
           }}
@@ -76,7 +76,7 @@ export function SearchDialog({ onClose }: { onClose(): void }): VNode {
             key={index}
             tabIndex={-1}
             aria-selected={index === active}
-            onClick={() => open(hit)}
+            onClick={(): void => open(hit)}
           >
             <span class="kind">{hit.subject.kind}</span>
             <span>{nameOf(hit.subject)}</span>

@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
 import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
 import { Unavailable } from '../api/client.js';
+import type { HeadQuery } from '../api/generated/operations.js';
 import { clockOf, listOf } from '../format.js';
 import { type Place, type ViewName, viewOf } from '../place.js';
 import { usePlayer } from '../timeline/player.js';
-import { type Head, SessionContext, useSession, useSessionOf } from '../timeline/session.js';
+import { SessionContext, useSession, useSessionOf } from '../timeline/session.js';
 import { Timeline } from '../timeline/timeline.js';
 import { Link } from '../ui/links.js';
 import { Failure, Note } from '../ui/states.js';
@@ -62,13 +63,14 @@ function CurrentView(): VNode {
 
 interface WorkspaceProps {
   readonly place: Place;
-  readonly head: Head;
+  readonly newest: HeadQuery;
   readonly names: readonly string[];
   readonly contactError?: Error;
 }
 
-export function Workspace({ place, head, names, contactError }: WorkspaceProps): VNode {
-  const session = useSessionOf(place, head);
+export function Workspace({ place, newest, names, contactError }: WorkspaceProps): VNode {
+  const session = useSessionOf(place, newest);
+  const { head } = session;
   const player = usePlayer(session);
   const [dialog, setDialog] = useState<'search' | 'keys' | undefined>(undefined);
   const close = (): void => setDialog(undefined);
@@ -81,7 +83,7 @@ export function Workspace({ place, head, names, contactError }: WorkspaceProps):
   return (
     <SessionContext.Provider value={session}>
       <div class="workspace">
-        <button type="button" class="button skip" onClick={() => document.querySelector('main')?.focus()}>
+        <button type="button" class="button skip" onClick={(): void => document.querySelector('main')?.focus()}>
           Skip to the view
         </button>
         <Header names={names} onOpen={setDialog} />

@@ -14,19 +14,27 @@ export interface Mark extends Stretch {
   readonly place: Place;
 }
 
+/** Pages put open findings first, so many open ones of INFO would crowd out past outages: those are asked for apart. */
+export function findingsIn<Finding extends { readonly id: string }>(
+  pages?: Record<'serious' | 'all', { items: Finding[] }>,
+): Finding[] {
+  const both = [...(pages?.serious.items ?? []), ...(pages?.all.items ?? [])];
+  return [...new Map(both.map((finding) => [finding.id, finding])).values()];
+}
+
 /** Within a lane, the worst come first. */
 export function marksOf({ marks, head, stretch }: Session): Mark[] {
   const between = (from: string, to: string | null): Stretch => ({
     fromMs: Date.parse(from),
     toMs: to ? Date.parse(to) : stretch.toMs,
   });
-  const findings = (marks.data?.cluster.findings.items ?? []).toSorted(
+  const findings = findingsIn(marks.data?.cluster).toSorted(
     (a, b) => SEVERITY_LOOKS[b.severity].rank - SEVERITY_LOOKS[a.severity].rank,
   );
   return [
-    ...findings.map(({ id, kind, severity, subject, openedAt, resolvedAt }): Mark => {
+    ...findings.map(({ id, kind, severity, subject, since, openedAt, resolvedAt }): Mark => {
       const { tone, glyph } = SEVERITY_LOOKS[severity];
-      const common = { ...between(openedAt, resolvedAt), tone, glyph };
+      const common = { ...between(kind === 'OUTAGE' ? since : openedAt, resolvedAt), tone, glyph };
       return kind === 'OUTAGE'
         ? { ...common, lane: 'Outages', label: nameOf(subject), place: { view: 'map', workload: groupKeyOf(subject) } }
         : {

@@ -62,10 +62,10 @@ export function usePlayer(session: Session): Player {
       slide({ at: written });
       if (!written) setPlaying(false);
     }, FRAME_MS);
-    return () => clearInterval(timer);
+    return (): void => clearInterval(timer);
   }, [isPlaying, speed]);
 
-  const isInSight = timeMs >= stretch.fromMs && timeMs <= stretch.toMs;
+  const isInSight = !session.isTimeKnown || (timeMs >= stretch.fromMs && timeMs <= stretch.toMs);
   useEffect(() => {
     const until = centredOn(timeMs, spanMsOf(place), session);
     if (!isInSight && until !== place.until) slide({ until });

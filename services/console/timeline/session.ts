@@ -15,8 +15,6 @@ import { type Loading, useQuery } from '../api/use-query.js';
 import { clamp, isoOf } from '../format.js';
 import { atOf, type Place } from '../place.js';
 
-export type Head = HeadQuery['cluster'];
-
 export interface Stretch {
   readonly fromMs: number;
   readonly toMs: number;
@@ -31,12 +29,16 @@ export interface Scope<Variables> {
 /** The cluster, the moment and the stretch of time that every view follows. */
 export interface Session {
   readonly place: Place;
-  readonly head: Head;
+  readonly head: HeadQuery['cluster'];
   /** The whole record. */
   readonly record: Stretch;
   /** The part of it that the timeline shows. */
   readonly stretch: Stretch;
   readonly timeMs: number;
+  /** False while `timeMs` is still that of the moment before. */
+  readonly isTimeKnown: boolean;
+  /** The record is still growing. */
+  readonly isLive: boolean;
   /** The last changes at or before the moment, newest first. */
   readonly latestChanges: readonly ChangeLineFragment[];
   /** The kinds that stepping stops at. */
@@ -52,6 +54,7 @@ export interface Session {
 
 const POLL_MS = 5000;
 const DEFAULT_SPAN_MS = 6 * 3_600_000;
+const LIVE_WITHIN_MS = 60_000;
 const MINUTE_MS = 60_000;
 
 export const SessionContext: Context<Session | undefined> = createContext<Session | undefined>(undefined);
@@ -83,7 +86,7 @@ function usePulse(cluster: string, isFollowing: boolean): number {
       if (!document.hidden) beat();
     }, POLL_MS);
     tend();
-    return () => {
+    return (): void => {
       clearInterval(timer);
       stream?.abort();
     };
@@ -106,13 +109,13 @@ function stretchOf(place: Place, record: Stretch): Stretch {
   return { fromMs: Math.max(toMs - spanMs, record.fromMs), toMs };
 }
 
-export function useSessionOf(place: Place, head: Head): Session {
+export function useSessionOf(place: Place, { cluster: head, now }: HeadQuery): Session {
   const cluster = head.name;
   const at = atOf(place);
   const record = { fromMs: Date.parse(head.coverage.from), toMs: Date.parse(head.time) };
   const stretch = stretchOf(place, record);
   // A twin that has gone blind reports it although its sequence stands still.
-  const version = `${head.sequence} ${Math.floor(Date.now() / (4 * POLL_MS))}`;
+  const version = `${head.sequence} ${Math.floor(Date.parse(now) / (4 * POLL_MS))}`;
   const atMoment = { variables: { cluster, at }, refresh: at ? undefined : version };
 
   const steppedKinds = head.coverage.kinds.filter((kind) => !/Metrics$|^Lease$/.test(kind));
@@ -134,6 +137,8 @@ export function useSessionOf(place: Place, head: Head): Session {
     record,
     stretch,
     timeMs,
+    isTimeKnown: at?.sequence === undefined || !moment.isStale,
+    isLive: Date.parse(now) - record.toMs < LIVE_WITHIN_MS,
     latestChanges: moment.data?.cluster.changes.items ?? [],
     steppedKinds,
     momentError: moment.error,

@@ -10,14 +10,13 @@ import { useSession } from './session.js';
 import { Track } from './track.js';
 
 const SPEEDS = [1, 5, 20, 60, 600];
-const LIVE_WITHIN_MS = 60_000;
 
 function Clock({ player }: { player: Player }): VNode {
   const { timeMs, record } = useSession();
   const [isEditing, setEditing] = useState(false);
   if (!isEditing)
     return (
-      <button type="button" class="clock" title="Go to a time" onClick={() => setEditing(true)}>
+      <button type="button" class="clock" title="Go to a time" onClick={(): void => setEditing(true)}>
         <time dateTime={isoOf(timeMs)}>{clockOf(timeMs)}</time>
         <small>{dayOf(timeMs)} UTC</small>
       </button>
@@ -30,9 +29,9 @@ function Clock({ player }: { player: Player }): VNode {
       min={isoOf(record.fromMs).slice(0, 19)}
       max={isoOf(record.toMs).slice(0, 19)}
       defaultValue={isoOf(timeMs).slice(0, 19)}
-      ref={(input) => input?.focus()}
-      onBlur={() => setEditing(false)}
-      onKeyDown={({ key, currentTarget }) => {
+      ref={(input): void => input?.focus()}
+      onBlur={(): void => setEditing(false)}
+      onKeyDown={({ key, currentTarget }): void => {
         if (key === 'Enter' && currentTarget.value) player.seek(currentTarget.valueAsNumber);
         if (key === 'Enter' || key === 'Escape') currentTarget.blur();
       }}
@@ -41,24 +40,27 @@ function Clock({ player }: { player: Player }): VNode {
 }
 
 function Notices(): VNode | null {
-  const { marks } = useSession();
-  const { findings, evictionCascades } = marks.data?.cluster ?? {};
-  const isCut = [findings, evictionCascades].some((page) => page && page.totalCount > page.items.length);
+  const { marks, record, isLive } = useSession();
+  if (record.fromMs === record.toMs && !isLive)
+    return <p class="track-note faint">This record is one snapshot, with no past to replay.</p>;
+  const { serious, evictionCascades } = marks.data?.cluster ?? {};
+  const isCut = [serious, evictionCascades].some((page) => page && page.totalCount > page.items.length);
   if (marks.error) return <p class="track-note">The marks could not be loaded: {marks.error.message}</p>;
   return isCut ? <p class="track-note">This stretch has more marks than are drawn. Zoom in to see them all.</p> : null;
 }
 
 export function Timeline({ player }: { player: Player }): VNode {
-  const { place, record, stretch, latestChanges } = useSession();
+  const { place, record, stretch, latestChanges, isLive } = useSession();
+  const [isTall, setTall] = useState(false);
   const [change] = latestChanges;
-  const isLive = Date.now() - record.toMs < LIVE_WITHIN_MS;
+
   const spanMs = stretch.toMs - stretch.fromMs;
   return (
     <section class="timeline" aria-label="Timeline">
       <div class="transport">
         <div class="button-row">
-          <IconButton icon="skip-back" label="Previous mark" keys="Shift ←" onClick={() => player.skip(-1)} />
-          <IconButton icon="step-back" label="Previous change" keys="←" onClick={() => player.step(-1)} />
+          <IconButton icon="skip-back" label="Previous mark" keys="Shift ←" onClick={(): void => player.skip(-1)} />
+          <IconButton icon="step-back" label="Previous change" keys="←" onClick={(): void => player.step(-1)} />
           <IconButton
             icon={player.isPlaying ? 'pause' : 'play'}
             label={player.isPlaying ? 'Pause' : 'Play'}
@@ -66,13 +68,13 @@ export function Timeline({ player }: { player: Player }): VNode {
             primary
             onClick={player.toggle}
           />
-          <IconButton icon="step" label="Next change" keys="→" onClick={() => player.step(1)} />
-          <IconButton icon="skip" label="Next mark" keys="Shift →" onClick={() => player.skip(1)} />
+          <IconButton icon="step" label="Next change" keys="→" onClick={(): void => player.step(1)} />
+          <IconButton icon="skip" label="Next mark" keys="Shift →" onClick={(): void => player.skip(1)} />
         </div>
         <select
           aria-label="Speed"
           value={player.speed}
-          onChange={(event) => player.setSpeed(Number(event.currentTarget.value))}
+          onChange={(event): void => player.setSpeed(Number(event.currentTarget.value))}
         >
           {SPEEDS.map((speed) => (
             <option key={speed} value={speed}>
@@ -84,7 +86,8 @@ export function Timeline({ player }: { player: Player }): VNode {
         <p class="caption" title={change?.summary}>
           {change && (
             <>
-              <span class="faint">Last change</span> <RefLink to={change.subject} /> {change.summary}
+              <span class="faint">Last change</span>{' '}
+              {change.subject.kind !== 'Event' && <RefLink to={change.subject} withKind />} {change.summary}
             </>
           )}
         </p>
@@ -94,25 +97,30 @@ export function Timeline({ player }: { player: Player }): VNode {
             label="Zoom out"
             keys="-"
             disabled={spanMs >= record.toMs - record.fromMs}
-            onClick={() => player.zoom(3)}
+            onClick={(): void => player.zoom(3)}
           />
           <span class="span" title="The stretch of time that the timeline and the views cover">
             {formatDuration(spanMs)}
           </span>
-          <IconButton icon="plus" label="Zoom in" keys="+" onClick={() => player.zoom(1 / 3)} />
+          <IconButton icon="plus" label="Zoom in" keys="+" onClick={(): void => player.zoom(1 / 3)} />
+          <IconButton
+            icon={isTall ? 'fold' : 'unfold'}
+            label={isTall ? 'Fewer rows of marks' : 'More rows of marks'}
+            onClick={(): void => setTall(!isTall)}
+          />
         </div>
         <button
           type="button"
           class={`button follow${isLive ? ' live' : ''}`}
           aria-pressed={!place.at}
           title={isLive ? 'Follow the cluster as it changes (L)' : 'Go to the end of the record (L)'}
-          onClick={() => go({ at: undefined, until: undefined })}
+          onClick={(): void => go({ at: undefined, until: undefined })}
         >
           <Icon name={isLive ? 'live' : 'skip'} />
           {isLive ? 'Live' : 'Latest'}
         </button>
       </div>
-      <Track player={player} />
+      <Track player={player} isTall={isTall} />
       <Notices />
     </section>
   );

@@ -29,7 +29,7 @@ function Activity(): VNode {
   const counts = marks.isStale ? [] : (marks.data?.cluster.activity ?? []);
   const most = Math.max(1, ...counts);
   const fromMs = Date.parse(overStretch.variables.since.time ?? '');
-  const bucketMs = (stretch.toMs - fromMs) / counts.length;
+  const bucketMs = (Date.parse(marks.data?.cluster.time ?? '') - fromMs) / counts.length;
   const bars = counts.map((count, index) => {
     const height = Math.sqrt(count / most);
     return `M${(fromMs + index * bucketMs - stretch.fromMs) / bucketMs} 1v${-height}h.75v${height}z`;
@@ -46,9 +46,16 @@ function Activity(): VNode {
   );
 }
 
-function Lane({ name, marks, onPress }: { name: Mark['lane']; marks: Mark[]; onPress: (mark: Mark) => void }): VNode {
+interface LaneProps {
+  readonly name: Mark['lane'];
+  readonly marks: readonly Mark[];
+  readonly isTall: boolean;
+  onPress(mark: Mark): void;
+}
+
+function Lane({ name, marks, isTall, onPress }: LaneProps): VNode {
   const { stretch, place } = useSession();
-  const rows = rowsOf(marks, MOST_ROWS[name], (stretch.toMs - stretch.fromMs) / 150);
+  const rows = rowsOf(marks, MOST_ROWS[name] * (isTall ? 4 : 1), (stretch.toMs - stretch.fromMs) / 150);
   const hidden = marks.length - rows.flat().length;
   const isChosen = ({ place: { finding, cascade } }: Mark): boolean =>
     Boolean((finding && finding === place.finding) || (cascade && cascade === place.cascade));
@@ -66,7 +73,7 @@ function Lane({ name, marks, onPress }: { name: Mark['lane']; marks: Mark[]; onP
               class={`mark tone-${mark.tone}${isChosen(mark) ? ' chosen' : ''}`}
               style={extentIn(stretch, mark)}
               title={`${mark.label}\n${clockOf(mark.fromMs)} to ${clockOf(mark.toMs)}`}
-              onPointerDown={() => onPress(mark)}
+              onPointerDown={(): void => onPress(mark)}
             >
               <span>
                 {mark.glyph} {mark.label}
@@ -80,7 +87,7 @@ function Lane({ name, marks, onPress }: { name: Mark['lane']; marks: Mark[]; onP
 }
 
 /** Dragging anywhere moves the moment. A click on a mark also opens it. */
-export function Track({ player }: { player: Player }): VNode {
+export function Track({ player, isTall }: { player: Player; isTall: boolean }): VNode {
   const session = useSession();
   const { stretch, timeMs, head, place } = session;
   const [hoverMs, setHoverMs] = useState<number | undefined>(undefined);
@@ -92,9 +99,15 @@ export function Track({ player }: { player: Player }): VNode {
       press.current.mark = mark;
     };
     return LANES.filter((name) => name !== 'Gaps' || marks.some(({ lane }) => lane === name)).map((name) => (
-      <Lane key={name} name={name} marks={marks.filter(({ lane }) => lane === name)} onPress={onPress} />
+      <Lane
+        key={name}
+        name={name}
+        marks={marks.filter(({ lane }) => lane === name)}
+        isTall={isTall}
+        onPress={onPress}
+      />
     ));
-  }, [session.marks.data, head, stretch.fromMs, stretch.toMs, place.finding, place.cascade]);
+  }, [session.marks.data, head.coverage, isTall, stretch.fromMs, stretch.toMs, place.finding, place.cascade]);
 
   const timeAt = ({ clientX, currentTarget }: TargetedPointerEvent<HTMLElement>): number => {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -133,10 +146,10 @@ export function Track({ player }: { player: Player }): VNode {
       onPointerDown={onDown}
       onPointerMove={onMove}
       onPointerUp={onUp}
-      onPointerCancel={() => {
+      onPointerCancel={(): void => {
         press.current = {};
       }}
-      onPointerLeave={() => setHoverMs(undefined)}
+      onPointerLeave={(): void => setHoverMs(undefined)}
     >
       {lanes}
       <div class="lane axis">

@@ -75,11 +75,11 @@ function optionsOf(host: HTMLElement, { stretch, series, stacked, top, steps, fo
     scales: { x: { range: [stretch.fromMs, stretch.toMs] }, y: { range: [0, top] } },
     axes: [
       { ...axis, space: 90, size: 30, values: (_, times) => times.map(tick) },
-      { ...axis, size: 56, incrs: [...steps], values: (_, values) => values.map(format) },
+      { ...axis, size: 56, space: 40, incrs: [...steps], values: (_, values) => values.map(format) },
     ],
     bands: stacked ? series.slice(1).map((_, index) => ({ series: [index + 2, index + 1] })) : [],
     series: [
-      { label: 'Since', value: (_, timeMs) => (timeMs ? clockOf(timeMs) : '') },
+      {},
       ...series.map(
         ({ label, colour, values, style }): UPlot.Series => ({
           label,
@@ -143,7 +143,7 @@ export function Chart({ label, plot, bands = [], pins = [], children }: ChartPro
     const observer = new ResizeObserver(() => drawn.setSize({ width: element.clientWidth, height: HEIGHT }));
     observer.observe(element);
     setChart(drawn);
-    return () => {
+    return (): void => {
       observer.disconnect();
       drawn.destroy();
     };
@@ -155,7 +155,7 @@ export function Chart({ label, plot, bands = [], pins = [], children }: ChartPro
       go({ at: isoOf(clamp(pickedMs, record.fromMs, record.toMs)) });
     };
     chart?.over.addEventListener('click', pick);
-    return () => chart?.over.removeEventListener('click', pick);
+    return (): void => chart?.over.removeEventListener('click', pick);
   }, [chart, record.fromMs, record.toMs]);
 
   const rows = pinRowsOf(pins, stretch);
@@ -175,7 +175,7 @@ export function Chart({ label, plot, bands = [], pins = [], children }: ChartPro
       {pins.map((pin, index) => (
         <div
           key={index}
-          class={`pin tone-${pin.tone}`}
+          class={`pin tone-${pin.tone}${pin.timeMs > stretch.toMs - (stretch.toMs - stretch.fromMs) / 16 ? ' last' : ''}`}
           style={{ left: offsetIn(stretch, pin.timeMs), '--row': rows[index] }}
         >
           <span title={pin.title}>{pin.label}</span>

@@ -55,7 +55,7 @@ export function Command({ text }: { text: string }): VNode {
   return (
     <span class="command">
       <code>{text}</code>
-      <CopyButton text={() => text} label="Copy the command" />
+      <CopyButton text={(): string => text} label="Copy the command" />
     </span>
   );
 }
@@ -91,7 +91,7 @@ export function Filter({ name, label }: { name: keyof Place; label: string }): V
       placeholder={label}
       spellcheck={false}
       defaultValue={value}
-      onChange={(event) => go({ [name]: event.currentTarget.value.trim() })}
+      onChange={(event): void => go({ [name]: event.currentTarget.value.trim() })}
     />
   );
 }

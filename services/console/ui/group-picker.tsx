@@ -35,7 +35,7 @@ export function GroupPicker({ none }: { none: string }): VNode {
       <select
         aria-label="Workload"
         value={place.workload ?? ''}
-        onChange={(event) => go({ workload: event.currentTarget.value })}
+        onChange={(event): void => go({ workload: event.currentTarget.value })}
       >
         <option value="">{none}</option>
         {place.workload && !isListed && <option value={place.workload}>{place.workload}</option>}

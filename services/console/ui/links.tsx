@@ -56,7 +56,7 @@ export function Time({ time }: { time: string }): VNode {
 /** Moves the whole console to that moment. */
 export function MomentLink({ time, sequence }: { time: string; sequence?: number }): VNode {
   return (
-    <Link to={{ at: String(sequence ?? time) }} class="moment" title={`Go to ${time}`}>
+    <Link to={{ at: String(sequence ?? time) }} title={`Go to ${time}`}>
       <Time time={time} />
     </Link>
   );

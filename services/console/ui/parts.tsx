@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { EvidenceFieldsFragment, OutageFieldsFragment } from '../api/generated/operations.js';
 import { formatCount, formatDuration, formatPercent, wordsOf } from '../format.js';
+import type { Place } from '../place.js';
 import { useSession } from '../timeline/session.js';
 import { Link, MomentLink, RefLink, Time } from './links.js';
 import { HEALTH_LOOKS, type Look, type MapHealth, type Tone } from './looks.js';
@@ -117,7 +118,7 @@ export function Meter({ label, share }: { label?: string; share: number | undefi
 export function useFirst<Item>(items: readonly Item[], step: number): [Item[], VNode | null] {
   const [count, setCount] = useState(step);
   const more = (
-    <button type="button" class="button more" onClick={() => setCount(count * 4)}>
+    <button type="button" class="button more" onClick={(): void => setCount(count * 4)}>
       Show more ({formatCount(items.length - count)} left)
     </button>
   );
@@ -162,7 +163,8 @@ export function Table<Row>({ columns, rows, timeOf, children }: TableProps<Row>)
   );
 }
 
-export function EvidenceList({ evidence }: { evidence: readonly EvidenceFieldsFragment[] }): VNode {
+/** `of` stays chosen when the moment moves. */
+export function EvidenceList({ evidence, of }: { evidence: readonly EvidenceFieldsFragment[]; of?: Place }): VNode {
   const { timeMs, place } = useSession();
   const [shown, more] = useFirst(evidence, 12);
   return (
@@ -170,7 +172,11 @@ export function EvidenceList({ evidence }: { evidence: readonly EvidenceFieldsFr
       <ol class="evidence">
         {shown.map(({ sequence, time, subject, summary }) => (
           <li key={`${sequence} ${subject.name} ${summary}`} class={Date.parse(time) > timeMs ? 'later' : undefined}>
-            <Link to={{ at: String(sequence) }} title="Go to this moment" current={place.at === String(sequence)}>
+            <Link
+              to={{ ...of, at: String(sequence) }}
+              title="Go to this moment"
+              current={place.at === String(sequence)}
+            >
               <Time time={time} />
               <span>{summary}</span>
             </Link>
@@ -199,13 +205,13 @@ export function Outages({ outages }: { outages: readonly OutageFieldsFragment[] 
       <Table
         columns={['From', 'Workload', 'Lasted', 'Cause', 'Where the time went']}
         rows={outages}
-        timeOf={({ from }) => from}
+        timeOf={({ from }): string => from}
       >
-        {(outage) => [
+        {(outage): ComponentChildren[] => [
           <MomentLink time={outage.from} />,
           <RefLink to={outage.subject} />,
           `${formatDuration(outage.seconds * 1000)}${outage.to ? '' : ' so far'}`,
-          wordsOf(outage.cause),
+          <span class="unbroken">{wordsOf(outage.cause)}</span>,
           phasesOf(outage) || outage.summary,
         ]}
       </Table>

@@ -30,12 +30,12 @@ export function PostmortemView(): VNode {
       ) : (
         <Filter name="namespace" label="Namespace" />
       )}
-      {text && <CopyButton text={() => text} label="Copy the Markdown" />}
+      {text && <CopyButton text={(): string => text} label="Copy the Markdown" />}
       <button
         type="button"
         class="button primary"
         disabled={!text}
-        onClick={() => download(`postmortem-${head.name}-${dayOf(timeMs)}.md`, text ?? '')}
+        onClick={(): void => download(`postmortem-${head.name}-${dayOf(timeMs)}.md`, text ?? '')}
       >
         <Icon name="download" />
         Download
@@ -48,7 +48,7 @@ export function PostmortemView(): VNode {
       lead={finding ? 'One incident, up to this moment.' : 'From the start of the timeline to this moment.'}
       tools={tools}
     >
-      <Loaded query={query}>{({ cluster }) => <Markdown text={cluster.postmortem} />}</Loaded>
+      <Loaded query={query}>{({ cluster }): VNode => <Markdown text={cluster.postmortem} />}</Loaded>
     </Page>
   );
 }

@@ -11,12 +11,10 @@ export type ActionKind =
   | 'REPLACE_THEN_EVICT'
   | 'UNCORDON';
 
-/** A position in one cluster's log. A time means the last record at or before it. */
 export type At =
   {   sequence: number; time?: never; }
   |  { sequence?: never;   time: string; };
 
-/** Requests are what the scheduler counts. Usage comes from metrics.k8s.io, where the cluster serves it. */
 export type Basis =
   | 'REQUESTS'
   | 'USAGE';
@@ -35,68 +33,43 @@ export type ChangeType =
 
 export type DisruptionCause =
   | 'DISK_PRESSURE'
-  /** One node's cordon, until it is lifted or the node is deleted. */
   | 'DRAIN'
-  /** Evicted from a node in service: a descheduler, a vertical autoscaler, a person. */
   | 'EVICTION_API'
   | 'MEMORY_PRESSURE'
-  /** The node stopped answering, or vanished with its pods. Nodes lost within 60 s of each other share a cascade. */
   | 'NODE_LOST'
   | 'PID_PRESSURE'
   | 'PREEMPTION'
-  /** The same under an autoscaler's taint. */
   | 'SCALE_DOWN'
   | 'TAINT';
 
 export type FindingCause =
-  /** The pod was created with spec.nodeName. */
   | 'BYPASSED_SCHEDULER'
-  /** The rule held at binding; labels or nodes changed afterwards. */
   | 'DRIFT'
   | 'FINALIZER'
-  /** The node is alive, but its kubelet has not finished the job. */
   | 'KUBELET_SLOW'
   | 'NODE_UNREACHABLE'
   | 'NO_CONTROLLER'
-  /** The rule was already broken when the scheduler bound the pod. */
   | 'SCHEDULER_IGNORED_RULE'
   | 'STATEFULSET_WAITS';
 
 export type FindingKind =
-  /** Subject: the workload. The kubelet keeps rejecting the pods that its controller keeps creating. */
   | 'ADMISSION_LOOP'
-  /** Subject: the node. Related: all the pods in conflict. */
   | 'ANTI_AFFINITY_VIOLATED'
-  /** Subject: the cluster. The twin is not receiving changes. At the newest position this alone reads the wall clock. */
   | 'BLIND'
-  /** Subject: the workload, Service or namespace. Related: the node. It leans on one domain although others could take it. */
   | 'CONCENTRATED'
-  /** Subject: the workload. Far fewer ready pods than it wants, for a while; the summary says why (crash loop, image, quota). */
   | 'DEGRADED'
-  /** Subject: the PodDisruptionBudget. It allows no eviction even with every pod ready. */
   | 'DRAIN_BLOCKED'
-  /** Subject: the node where it began. Not raised for a drain, a scale-down or the Eviction API. */
   | 'EVICTION_CASCADE'
-  /** Subject: the fullest node. Some nodes are overloaded while others could take their pods. */
   | 'IMBALANCED'
-  /** Subject: the namespace. Related: what keeps it from being deleted. */
   | 'NAMESPACE_BLOCKED'
   | 'NODE_LOST'
-  /** Subject: the node. Above the limit (default 90%) by requests or by usage. By requests alone it is INFO: packing is often meant. */
   | 'NODE_OVERLOADED'
-  /** Subject: a lost or stuck pod that nothing will replace. */
   | 'NOT_REPLACED'
-  /** Subject: the pod, or the node when the kernel ran out of memory. */
   | 'OOM_KILLED'
-  /** Subject: the workload. */
   | 'OUTAGE'
-  /** Subject: the workload. A topology spread constraint no longer holds. */
   | 'SPREAD_VIOLATED'
-  /** Subject: the node. Related: its pods that are shown as Running but are DOUBTFUL. */
   | 'STALE_RUNNING'
-  /** Still there well past its grace period. Subject: the pod; or its node, with the pods related, when the node is the cause. */
   | 'STUCK_TERMINATING'
-  /** Subject: the workload, or a bare pod. */
   | 'UNSCHEDULABLE';
 
 export type Growth = {
@@ -111,7 +84,6 @@ export type NewNode = {
   name: string;
 };
 
-/** At most one of workload, service and selector. With none: the whole namespace. */
 export type PodGroup = {
   namespace: string;
   selector?: string | null | undefined;
@@ -119,17 +91,12 @@ export type PodGroup = {
   workload?: string | null | undefined;
 };
 
-/** What the evidence says, which may differ from what the API server says. */
 export type PodHealth =
   | 'CRASHING'
-  /** Shown as Running, but its node is silent or the kernel is killing processes there. */
   | 'DOUBTFUL'
   | 'FAILED'
-  /** A container was killed for memory and has not been ready since. */
   | 'OOM_KILLED'
-  /** Has no node yet. */
   | 'PENDING'
-  /** Ready, and nothing speaks against it. */
   | 'SERVING'
   | 'STARTING'
   | 'SUCCEEDED'
@@ -153,11 +120,8 @@ export type Scale = {
 };
 
 export type Severity =
-  /** Serving capacity is being lost now. */
   | 'CRITICAL'
-  /** Worth knowing, and normal on many clusters. */
   | 'INFO'
-  /** A risk or a fault that has lasted, and that a person should mend. */
   | 'WARNING';
 
 export type SpreadCause =
@@ -176,21 +140,19 @@ export type SpreadCause =
   | 'UNKNOWN';
 
 export type Step =
-  {   addNode: NewNode; cordon?: never; drain?: never; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never;   cordon: string; drain?: never; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never;   /** As `kubectl drain --ignore-daemonsets`: cordons, evicts all at once, and retries what a budget delays. */
-  drain: string; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never;   evict: PodName; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never;   forceDelete: PodName; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never;   /** A pod's memory use rises, and the kubelet answers. */
-  grow: Growth; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; grow?: never;   /** A selector of the nodes that fail: one host, one zone. One that matches no node is an error. */
-  loseNodes: string; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never;   removeNode: string; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never;   scale: Scale; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never;   uncordon: string; };
+  {   addNode: NewNode; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never;   cordon: string; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never;   drain: string; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never;   evict: PodName; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never;   forceDelete: PodName; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never;   forceDrain: string; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never;   grow: Growth; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never;   loseNodes: string; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never;   removeNode: string; scale?: never; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never;   scale: Scale; uncordon?: never; }
+  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never;   uncordon: string; };
 
-export type FindingLineFragment = { id: string, kind: FindingKind, severity: Severity, summary: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null };
+export type FindingLineFragment = { id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null };
 
 export type FindingsQueryVariables = Exact<{
   cluster: string;
@@ -200,7 +162,7 @@ export type FindingsQueryVariables = Exact<{
 }>;
 
 
-export type FindingsQuery = { cluster: { time: string, open: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null }> }, all: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null }> } } };
+export type FindingsQuery = { cluster: { time: string, open: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null }> }, serious: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null }> }, all: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null }> } } };
 
 export type FindingDetailQueryVariables = Exact<{
   cluster: string;
@@ -209,7 +171,7 @@ export type FindingDetailQueryVariables = Exact<{
 }>;
 
 
-export type FindingDetailQuery = { cluster: { time: string, finding: { cause: FindingCause | null, remedy: string | null, caveats: Array<string>, id: string, kind: FindingKind, severity: Severity, summary: string, openedAt: string, resolvedAt: string | null, causedBy: { id: string, kind: FindingKind, summary: string } | null, related: Array<{ kind: string, namespace: string | null, name: string }>, affected: Array<{ kind: string, namespace: string | null, name: string }>, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } }>, subject: { kind: string, namespace: string | null, name: string } } | null } };
+export type FindingDetailQuery = { cluster: { time: string, finding: { cause: FindingCause | null, remedy: string | null, caveats: Array<string>, id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, causedBy: { id: string, kind: FindingKind, summary: string } | null, related: Array<{ kind: string, namespace: string | null, name: string }>, affected: Array<{ kind: string, namespace: string | null, name: string }>, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } }>, subject: { kind: string, namespace: string | null, name: string } } | null } };
 
 export type VitalsQueryVariables = Exact<{
   cluster: string;
@@ -359,7 +321,7 @@ export type ResilienceQueryVariables = Exact<{
 }>;
 
 
-export type ResilienceQuery = { cluster: { map: { nodes: Array<{ name: string, hostname: string | null, zone: string | null }> }, resilience: Array<{ domain: string, readyBefore: number, readyAfter: number, belowBudget: boolean, recovers: Recovery, workload: { kind: string, namespace: string, name: string } }> } };
+export type ResilienceQuery = { cluster: { resilience: Array<{ domain: string, readyBefore: number, readyAfter: number, belowBudget: boolean, recovers: Recovery, workload: { kind: string, namespace: string, name: string } }> } };
 
 export type WhatIfQueryVariables = Exact<{
   cluster: string;
@@ -375,6 +337,7 @@ export type DrainPlanQueryVariables = Exact<{
   cluster: string;
   at?: At | null | undefined;
   nodes: Array<string> | string;
+  comeBack: boolean;
   basis: Basis;
 }>;
 
@@ -407,7 +370,7 @@ export type HeadQueryVariables = Exact<{
 }>;
 
 
-export type HeadQuery = { cluster: { name: string, sequence: number, time: string, coverage: { from: string, kinds: Array<string>, gaps: Array<{ from: string, to: string | null, kinds: Array<string>, reason: string }> } } };
+export type HeadQuery = { now: string, cluster: { name: string, sequence: number, time: string, coverage: { from: string, kinds: Array<string>, gaps: Array<{ from: string, to: string | null, kinds: Array<string>, reason: string }> } } };
 
 export type NewChangesSubscriptionVariables = Exact<{
   cluster: string;
@@ -434,6 +397,8 @@ export type NextChangeQueryVariables = Exact<{
 
 export type NextChangeQuery = { cluster: { changes: { items: Array<{ sequence: number }> } } };
 
+export type MarkedFindingsFragment = { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string } }> };
+
 export type MarksQueryVariables = Exact<{
   cluster: string;
   since?: At | null | undefined;
@@ -441,7 +406,7 @@ export type MarksQueryVariables = Exact<{
 }>;
 
 
-export type MarksQuery = { cluster: { time: string, activity: Array<number>, findings: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string } }> }, evictionCascades: { totalCount: number, items: Array<{ id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null }> } } };
+export type MarksQuery = { cluster: { time: string, activity: Array<number>, serious: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string } }> }, all: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string } }> }, evictionCascades: { totalCount: number, items: Array<{ id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null }> } } };
 
 export type SearchQueryVariables = Exact<{
   cluster: string;
@@ -509,6 +474,7 @@ export const FindingLineFragmentDoc = new TypedDocumentString(`
     id
   }
   summary
+  since
   openedAt
   resolvedAt
 }
@@ -720,17 +686,48 @@ export const ChangeLineFragmentDoc = new TypedDocumentString(`
   namespace
   name
 }`, {"fragmentName":"ChangeLine"}) as unknown as TypedDocumentString<ChangeLineFragment, unknown>;
+export const MarkedFindingsFragmentDoc = new TypedDocumentString(`
+    fragment MarkedFindings on FindingPage {
+  totalCount
+  items {
+    id
+    kind
+    severity
+    subject {
+      ...RefFields
+    }
+    since
+    openedAt
+    resolvedAt
+  }
+}
+    fragment RefFields on Ref {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"MarkedFindings"}) as unknown as TypedDocumentString<MarkedFindingsFragment, unknown>;
 export const FindingsDocument = new TypedDocumentString(`
     query Findings($cluster: String!, $at: At, $since: At, $namespace: String) {
   cluster(name: $cluster, at: $at) {
     time
-    open: findings(namespace: $namespace, first: 200) {
+    open: findings(namespace: $namespace, first: 100) {
       totalCount
       items {
         ...FindingLine
       }
     }
-    all: findings(since: $since, namespace: $namespace, first: 300) {
+    serious: findings(
+      since: $since
+      namespace: $namespace
+      minSeverity: WARNING
+      first: 150
+    ) {
+      totalCount
+      items {
+        ...FindingLine
+      }
+    }
+    all: findings(since: $since, namespace: $namespace, first: 150) {
       totalCount
       items {
         ...FindingLine
@@ -749,6 +746,7 @@ export const FindingsDocument = new TypedDocumentString(`
     id
   }
   summary
+  since
   openedAt
   resolvedAt
 }
@@ -794,6 +792,7 @@ export const FindingDetailDocument = new TypedDocumentString(`
     id
   }
   summary
+  since
   openedAt
   resolvedAt
 }
@@ -1264,13 +1263,6 @@ export const NodeChoicesDocument = new TypedDocumentString(`
 export const ResilienceDocument = new TypedDocumentString(`
     query Resilience($cluster: String!, $at: At, $topologyKey: String!) {
   cluster(name: $cluster, at: $at) {
-    map {
-      nodes {
-        name
-        hostname
-        zone
-      }
-    }
     resilience(topologyKey: $topologyKey) {
       workload {
         kind
@@ -1360,12 +1352,12 @@ fragment RefFields on Ref {
   name
 }`) as unknown as TypedDocumentString<WhatIfQuery, WhatIfQueryVariables>;
 export const DrainPlanDocument = new TypedDocumentString(`
-    query DrainPlan($cluster: String!, $at: At, $nodes: [String!]!, $basis: Basis!) {
+    query DrainPlan($cluster: String!, $at: At, $nodes: [String!]!, $comeBack: Boolean!, $basis: Basis!) {
   cluster(name: $cluster, at: $at) {
     map {
       ...Loads
     }
-    plan: drainPlan(nodes: $nodes) {
+    plan: drainPlan(nodes: $nodes, options: {comeBack: $comeBack}) {
       ...PlanFields
     }
   }
@@ -1518,6 +1510,7 @@ export const ClustersDocument = new TypedDocumentString(`
     `) as unknown as TypedDocumentString<ClustersQuery, ClustersQueryVariables>;
 export const HeadDocument = new TypedDocumentString(`
     query Head($cluster: String!) {
+  now
   cluster(name: $cluster) {
     name
     sequence
@@ -1585,18 +1578,11 @@ export const MarksDocument = new TypedDocumentString(`
   cluster(name: $cluster, at: $at) {
     time
     activity(since: $since, buckets: 160)
-    findings(since: $since, first: 500) {
-      totalCount
-      items {
-        id
-        kind
-        severity
-        subject {
-          ...RefFields
-        }
-        openedAt
-        resolvedAt
-      }
+    serious: findings(since: $since, minSeverity: WARNING, first: 500) {
+      ...MarkedFindings
+    }
+    all: findings(since: $since, first: 300) {
+      ...MarkedFindings
     }
     evictionCascades(since: $since, first: 200) {
       totalCount
@@ -1614,6 +1600,20 @@ export const MarksDocument = new TypedDocumentString(`
   kind
   namespace
   name
+}
+fragment MarkedFindings on FindingPage {
+  totalCount
+  items {
+    id
+    kind
+    severity
+    subject {
+      ...RefFields
+    }
+    since
+    openedAt
+    resolvedAt
+  }
 }`) as unknown as TypedDocumentString<MarksQuery, MarksQueryVariables>;
 export const SearchDocument = new TypedDocumentString(`
     query Search($cluster: String!, $text: String!, $since: At) {

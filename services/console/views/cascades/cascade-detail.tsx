@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import type { CascadeDetailQuery } from '../../api/generated/operations.js';
 import { formatBytes, formatDuration, listOf, wordsOf } from '../../format.js';
 import { go } from '../../place.js';
@@ -70,9 +70,9 @@ function Evictions({ cascade: { evictions, culprit } }: { cascade: Cascade }): V
     <Table
       columns={['#', 'Time', 'Pod', ...(isMeasured ? ['Memory'] : []), 'Its replacement']}
       rows={evictions}
-      timeOf={({ time }) => time}
+      timeOf={({ time }): string => time}
     >
-      {(eviction, index) => [
+      {(eviction, index): ComponentChildren[] => [
         index + 1,
         <MomentLink time={eviction.time} sequence={eviction.sequence} />,
         <span class="path" title={eviction.message ?? undefined}>
@@ -97,7 +97,7 @@ export function CascadeDetail({ cascade }: { cascade: Cascade }): VNode {
   const node = nodeNames.find((name) => name === place.node) ?? nodeNames[0];
   const needless = evictions.filter((eviction) => eviction.needless).length;
   const nodePicker = nodeNames.length > 1 && (
-    <select aria-label="Node" value={node} onChange={(event) => go({ node: event.currentTarget.value })}>
+    <select aria-label="Node" value={node} onChange={(event): void => go({ node: event.currentTarget.value })}>
       {nodeNames.map((name) => (
         <option key={name}>{name}</option>
       ))}
@@ -147,7 +147,7 @@ export function CascadeDetail({ cascade }: { cascade: Cascade }): VNode {
       </Card>
       <Outages outages={cascade.outages} />
       <Card title="Evidence">
-        <EvidenceList evidence={cascade.evidence} />
+        <EvidenceList evidence={cascade.evidence} of={{ cascade: cascade.id }} />
       </Card>
     </div>
   );

@@ -13,7 +13,7 @@ function ChosenCascade({ id }: { id: string }): VNode {
   const query = useQuery(CascadeDetailDocument, { cluster: head.name, id }, head.sequence);
   return (
     <Loaded query={query}>
-      {({ cluster }) =>
+      {({ cluster }): VNode =>
         cluster.evictionCascade ? (
           <CascadeDetail cascade={cluster.evictionCascade} />
         ) : (
@@ -37,7 +37,7 @@ export function CascadesView(): VNode {
   return (
     <Page title="Cascades" lead="Evictions with one root cause, and where each replacement went.">
       <Loaded query={marks}>
-        {() =>
+        {(): VNode =>
           !chosen ? (
             <div class="card">
               <Empty icon="check" tone="good" title="No pod was evicted in this stretch">

@@ -116,11 +116,18 @@ function Detail({ finding }: { finding: Finding }): VNode {
       </header>
       <p class="summary">{summary}</p>
       <p class="faint">
-        Opened at <MomentLink time={openedAt} />
+        {finding.since < openedAt ? (
+          <>
+            Began at <MomentLink time={finding.since} />, reported at{' '}
+          </>
+        ) : (
+          'Opened at '
+        )}
+        <MomentLink time={openedAt} />
         {resolvedAt && (
           <>
             , resolved at <MomentLink time={resolvedAt} /> after{' '}
-            {formatDuration(Date.parse(resolvedAt) - Date.parse(openedAt))}
+            {formatDuration(Date.parse(resolvedAt) - Date.parse(finding.since))}
           </>
         )}
       </p>
@@ -134,7 +141,7 @@ function Detail({ finding }: { finding: Finding }): VNode {
       {remedy && <h3>What to do</h3>}
       {remedy && <Remedy text={remedy} />}
       {evidence.length > 0 && <h3>Evidence</h3>}
-      <EvidenceList evidence={evidence} />
+      <EvidenceList evidence={evidence} of={{ finding: finding.id }} />
       <Refs title="Affects" refs={finding.affected} />
       <Refs title="Related" refs={finding.related} />
       <Caveats caveats={finding.caveats} />
@@ -153,7 +160,7 @@ export function FindingDetail({ id }: { id: string }): VNode {
   return (
     <article class="card detail" aria-label="The chosen finding">
       <Loaded query={query}>
-        {(finding) =>
+        {(finding): VNode =>
           finding ? (
             <Detail finding={finding} />
           ) : (

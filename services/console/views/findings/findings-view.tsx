@@ -7,6 +7,7 @@ import {
 } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
 import { formatCount, formatDuration, groupBy, nameOf, wordsOf } from '../../format.js';
+import { findingsIn } from '../../timeline/marks.js';
 import { useSession } from '../../timeline/session.js';
 import { Filter } from '../../ui/controls.js';
 import { Link, Time } from '../../ui/links.js';
@@ -85,7 +86,7 @@ function FindingList({
     <section aria-label={title}>
       <h2 class="list-title">{title}</h2>
       <ul class="list">
-        {shown.map(({ finding: { id, kind, severity, subject, summary, openedAt, resolvedAt }, isEffect }) => (
+        {shown.map(({ finding: { id, kind, severity, subject, summary, since, resolvedAt }, isEffect }) => (
           <li key={id} class={isEffect ? 'effect' : undefined}>
             <Link to={{ finding: id }} current={id === chosen}>
               <span class="list-head">
@@ -93,8 +94,8 @@ function FindingList({
                 <b>{wordsOf(kind)}</b>
                 <span class="clipped">{nameOf(subject)}</span>
                 <small>
-                  <Time time={openedAt} /> ·{' '}
-                  {formatDuration((resolvedAt ? Date.parse(resolvedAt) : timeMs) - Date.parse(openedAt))}
+                  <Time time={since} /> ·{' '}
+                  {formatDuration((resolvedAt ? Date.parse(resolvedAt) : timeMs) - Date.parse(since))}
                 </small>
               </span>
               {!isEffect && <span class="list-text">{summary}</span>}
@@ -107,9 +108,10 @@ function FindingList({
   );
 }
 
-function Findings({ answer: { open, all } }: { answer: Answer }): VNode {
+function Findings({ answer }: { answer: Answer }): VNode {
+  const { open, all } = answer;
   const { place } = useSession();
-  const resolved = all.items.filter(({ resolvedAt }) => resolvedAt);
+  const resolved = findingsIn(answer).filter(({ resolvedAt }) => resolvedAt);
   const chosen = place.finding ?? (nested(open.items)[0] ?? nested(resolved)[0])?.finding.id;
   const calm = (
     <div class="card">
@@ -118,9 +120,7 @@ function Findings({ answer: { open, all } }: { answer: Answer }): VNode {
         tone="good"
         title={place.namespace ? `No open finding affects ${place.namespace}` : 'No open findings at this moment'}
       >
-        {chosen
-          ? undefined
-          : 'Drag the timeline to look at another, or see what the loss of a zone would do under Plan.'}
+        {chosen ? undefined : 'Plan shows what the loss of a zone or a node would do.'}
       </Empty>
     </div>
   );
@@ -157,7 +157,7 @@ export function FindingsView(): VNode {
       tools={<Filter name="namespace" label="Namespace" />}
     >
       <Vitals open={query.error ? undefined : query.data?.cluster.open} />
-      <Loaded query={query}>{({ cluster }) => <Findings answer={cluster} />}</Loaded>
+      <Loaded query={query}>{({ cluster }): VNode => <Findings answer={cluster} />}</Loaded>
     </Page>
   );
 }

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { ClusterMapDocument, type ClusterMapQuery } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
-import { countOf, formatCount, groupBy } from '../../format.js';
+import { byZone, countOf, formatCount } from '../../format.js';
 import { groupOf } from '../../place.js';
 import { useSession } from '../../timeline/session.js';
 import { BasisChoice, basisOf } from '../../ui/choices.js';
@@ -89,7 +89,7 @@ function Picture({ map, group }: { map: ClusterMap; group?: string }): VNode {
   const drawing = { isNamed: map.podCount <= MOST_NAMED_PODS, group };
   const isSummary = map.nodes.length > MOST_DRAWN_NODES;
   const unplaced = rowsOf(map.unplaced);
-  const zones = [...groupBy(map.nodes, ({ zone }) => zone ?? 'No zone')].sort(([a], [b]) => a.localeCompare(b));
+  const zones = byZone(map.nodes);
   return (
     <div class={`map ${drawing.isNamed ? 'named' : 'dense'}`}>
       <p class="legend">
@@ -135,7 +135,7 @@ export function MapView(): VNode {
   );
   return (
     <Page title="Map" lead="Pods by their true health, which may differ from what the API server says." tools={tools}>
-      <Loaded query={query}>{() => picture}</Loaded>
+      <Loaded query={query}>{(): VNode | undefined => picture}</Loaded>
     </Page>
   );
 }

@@ -59,7 +59,7 @@ function Difference({ change }: { change: Change }): VNode {
   const query = useLoad(String(change.sequence), (signal) => versionsOf(head.name, change, signal));
   return (
     <Loaded query={query}>
-      {({ manifest, hunks }) => (
+      {({ manifest, hunks }): VNode => (
         <div class="difference">
           <div class="tools">
             <RefLink to={change.subject} withKind />
@@ -68,11 +68,11 @@ function Difference({ change }: { change: Change }): VNode {
               Go to this moment
             </Link>
             {hunks && (
-              <button type="button" class="button" aria-pressed={isWhole} onClick={() => setWhole(!isWhole)}>
+              <button type="button" class="button" aria-pressed={isWhole} onClick={(): void => setWhole(!isWhole)}>
                 Whole manifest
               </button>
             )}
-            <CopyButton text={() => manifest} label="Copy the manifest" />
+            <CopyButton text={(): string => manifest} label="Copy the manifest" />
           </div>
           {!hunks || isWhole ? (
             <pre>{manifest}</pre>
@@ -98,14 +98,14 @@ function ChangeRow({ change, withSubject }: { change: Change; withSubject: boole
   return (
     <details
       class={Date.parse(time) > timeMs ? 'change later' : 'change'}
-      onToggle={(event) => setOpen(event.currentTarget.open)}
+      onToggle={(event): void => setOpen(event.currentTarget.open)}
     >
       <summary>
         <Icon name="step" />
         <Time time={time} />
         <span class="kind">{subject.kind}</span>
         <span class="what">
-          {withSubject && <b>{nameOf(subject)} </b>}
+          {withSubject && subject.kind !== 'Event' && <b>{nameOf(subject)} </b>}
           {summary}
         </span>
         <small>{actor}</small>
@@ -121,7 +121,7 @@ export function usePageSize(): [number, (hasMore: boolean, hint: string) => VNod
     if (!hasMore) return null;
     if (first === LARGEST_PAGE) return <Note>{hint}</Note>;
     return (
-      <button type="button" class="button more" onClick={() => setFirst(Math.min(first * 4, LARGEST_PAGE))}>
+      <button type="button" class="button more" onClick={(): void => setFirst(Math.min(first * 4, LARGEST_PAGE))}>
         Show more
       </button>
     );
@@ -153,7 +153,7 @@ export function RecentChanges({ filter }: { filter: ChangeFilter }): VNode {
   const query = useQuery(ChangesDocument, { ...atMoment.variables, filter, first }, atMoment.refresh);
   return (
     <Loaded query={query}>
-      {({ cluster: { changes } }) => (
+      {({ cluster: { changes } }): VNode => (
         <>
           <ChangeList changes={changes.items} withSubject />
           {more(changes.pageInfo.hasNextPage, 'Move the timeline back for earlier changes.')}

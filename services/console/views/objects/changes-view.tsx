@@ -10,7 +10,7 @@ export function ChangesView(): VNode {
   const { kind, namespace, name } = place;
   const tools = (
     <>
-      <select aria-label="Kind" value={kind ?? ''} onChange={(event) => go({ kind: event.currentTarget.value })}>
+      <select aria-label="Kind" value={kind ?? ''} onChange={(event): void => go({ kind: event.currentTarget.value })}>
         <option value="">Every kind but usage</option>
         {[...new Set([...head.coverage.kinds, kind ?? 'Pod'])].sort().map((each) => (
           <option key={each}>{each}</option>

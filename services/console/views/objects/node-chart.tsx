@@ -100,7 +100,7 @@ export function NodeChart(props: NodeChartProps): VNode {
   );
   return (
     <Loaded query={query}>
-      {({ cluster }) => {
+      {({ cluster }): VNode => {
         const node = cluster.pastNodes.items.at(-1);
         return node ? (
           <Curve node={node} {...props} />

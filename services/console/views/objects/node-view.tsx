@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { NodePageDocument, type NodePageQuery } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
@@ -42,7 +42,7 @@ function NodeNow({ node }: { node: Node }): VNode {
           <Empty icon="map" title="No pods at this moment" />
         ) : (
           <Table columns={['Pod', 'Namespace', 'Health', 'kubectl says', 'Memory']} rows={node.pods.items}>
-            {(pod) => [
+            {(pod): ComponentChildren[] => [
               <PodLink pod={pod} />,
               pod.namespace,
               <Health health={pod.health} />,
@@ -75,21 +75,25 @@ export function NodeView(): VNode {
     </>
   );
   const measurePicker = (
-    <select aria-label="Measure" value={measure} onChange={(event) => setMeasure(event.currentTarget.value as Measure)}>
+    <select
+      aria-label="Measure"
+      value={measure}
+      onChange={(event): void => setMeasure(event.currentTarget.value as Measure)}
+    >
       <option value="memory">Memory</option>
       <option value="cpu">CPU</option>
     </select>
   );
   const podsSwitch = (
     <label>
-      <input type="checkbox" checked={withPods} onChange={() => setWithPods(!withPods)} /> With its pods’ changes
+      <input type="checkbox" checked={withPods} onChange={(): void => setWithPods(!withPods)} /> With its pods’ changes
     </label>
   );
   return (
     <Page title={name} lead="Node" tools={tools}>
       <div class="stack">
         <Loaded query={query}>
-          {({ cluster }) => {
+          {({ cluster }): VNode => {
             const node = cluster.pastNodes.items.at(-1);
             return node ? <NodeNow node={node} /> : <Empty icon="clock" title="No such node up to this moment" />;
           }}

@@ -30,8 +30,12 @@ function PodFacts({ pod }: { pod: Pod }): VNode {
           Labels: labelsOf(pod.labels),
         }}
       />
-      {pod.evidence.length > 0 && <h3>Why it is not serving</h3>}
-      <EvidenceList evidence={pod.evidence} />
+      {!pod.deletedAt && pod.evidence.length > 0 && (
+        <>
+          <h3>Why it is not serving</h3>
+          <EvidenceList evidence={pod.evidence} />
+        </>
+      )}
     </>
   );
 }
@@ -65,7 +69,7 @@ export function PodView(): VNode {
       <div class="split">
         <Card title="At this moment">
           <Loaded query={now}>
-            {() =>
+            {(): VNode =>
               pod ? (
                 <PodFacts pod={pod} />
               ) : (
@@ -82,7 +86,7 @@ export function PodView(): VNode {
         </Card>
         <Card title="History" tools={<small>Open a line for its diff.</small>}>
           <Loaded query={ever}>
-            {() => (
+            {(): VNode => (
               <>
                 <ChangeList changes={timeline?.items ?? []} />
                 {more(

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { NodeChoicesQuery } from '../../api/generated/operations.js';
-import { groupBy } from '../../format.js';
+import { byZone } from '../../format.js';
 import { go } from '../../place.js';
 import { Link } from '../../ui/links.js';
 import { Card, useFirst } from '../../ui/parts.js';
@@ -25,7 +25,7 @@ function Zone({ zone, names, picked }: { zone: string; names: string[]; picked: 
             type="checkbox"
             checked={count === names.length}
             indeterminate={count > 0 && count < names.length}
-            onChange={(event) => set(names, event.currentTarget.checked)}
+            onChange={(event): void => set(names, event.currentTarget.checked)}
           />
           {zone}
         </label>
@@ -35,7 +35,7 @@ function Zone({ zone, names, picked }: { zone: string; names: string[]; picked: 
           <input
             type="checkbox"
             checked={picked.includes(name)}
-            onChange={(event) => set([name], event.currentTarget.checked)}
+            onChange={(event): void => set([name], event.currentTarget.checked)}
           />
           <span class="clipped">{name}</span>
         </label>
@@ -47,10 +47,7 @@ function Zone({ zone, names, picked }: { zone: string; names: string[]; picked: 
 
 export function NodePicker({ nodes, picked }: { nodes: readonly PickedNode[]; picked: readonly string[] }): VNode {
   const [text, setText] = useState('');
-  const zones = groupBy(
-    nodes.filter(({ name }) => name.includes(text)),
-    ({ zone }) => zone ?? 'No zone',
-  );
+  const zones = byZone(nodes.filter(({ name }) => name.includes(text)));
   return (
     <Card title="Nodes" tools={picked.length > 0 && <Link to={{ nodes: undefined }}>Clear {picked.length}</Link>}>
       <div class="node-picker">
@@ -59,14 +56,12 @@ export function NodePicker({ nodes, picked }: { nodes: readonly PickedNode[]; pi
             type="search"
             aria-label="Filter the nodes"
             placeholder="Filter"
-            onInput={(event) => setText(event.currentTarget.value.trim())}
+            onInput={(event): void => setText(event.currentTarget.value.trim())}
           />
         )}
-        {[...zones]
-          .sort(([a], [b]) => a.localeCompare(b))
-          .map(([zone, members]) => (
-            <Zone key={zone} zone={zone} names={members.map(({ name }) => name)} picked={picked} />
-          ))}
+        {zones.map(([zone, members]) => (
+          <Zone key={zone} zone={zone} names={members.map(({ name }) => name)} picked={picked} />
+        ))}
       </div>
     </Card>
   );

@@ -1,6 +1,8 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import type { LoadsFragment, MoveFieldsFragment, ObstacleFieldsFragment } from '../../api/generated/operations.js';
-import { listOf } from '../../format.js';
+import { listOf, shellWord } from '../../format.js';
+import { useSession } from '../../timeline/session.js';
+import { Command } from '../../ui/controls.js';
 import { Icon } from '../../ui/icon.js';
 import { NodeLink, PodLink, RefLink } from '../../ui/links.js';
 import { unfinishedOf } from '../../ui/looks.js';
@@ -20,6 +22,13 @@ export function highestLoadOf({ nodes }: LoadsFragment): number {
   );
 }
 
+/** `words` are already quoted for a shell. */
+export function TwinCommand({ words }: { words: readonly string[] }): VNode {
+  const server = new URL('.', location.href).href.replace(/\/$/, '');
+  const source = ['--server', shellWord(server), '--cluster', shellWord(useSession().head.name)];
+  return <Command text={['twin', ...words, ...source].join(' ')} />;
+}
+
 /** The nodes that change come first. */
 export function BeforeAndAfter({ before, after }: { before: LoadsFragment; after: LoadsFragment }): VNode {
   const afterwards = new Map(after.nodes.map((node) => [node.name, node]));
@@ -30,7 +39,7 @@ export function BeforeAndAfter({ before, after }: { before: LoadsFragment; after
   return (
     <Card title="Before and after" tools={<small>Load is the larger of CPU and memory.</small>}>
       <Table columns={['Node', 'Load before', 'Load after', 'Pods']} rows={rows}>
-        {({ was, is }) => [
+        {({ was, is }): ComponentChildren[] => [
           <span class="path">
             <NodeLink name={was.name} />
             {is ? <NodeBadges node={is} /> : <Badge tone="muted">Gone</Badge>}
@@ -49,7 +58,7 @@ export function Moves({ moves }: { moves: readonly MoveFieldsFragment[] }): VNod
   return (
     <Card title="Moves">
       <Table columns={['Pod', 'Goes', 'Why']} rows={moves}>
-        {({ pod, from, to, alternatives, certain, reason }) => [
+        {({ pod, from, to, alternatives, certain, reason }): ComponentChildren[] => [
           <span class="path">
             <PodLink pod={pod} />
             <small>{pod.namespace}</small>
@@ -84,7 +93,7 @@ export function Obstacles({
   return (
     <Card title={title}>
       <Table columns={['What', 'Why']} rows={obstacles}>
-        {({ subject, reason }) => [<RefLink to={subject} withKind />, reason]}
+        {({ subject, reason }): ComponentChildren[] => [<RefLink to={subject} withKind />, reason]}
       </Table>
     </Card>
   );

@@ -11,7 +11,7 @@ import { Resilience } from './resilience.js';
 import { WhatIf } from './what-if.js';
 
 const MODES = {
-  resilience: 'Zone loss',
+  resilience: 'Weak spots',
   lose: 'Lose nodes',
   kubectl: 'kubectl drain',
   drain: 'Safe drain',
@@ -28,7 +28,7 @@ const LEADS: Readonly<Record<Mode, string>> = {
   rebalance: 'Moves that mend broken rules, concentration and overload.',
 };
 
-function WithNodes({ mode }: { mode: 'lose' | 'kubectl' | 'drain' }): VNode {
+function WithNodes({ mode }: { mode: Exclude<Mode, 'rebalance'> }): VNode {
   const { atMoment, place } = useSession();
   const query = useQuery(NodeChoicesDocument, atMoment.variables, atMoment.refresh);
   const outcome = (picked: PickedNode[]): VNode => {
@@ -44,13 +44,16 @@ function WithNodes({ mode }: { mode: 'lose' | 'kubectl' | 'drain' }): VNode {
   };
   return (
     <Loaded query={query}>
-      {({ cluster: { map } }) => {
+      {({ cluster: { map } }): VNode => {
+        if (mode === 'resilience') return <Resilience nodes={map.nodes} />;
         const byName = new Map(map.nodes.map((node) => [node.name, node]));
         const picked = (place.nodes?.split(',') ?? []).flatMap((name) => byName.get(name) ?? []);
         return (
           <div class="split narrow">
             <NodePicker nodes={map.nodes} picked={picked.map(({ name }) => name)} />
-            <div key={mode}>{outcome(picked)}</div>
+            <div key={mode} class="stack">
+              {outcome(picked)}
+            </div>
           </div>
         );
       }}
@@ -63,7 +66,7 @@ export function PlanView(): VNode {
   const mode = plan && Object.hasOwn(MODES, plan) ? (plan as Mode) : 'resilience';
   return (
     <Page title="Plan" lead={LEADS[mode]} tools={<Choice label="Question" name="plan" value={mode} options={MODES} />}>
-      {mode === 'resilience' ? <Resilience /> : mode === 'rebalance' ? <Rebalance /> : <WithNodes mode={mode} />}
+      {mode === 'rebalance' ? <Rebalance /> : <WithNodes mode={mode} />}
     </Page>
   );
 }

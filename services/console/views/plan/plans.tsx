@@ -1,27 +1,23 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { DrainPlanDocument, RebalancePlanDocument, type RebalancePlanQuery } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
 import { formatPercent, shellWord } from '../../format.js';
 import { useSession } from '../../timeline/session.js';
 import { BasisChoice, basisOf } from '../../ui/choices.js';
-import { Choice, Command } from '../../ui/controls.js';
+import { Choice } from '../../ui/controls.js';
 import { Card, Stat, Table } from '../../ui/parts.js';
 import { Caveats, Empty, Loaded, Note } from '../../ui/states.js';
 import type { PickedNode } from './node-picker.js';
-import { BeforeAndAfter, highestLoadOf, Moves, Obstacles } from './outcome.js';
+import { BeforeAndAfter, highestLoadOf, Moves, Obstacles, TwinCommand } from './outcome.js';
 
 const MAX_LOADS = { '0.7': '70%', '0.8': '80%', '0.9': '90%' } as const;
 const DEFAULT_MAX_LOAD = 0.8;
 
 function Apply({ words }: { words: readonly string[] }): VNode {
-  const { head, place } = useSession();
-  const server = new URL('.', location.href).href.replace(/\/$/, '');
-  const command = ['twin', ...words, '--server', shellWord(server), '--cluster', shellWord(head.name), '--apply'].join(
-    ' ',
-  );
+  const { place } = useSession();
   return (
     <Card title="Apply it">
-      <Command text={command} />
+      <TwinCommand words={[...words, '--apply']} />
       <p class="faint">
         The console changes nothing. The command plans again for the cluster as it is then, and acts with your own
         kubeconfig.
@@ -50,7 +46,7 @@ function Plan({
           {unresolved.length}
         </Stat>
       </dl>
-      {actions.length > 0 && <Apply words={words} />}
+
       {actions.length === 0 && unresolved.length === 0 && (
         <div class="card">
           <Empty icon="check" tone="good" title="Nothing needs to move" />
@@ -58,11 +54,15 @@ function Plan({
       )}
       <Obstacles title="What blocks" obstacles={unresolved} />
       <BeforeAndAfter before={map} after={after.map} />
+      {actions.length > 0 && <Apply words={words} />}
       <Moves moves={moves} />
       {actions.length > 0 && (
         <Card title="In order" tools={<small>The actions of one wave may run side by side.</small>}>
           <Table columns={['Wave', 'Action']} rows={actions}>
-            {({ wave, summary }, index) => [wave === actions[index - 1]?.wave ? '' : wave, summary]}
+            {({ wave, summary }, index): ComponentChildren[] => [
+              wave === actions[index - 1]?.wave ? '' : wave,
+              summary,
+            ]}
           </Table>
         </Card>
       )}
@@ -72,17 +72,28 @@ function Plan({
 }
 
 export function Drain({ nodes }: { nodes: readonly PickedNode[] }): VNode {
-  const { atMoment } = useSession();
+  const { atMoment, place } = useSession();
   const names = nodes.map(({ name }) => name);
+  const comeBack = place.afterwards === 'back';
   const query = useQuery(
     DrainPlanDocument,
-    { ...atMoment.variables, nodes: names, basis: 'REQUESTS' },
+    { ...atMoment.variables, nodes: names, comeBack, basis: 'REQUESTS' },
     atMoment.refresh,
   );
+  const words = ['drain', ...names.map(shellWord), ...(comeBack ? [`--run './maintain "$NODE_NAME"'`] : [])];
   return (
-    <Loaded query={query}>
-      {({ cluster }) => <Plan answer={cluster} words={['drain', ...names.map(shellWord)]} />}
-    </Loaded>
+    <>
+      <div class="tools options">
+        <span>Afterwards the nodes</span>
+        <Choice
+          label="Afterwards"
+          name="afterwards"
+          value={comeBack ? 'back' : 'out'}
+          options={{ out: 'Stay out', back: 'Come back' }}
+        />
+      </div>
+      <Loaded query={query}>{({ cluster }): VNode => <Plan answer={cluster} words={words} />}</Loaded>
+    </>
   );
 }
 
@@ -103,7 +114,7 @@ export function Rebalance(): VNode {
         <Choice label="Highest load" name="maxLoad" value={String(maxLoad)} options={MAX_LOADS} />
         <BasisChoice />
       </div>
-      <Loaded query={query}>{({ cluster }) => <Plan answer={cluster} words={words} />}</Loaded>
+      <Loaded query={query}>{({ cluster }): VNode => <Plan answer={cluster} words={words} />}</Loaded>
     </>
   );
 }

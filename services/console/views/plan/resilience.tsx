@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { type Recovery, ResilienceDocument, type ResilienceQuery } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
 import { countOf, groupBy } from '../../format.js';
@@ -7,6 +7,7 @@ import { TOPOLOGY_KEYS, type Topology, TopologyChoice, topologyOf } from '../../
 import { Link, RefLink } from '../../ui/links.js';
 import { Badge, Card, Table, useFirst } from '../../ui/parts.js';
 import { Empty, Loaded } from '../../ui/states.js';
+import type { PickedNode } from './node-picker.js';
 
 type Answer = ResilienceQuery['cluster'];
 
@@ -36,7 +37,7 @@ function Domain({
         </p>
       ) : (
         <Table columns={['Workload', 'Ready pods', 'Effect', 'Recovers']} rows={exposures}>
-          {({ workload, readyBefore, readyAfter, recovers }) => [
+          {({ workload, readyBefore, readyAfter, recovers }): ComponentChildren[] => [
             <RefLink to={workload} />,
             `${readyBefore} → ${readyAfter}`,
             readyAfter === 0 ? <Badge tone="critical">Down</Badge> : <Badge tone="warning">Below budget</Badge>,
@@ -48,18 +49,24 @@ function Domain({
   );
 }
 
-function Domains({ answer, topology }: { answer: Answer; topology: Topology }): VNode {
-  const exposures = groupBy(answer.resilience, ({ domain }) => domain);
-  const members = groupBy(answer.map.nodes, ({ zone, hostname, name }) =>
+function Domains({
+  exposed,
+  nodes,
+  topology,
+}: {
+  exposed: Answer['resilience'];
+  nodes: readonly PickedNode[];
+  topology: Topology;
+}): VNode {
+  const exposures = groupBy(exposed, ({ domain }) => domain);
+  const members = groupBy(nodes, ({ zone, hostname, name }) =>
     topology === 'zone' ? (zone ?? '') : (hostname ?? name),
   );
   const [shown, more] = useFirst([...new Set([...exposures.keys(), ...members.keys()])].filter(Boolean), 12);
   if (shown.length === 0)
     return (
       <div class="card">
-        <Empty icon="map" title={topology === 'zone' ? 'No node has a zone label' : 'No nodes at this moment'}>
-          {topology === 'zone' && <Link to={{ by: 'node' }}>See what the loss of each node would do</Link>}
-        </Empty>
+        <Empty icon="map" title={topology === 'zone' ? 'No node has a zone label' : 'No nodes at this moment'} />
       </div>
     );
   return (
@@ -79,24 +86,28 @@ function Domains({ answer, topology }: { answer: Answer; topology: Topology }): 
   );
 }
 
-function Exposures({ topology }: { topology: Topology }): VNode {
+function Exposures({ nodes, topology }: { nodes: readonly PickedNode[]; topology: Topology }): VNode {
   const { atMoment } = useSession();
   const query = useQuery(
     ResilienceDocument,
     { ...atMoment.variables, topologyKey: TOPOLOGY_KEYS[topology] },
     atMoment.refresh,
   );
-  return <Loaded query={query}>{({ cluster }) => <Domains answer={cluster} topology={topology} />}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {({ cluster }): VNode => <Domains exposed={cluster.resilience} nodes={nodes} topology={topology} />}
+    </Loaded>
+  );
 }
 
-export function Resilience(): VNode {
-  const topology = topologyOf(useSession().place, 'zone');
+export function Resilience({ nodes }: { nodes: readonly PickedNode[] }): VNode {
+  const topology = topologyOf(useSession().place, nodes.some(({ zone }) => zone) ? 'zone' : 'node');
   return (
     <>
       <div class="tools options">
         <TopologyChoice value={topology} />
       </div>
-      <Exposures key={topology} topology={topology} />
+      <Exposures key={topology} nodes={nodes} topology={topology} />
     </>
   );
 }

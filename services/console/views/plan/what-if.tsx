@@ -4,12 +4,11 @@ import { useQuery } from '../../api/use-query.js';
 import { nameOf, shellWord } from '../../format.js';
 import { useSession } from '../../timeline/session.js';
 import { TOPOLOGY_KEYS } from '../../ui/choices.js';
-import { Command } from '../../ui/controls.js';
 import { Link, RefLink } from '../../ui/links.js';
 import { Card, Stat } from '../../ui/parts.js';
 import { Caveats, Loaded } from '../../ui/states.js';
 import type { PickedNode } from './node-picker.js';
-import { BeforeAndAfter, Moves, Obstacles } from './outcome.js';
+import { BeforeAndAfter, Moves, Obstacles, TwinCommand } from './outcome.js';
 
 function Simulation({
   answer: { map, whatIf },
@@ -57,9 +56,7 @@ function Simulation({
           ))}
         </p>
         <h3>The same check for a pipeline</h3>
-        <Command
-          text={`twin what-if --cluster ${shellWord(useSession().head.name)} ${flags.join(' ')} --fail-on outage,blocked,unschedulable`}
-        />
+        <TwinCommand words={['what-if', ...flags, '--fail-on outage,blocked,unschedulable']} />
       </Card>
       <Obstacles title="What blocks" obstacles={blocked} />
       <BeforeAndAfter before={map} after={whatIf.after.map} />
@@ -75,5 +72,5 @@ export function WhatIf({ nodes, isLoss }: { nodes: readonly PickedNode[]; isLoss
     ? [{ loseNodes: `${TOPOLOGY_KEYS.node} in (${nodes.map(({ hostname, name }) => hostname ?? name).join(',')})` }]
     : nodes.map(({ name }) => ({ drain: name }));
   const query = useQuery(WhatIfDocument, { ...atMoment.variables, steps, basis: 'REQUESTS' }, atMoment.refresh);
-  return <Loaded query={query}>{({ cluster }) => <Simulation answer={cluster} steps={steps} />}</Loaded>;
+  return <Loaded query={query}>{({ cluster }): VNode => <Simulation answer={cluster} steps={steps} />}</Loaded>;
 }

@@ -64,9 +64,12 @@ function LayerNames({ plot: { series, timesMs, stretch, top } }: { plot: Plot })
   return <>{names}</>;
 }
 
-/** One for each run of changes with the same cause. */
+/** One for each run of arrivals and departures with the same cause. */
 function pinsOf(points: readonly Point[], { fromMs, toMs }: Stretch): Pin[] {
-  const changes = points.slice(1).filter(({ cause }) => cause !== 'READINESS' && cause !== 'UNKNOWN');
+  const placed = points.map(({ spread }) => JSON.stringify(spread.domains.filter(({ pods }) => pods > 0)));
+  const changes = points.filter(
+    ({ cause }, index) => index > 0 && placed[index] !== placed[index - 1] && cause !== 'UNKNOWN',
+  );
   const pauseMs = (toMs - fromMs) / 20;
   return changes
     .filter(

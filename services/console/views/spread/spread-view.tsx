@@ -1,8 +1,9 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { type PodGroup, SpreadNowDocument, SpreadOverTimeDocument } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
 import { countOf, formatDuration, wordsOf } from '../../format.js';
 import { groupKeyOf, groupOf } from '../../place.js';
+import { findingsIn } from '../../timeline/marks.js';
 import { useSession } from '../../timeline/session.js';
 import { TOPOLOGY_KEYS, TopologyChoice, topologyOf } from '../../ui/choices.js';
 import { GroupPicker } from '../../ui/group-picker.js';
@@ -25,7 +26,7 @@ function SpreadNow(question: Question): VNode {
   return (
     <Card title="At this moment">
       <Loaded query={query}>
-        {({ cluster: { spread } }) => (
+        {({ cluster: { spread } }): VNode => (
           <>
             <p>
               {countOf(spread.pods, 'pod')}, {spread.ready} ready, with a skew of {spread.skew}.
@@ -34,7 +35,7 @@ function SpreadNow(question: Question): VNode {
               columns={['Domain', 'Pods', 'Ready', '']}
               rows={spread.domains.toSorted((a, b) => Math.sign(b.pods) - Math.sign(a.pods))}
             >
-              {({ name, pods, ready, eligible }) => [
+              {({ name, pods, ready, eligible }): ComponentChildren[] => [
                 name,
                 pods,
                 ready,
@@ -78,10 +79,19 @@ function Story({ history, question }: { history: SpreadHistory; question: Questi
           ))}
         </div>
         <Card title="Each change and its cause">
-          <Table columns={['Time', 'Cause', 'What happened', 'Ready']} rows={points} timeOf={({ time }) => time}>
-            {({ time, sequence, cause, summary, spread }, index) => [
+          <Table
+            columns={['Time', 'Cause', 'What happened', 'Ready']}
+            rows={points.slice(
+              Math.max(
+                points.findIndex(({ spread }) => spread.pods > 0),
+                0,
+              ),
+            )}
+            timeOf={({ time }): string => time}
+          >
+            {({ time, sequence, cause, summary, spread }): ComponentChildren[] => [
               <MomentLink time={time} sequence={sequence} />,
-              index === 0 ? 'Start' : wordsOf(cause),
+              <span class="unbroken">{sequence === points[0]?.sequence ? 'Start' : wordsOf(cause)}</span>,
               summary,
               `${spread.ready}/${spread.pods}`,
             ]}
@@ -100,12 +110,14 @@ function OverTime(question: Question): VNode {
     overStretch.refresh,
   );
   return (
-    <Loaded query={query}>{({ cluster }) => <Story history={cluster.spreadHistory} question={question} />}</Loaded>
+    <Loaded query={query}>
+      {({ cluster }): VNode => <Story history={cluster.spreadHistory} question={question} />}
+    </Loaded>
   );
 }
 
 function Unchosen(): VNode {
-  const findings = useSession().marks.data?.cluster.findings.items ?? [];
+  const findings = findingsIn(useSession().marks.data?.cluster);
   const troubled = findings
     .filter(
       ({ kind, subject }) =>
