@@ -86,7 +86,7 @@ test('the reference names exactly the metrics that are served', async () => {
 test('the limits on a request are stated as they are, in order', () => {
   const rows = page('limits')
     .split('\n## ')[1]!
-    .matchAll(/^\|.*?\| ([\d,]+)( MiB)? \|/gm);
+    .matchAll(/^\|.*?\| ([\d,]+)( MiB)? +\|/gm);
   expect([...rows].map(([, count, unit]) => Number(count!.replaceAll(',', '')) * (unit ? 2 ** 20 : 1))).toEqual(
     Object.values(LIMITS),
   );

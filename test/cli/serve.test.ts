@@ -224,7 +224,9 @@ test('with no cluster, "serve" says so and makes nothing, and "start" serves the
 
 test('with a cluster, "start" watches it', async () => {
   const api = await scriptedServer();
-  const twin = await startTwin(['start'], { env: { KUBECONFIG: api.kubeconfig } });
-  expect(twin.output.stdout).toContain('Watching scripted');
+  const twin = await startTwin(['start', '--cluster', 'prod'], { env: { KUBECONFIG: api.kubeconfig } });
+  expect(twin.output.stdout).toContain('Watching prod');
+  await untilReady(twin);
+  expect(await twin.query('{ clusters { name } }')).toEqual({ clusters: [{ name: 'prod' }] });
   expect((await twin.stop()).status).toBe(0);
 });

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { InputError, listOf } from '../../kube/index.js';
 import { UsageError } from '../exit.js';
-import type { Values } from '../option.js';
+import { option, type Values } from '../option.js';
+import { text } from '../parsers.js';
 import { ALERT_OPTIONS } from '../settings/alerts.js';
 import { CONTEXTS, DATA, KEEP_LITERALS, KUBECONFIG } from '../settings/core.js';
 import { KAFKA_OPTIONS, kafkaSettingsOf } from '../settings/kafka.js';
@@ -16,6 +17,8 @@ export const SERVE_OPTIONS = {
   data: DATA,
   kubeconfig: KUBECONFIG,
   context: CONTEXTS,
+  // A mere flag: a TWIN_CLUSTER that was set for reading must not rename what is recorded.
+  cluster: option('--cluster <name>', 'record the one watched cluster under this name, not that of its context', text),
   watch: WATCH,
   keepLiterals: KEEP_LITERALS,
   ...LISTENING_OPTIONS,
@@ -34,12 +37,17 @@ type ServeOptions = Values<typeof SERVE_OPTIONS>;
 
 /** Undefined when it should watch, and no cluster is set up. It contacts nothing. */
 export async function sourceOf(options: ServeOptions): Promise<Source | undefined> {
-  const { kubeconfig, context: contexts, follow, keepLiterals } = options;
+  const { kubeconfig, context: contexts, cluster, follow, keepLiterals } = options;
   const settings = kafkaSettingsOf(options);
+  if (cluster !== undefined && (settings || !options.watch || contexts.length > 1))
+    throw new UsageError(
+      '--cluster names the one cluster that is watched. To choose among those in Kafka, use --follow.',
+    );
   if (settings) return { type: 'kafka', settings, clusters: follow };
   if (follow.length > 0) throw new UsageError('--follow names clusters in Kafka, so it needs --kafka.');
   if (!options.watch) return { type: 'none' };
-  const clusters = await (await import('../../ingester/index.js')).findClusters({ kubeconfig, contexts });
+  const found = await (await import('../../ingester/index.js')).findClusters({ kubeconfig, contexts });
+  const clusters = found.map((access) => ({ name: cluster ?? access.name, access }));
   return clusters.length > 0 ? { type: 'watch', clusters, keepLiterals } : undefined;
 }
 
@@ -56,7 +64,7 @@ function headlineOf(source: Source, dataPath: string): string {
   if (source.type === 'none') return `Serving ${dataPath}, and watching no cluster.`;
   if (source.type === 'watch')
     return `Watching ${listOf(
-      source.clusters.map(({ name, server }) => `${name} (${server})`),
+      source.clusters.map(({ name, access }) => `${name} (${access.server})`),
       10,
     )}, into ${dataPath}.`;
   return `Following ${listOf(source.clusters, 10) || 'every cluster'} in Kafka, into ${dataPath}.`;

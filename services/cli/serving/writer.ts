@@ -7,10 +7,15 @@ import type { Logger } from '../logger.js';
 import { type Keeping, KeptCluster } from './kept-cluster.js';
 import type { ClusterStatus, WriterStatus } from './status.js';
 
+export interface NamedAccess {
+  readonly name: string;
+  readonly access: ClusterAccess;
+}
+
 /** Where new records come from. Plain data, with credentials in it. */
 export type Source =
   | { readonly type: 'none' }
-  | { readonly type: 'watch'; readonly clusters: readonly ClusterAccess[]; readonly keepLiterals: boolean }
+  | { readonly type: 'watch'; readonly clusters: readonly NamedAccess[]; readonly keepLiterals: boolean }
   | { readonly type: 'kafka'; readonly settings: KafkaSettings; readonly clusters: readonly string[] };
 
 export interface WriterSettings {
@@ -116,10 +121,10 @@ export class Writer {
     }
   }
 
-  private async watch(clusters: readonly ClusterAccess[], keepLiterals: boolean): Promise<void> {
+  private async watch(clusters: readonly NamedAccess[], keepLiterals: boolean): Promise<void> {
     const { watchCluster } = await import('../../ingester/index.js');
-    for (const access of clusters) {
-      const kept = this.openLive(access.name);
+    for (const { name, access } of clusters) {
+      const kept = this.openLive(name);
       if (!kept) continue;
       const { log, logger } = kept;
       const { signal } = this.stopping;
@@ -135,7 +140,7 @@ export class Writer {
         const status = watch.status();
         return { problem: status.problem, watch: status };
       };
-      this.live.set(access.name, { kept, sourceStatus });
+      this.live.set(name, { kept, sourceStatus });
       this.run(watch.done);
     }
   }
