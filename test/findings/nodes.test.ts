@@ -109,7 +109,7 @@ test('exit code 137 is no OOM kill, and a kill at a limit is not the node runnin
 
 test('a node that is full by usage is overloaded though nothing is requested, and hovering is one finding', async () => {
   const { script, a } = cluster();
-  for (const memory of ['30Gi', '28500Mi', '30Gi', '28800Mi']) a.usage(memory) && script.wait(100);
+  for (const memory of ['30Gi', '28700Mi', '30Gi', '28800Mi']) a.usage(memory) && script.wait(100);
   expect(alarms(await script.history())).toEqual(['WARNING NODE_OVERLOADED a']);
   expect(only(await script.history(), 'IMBALANCED').related).toEqual([{ kind: 'Node', name: 'b' }]);
   a.usage('10Gi');
@@ -132,7 +132,7 @@ describe('a pod stuck on a living node', () => {
   test('blames the kubelet, and holds back its StatefulSet', async () => {
     const { script } = cluster();
     script
-      .statefulSet('db', { on: ['a', 'b', 'b'] })
+      .statefulSet('db', { on: ['a', 'b', 'a'] })
       .pod()
       .terminate();
     const history = await script.wait(160).history();
@@ -140,6 +140,31 @@ describe('a pod stuck on a living node', () => {
       ['WARNING STUCK_TERMINATING db-0', 'KUBELET_SLOW', undefined],
       ['WARNING NOT_REPLACED db-0', 'STATEFULSET_WAITS', 'STUCK_TERMINATING'],
     ]);
+  });
+
+  test('is told with its node when many are, and by itself when the others only pass', async () => {
+    const { script } = cluster();
+    const pods = Array.from({ length: 17 }, (_, index) => script.pod(`worker-${index}`).bind('a').ready());
+    pods[0]!.terminate();
+    script.wait(300);
+    for (const pod of pods.slice(1, 9)) pod.terminate();
+    script.wait(20);
+    for (const pod of pods.slice(1, 9)) pod.remove();
+    expect(ever(await script.history(), 'STUCK_TERMINATING').map(brief)).toEqual([
+      'WARNING STUCK_TERMINATING worker-0',
+    ]);
+
+    pods[0]!.remove();
+    for (const pod of pods.slice(9)) pod.terminate();
+    script.wait(300);
+    for (const history of [await script.history(), await script.snapshot()]) {
+      const finding = only(history, 'STUCK_TERMINATING');
+      expect([brief(finding), finding.cause, finding.related.length]).toEqual([
+        'WARNING STUCK_TERMINATING a',
+        'KUBELET_SLOW',
+        8,
+      ]);
+    }
   });
 
   test('has no cause in a dump without nodes', async () => {

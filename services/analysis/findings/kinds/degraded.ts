@@ -100,7 +100,7 @@ function onPod(change: PodChange, exam: Examination): void {
   if (!(isLoss || isCounted || change.flips(isReady) || change.flips(hasFault)) || isBatch(pod) || !change.group)
     return;
   const { group } = change;
-  const mayBegin = isLoss || (isCounted && (listed || !exam.state.controller(group)));
+  const mayBegin = isLoss || (isCounted && (listed || change.siblings.length === 1 || !exam.state.controller(group)));
   if (mayBegin || exam.held(KIND, group))
     exam.review(KIND, group, () => draftOf(group, standingOf(exam.state, group, change.siblings), listed, exam));
 }

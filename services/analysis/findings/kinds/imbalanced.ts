@@ -17,7 +17,7 @@ import type { Examination, Held } from '../examination.js';
 import type { Case, Description, Facts, Rule } from '../rule.js';
 import { rising } from '../stages.js';
 import { rebalanceCommand, sentences, workloadsAbove } from '../words.js';
-import { loadShiftOf } from './node-overloaded.js';
+import { isOverloadedByUsage, loadShiftOf } from './node-overloaded.js';
 
 /** The subject and `roomy` are the proof that it holds, so that most changes need no search. */
 type BalanceFacts = Facts & { readonly roomy: string };
@@ -49,7 +49,10 @@ function findPair(
     .flatMap((node) => (node?.ready ? { node, load: fullness(state, node) } : []))
     .sort((a, b) => b.load - a.load);
   const roomy = loads.filter(({ load, node }) => load < thresholds.idleShare && !node.cordoned).reverse();
-  for (const { node: full } of loads.filter(({ load }) => load > thresholds.overloadShare).slice(0, MOST_TRIED)) {
+  const overloaded = loads.filter(
+    ({ load, node }) => load > thresholds.overloadShare || isOverloadedByUsage(node, exam),
+  );
+  for (const { node: full } of overloaded.slice(0, MOST_TRIED)) {
     const found = roomy.find(({ node }) => movablePods(state, full, node).length > 0);
     if (found) return [full, found.node];
   }

@@ -58,6 +58,10 @@ function examine(nodeName: string, listed: boolean, exam: Examination): void {
   exam.review('NODE_OVERLOADED', nodeRef(nodeName), () => draftOf(nodeName, listed, exam));
 }
 
+export function isOverloadedByUsage(node: Node, exam: Examination): boolean {
+  return exam.held<LoadFacts>('NODE_OVERLOADED', node)?.facts.usageSinceMs !== undefined;
+}
+
 function heldBy(pod: Pod | undefined, resource: 'cpu' | 'memory'): number {
   return pod?.nodeName === undefined || isFinished(pod) ? 0 : (pod.spec.requests[resource] ?? 0);
 }

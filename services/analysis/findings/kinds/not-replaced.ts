@@ -17,9 +17,10 @@ import type { Examination } from '../examination.js';
 import type { FindingCause } from '../finding.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
+import { forceDeletion } from '../stuck-words.js';
 import { kubectl, sentences, workloadsAbove } from '../words.js';
 import { unreadinessOf } from './node-lost.js';
-import { forceDeletion, overdueStages } from './stuck-terminating.js';
+import { overdueStages } from './stuck-terminating.js';
 
 function isAtRisk({ owner }: Pod): boolean {
   return owner === undefined || owner.kind === 'StatefulSet';
@@ -37,12 +38,15 @@ function examine(pod: Pod, exam: Examination): void {
   const node = exam.state.node(pod.nodeName);
   const unready = unreadinessOf(node);
   // A bare pod that someone deleted from a healthy node is not meant to be replaced.
-  const overdue = pod.owner && isTerminating(pod) ? exam.held('STUCK_TERMINATING', pod)?.facts : undefined;
-  const cause = unready || overdue ? causeOf(exam.state, pod) : undefined;
+  const dueMs =
+    pod.owner && isTerminating(pod) && !unready
+      ? (exam.held('STUCK_TERMINATING', pod)?.facts.sinceMs ?? pod.deletionDueMs)
+      : undefined;
+  const cause = unready || dueMs ? causeOf(exam.state, pod) : undefined;
   const lostSinceMs = node && (exam.held('NODE_LOST', node)?.facts.sinceMs ?? unready?.sinceMs);
-  const sinceMs = overdue?.sinceMs ?? lostSinceMs ?? exam.nowMs;
+  const sinceMs = dueMs ?? lostSinceMs ?? exam.nowMs;
   const { blipSeconds, nodeLostSeconds } = exam.thresholds;
-  const stages = overdue
+  const stages = dueMs
     ? overdueStages(sinceMs, exam)
     : rising({ INFO: after(sinceMs, blipSeconds), WARNING: after(sinceMs, nodeLostSeconds) });
   exam.settle('NOT_REPLACED', pod, cause && { stages, facts: { sinceMs, cause, variant: pod.uid } });
