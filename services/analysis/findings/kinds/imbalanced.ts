@@ -41,10 +41,8 @@ function movablePods(state: ClusterState, full: Node, roomy: Node): Pod[] {
     .filter((pod) => pod.owner && isSpreadable(pod) && isEligible(pod.spec, roomy) && fits(pod));
 }
 
-function findPair(
-  nodes: readonly (Node | undefined)[],
-  { state, thresholds }: Examination,
-): [full: Node, roomy: Node] | undefined {
+function findPair(nodes: readonly (Node | undefined)[], exam: Examination): [full: Node, roomy: Node] | undefined {
+  const { state, thresholds } = exam;
   const loads = nodes
     .flatMap((node) => (node?.ready ? { node, load: fullness(state, node) } : []))
     .sort((a, b) => b.load - a.load);
