@@ -1,0 +1,74 @@
+image:
+  # No image is published: build the Dockerfile, and push it where the cluster can pull.
+  repository: cluster-twin
+  # Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# The cluster's name in answers and alerts. Default: in-cluster. With Kafka it is required, and unique in the fleet.
+clusterName: ""
+
+# The twin's configuration file (docs/configuration.md). It lands in a ConfigMap: name secrets by file, from `secrets`.
+config: {}
+
+# Secrets of this namespace, each mounted at /etc/twin/secrets/NAME.
+secrets: []
+
+# More environment variables, as in a container's `env`.
+env: []
+
+auth:
+  # A Secret with the API's bearer token under the key `token`. Default: one is made at install, and kept at upgrades.
+  existingSecret: ""
+
+tls:
+  # A Secret of type kubernetes.io/tls, to serve HTTPS.
+  existingSecret: ""
+
+kafka:
+  # As host:port. With any, an ingester writes this cluster to Kafka, and the servers follow Kafka.
+  # TLS and SASL are set in `config`, with the kafka… keys.
+  brokers: []
+
+server:
+  # With Kafka, false leaves only the ingester.
+  enabled: true
+  # More than one needs Kafka.
+  replicas: 1
+  resources:
+    requests: { cpu: 250m, memory: 512Mi }
+  persistence:
+    # Without it, the history is lost with the pod.
+    enabled: true
+    # A quarter more than the twin's retentionSize, which is 10GB for each cluster by default.
+    size: 12Gi
+    storageClass: ""
+
+ingester:
+  # With Kafka, false leaves only the servers, with no rights in this cluster.
+  enabled: true
+  resources:
+    requests: { cpu: 100m, memory: 256Mi }
+
+service:
+  type: ClusterIP
+  port: 4000
+
+serviceAccount:
+  annotations: {}
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 1000
+  runAsGroup: 1000
+  fsGroup: 1000
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: { type: RuntimeDefault }
+
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
