@@ -39,6 +39,8 @@ const MOST_TAIL_BYTES = 8 * BLOCK_BYTES;
  * thread pool, so they take turns, and appends go on between their transactions.
  */
 export class SqliteLog extends SqliteLogReader implements LogWriter {
+  /** Inside `atomically`: sees each batch, also as a JSON array. The append waits for it, and fails with it. */
+  onAppend?: (records: readonly LogRecord[], recordsJson: string) => Promise<void>;
   private readonly tail = new Tail(this.tables);
   private readonly keeper = new SummaryKeeper(this.tables, this);
   private segmentWriter?: SegmentWriter;
@@ -69,7 +71,10 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
     this.commit(records, resumeVersions, () => {
       if (!segmentWriter) for (const line of lines) this.tables.insertInTail(line);
     });
-    if (segmentWriter) return segmentWriter.add(lines);
+    if (segmentWriter) {
+      await segmentWriter.add(lines);
+      return this.onAppend?.(records, `[${lines.map(({ text }) => text).join(',')}]`);
+    }
     for (const line of lines) tail.bytes += line.text.length;
     if (tail.bytes >= BLOCK_BYTES) this.tidying ??= this.tidy();
     if (tail.bytes >= MOST_TAIL_BYTES) await this.tidying;
