@@ -1,12 +1,19 @@
+import { statSync } from 'node:fs';
 import { InputError, messageOf } from '../kube/index.js';
 import { DataFolder, isCorruption, OlderFormatError, type SqliteLogReader } from '../log/index.js';
 import { HistoryReader } from '../projector/index.js';
 import type { Clusters } from './context.js';
 
+interface Files {
+  readonly reader: HistoryReader;
+  readonly log: SqliteLogReader;
+  readonly logFileId: bigint;
+}
+
 /** Reads a data folder beside whoever writes it. A cluster's files are opened when it is first asked about. */
 export class FolderClusters implements Clusters {
   private readonly folder: DataFolder;
-  private readonly opened = new Map<string, { reader: HistoryReader; log: SqliteLogReader }>();
+  private readonly opened = new Map<string, Files>();
 
   constructor(path: string) {
     this.folder = DataFolder.forReading(path);
@@ -17,10 +24,10 @@ export class FolderClusters implements Clusters {
   }
 
   newest(name: string): ReturnType<Clusters['newest']> {
-    const files = this.opened.get(name) ?? this.open(name);
+    const { reader, log } = this.filesOf(name);
     try {
-      const history = files?.reader.head();
-      return files && history && { history, log: files.log };
+      const history = reader.head();
+      return history && { history, log };
     } catch (error) {
       // The writer is creating the file at this moment.
       if (error instanceof OlderFormatError) return undefined;
@@ -30,17 +37,25 @@ export class FolderClusters implements Clusters {
   }
 
   close(): void {
-    for (const { reader, log } of this.opened.values()) {
-      reader.close();
-      log.close();
-    }
-    this.opened.clear();
+    for (const name of this.opened.keys()) this.forget(name);
   }
 
-  private open(name: string): { reader: HistoryReader; log: SqliteLogReader } | undefined {
-    if (!this.names().includes(name)) return undefined;
-    const files = { reader: HistoryReader.open(this.folder.historyPath(name), name), log: this.folder.readLog(name) };
+  private filesOf(name: string): Files {
+    // The cluster's folder may have been removed and imported anew, or restored from a backup.
+    const logFileId = statSync(this.folder.logPath(name), { bigint: true }).ino;
+    const known = this.opened.get(name);
+    if (known?.logFileId === logFileId) return known;
+    this.forget(name);
+    const reader = HistoryReader.open(this.folder.historyPath(name), name);
+    const files = { reader, log: this.folder.readLog(name), logFileId };
     this.opened.set(name, files);
     return files;
+  }
+
+  private forget(name: string): void {
+    const files = this.opened.get(name);
+    this.opened.delete(name);
+    files?.reader.close();
+    files?.log.close();
   }
 }

@@ -80,6 +80,8 @@ async function dispatch(given: readonly string[]): Promise<void> {
   const { description, version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
   const program = new Commander('twin').description(description).version(version).enablePositionalOptions();
   program.exitOverride().helpCommand(true).addHelpText('after', FIRST_STEPS);
+  // A misspelt `--webhook=URL` must not put the address in a pod's log.
+  program.configureOutput({ outputError: (text, write) => write(printable(text.replace(/('--[\w-]+)=.*'/, "$1'"))) });
   let words = nameFirst(given, Object.values(COMMANDS).flatMap(Object.keys));
   const named = words[words[0] === 'help' ? 1 : 0];
   for (const [heading, commands] of Object.entries(COMMANDS))

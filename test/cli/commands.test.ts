@@ -131,6 +131,7 @@ test.each<[string[], number, string]>([
   [['get', 'pods', '--at', '2026-01-01T00:00:00'], 2, '--at: The time "2026-01-01T00:00:00" has no offset'],
   [['get', 'pods', '-l', 'a in b'], 2, '--selector'],
   [['get', 'pods', '--data', 'x', '--server', 'http://127.0.0.1:1'], 2, 'one source'],
+  [['serve', '--webhok=https://hooks.example/secret'], 2, "unknown option '--webhok'"],
   [['diff'], 2, '--since 1h'],
   [['get', 'pods'], 1, 'no data folder'],
   [['get', 'pods', 'nobody', ...DRAIN], 1, 'No pod "nobody"'],

@@ -97,7 +97,8 @@ describe('a watching twin', async () => {
     api.cluster.pod('meanwhile');
     await until('the pod', () => hasPod(twin, 'meanwhile'));
     expect((await call(`${twin.url}/healthz`)).status).toBe(200);
-    expect([settled, await metric(twin.url, 'twin_queries_waiting')]).toEqual([0, 1]);
+    await until('the third to be all that waits', async () => (await metric(twin.url, 'twin_queries_waiting')) === 1);
+    expect(settled).toBe(0);
     leaving.abort();
     await until('abandoned queries to stop', async () => (await metric(twin.url, 'twin_queries_running')) === 0);
   });
@@ -188,6 +189,10 @@ test('without a watch it makes a missing history, and serves what is imported me
   const twin = await startTwin(['serve', '--data', data, '--no-watch']);
   expect((await runTwin(['import', recordingPath('healthy'), '--data', data, '--cluster', 'later'])).status).toBe(0);
   expect(await twin.query('{ clusters { name } }')).toEqual({ clusters: [{ name: 'later' }, { name: 'oom' }] });
+  rmSync(join(data, 'later'), { recursive: true });
+  await runTwin(['import', recordingPath('new-node'), '--data', data, '--cluster', 'later']);
+  const NODES = '{ cluster(name: "later") { nodes { items { name manifest } } } }';
+  expect(await twin.response(NODES)).toEqual(JSON.parse((await runTwin(['query', NODES, '--data', data])).stdout));
   const taken = await runTwin(['serve', '--data', data, '--no-watch', '--port', new URL(twin.url).port]);
   expect(taken).toMatchObject({ status: 1, stderr: expect.stringContaining('is in use') });
   await twin.stop();

@@ -31,7 +31,8 @@ export const resolvers: Resolvers = {
     changes: (asked, { since, filter, newestFirst, first, after }) => {
       const { view, place } = resume(asked, { first, after });
       const wanted = entryFilterOf(filter);
-      const whole = { after: sequenceSince(view, since) };
+      // What retention kept from before its baseline are last versions, not changes.
+      const whole = { after: sequenceSince(view, since) ?? view.log.baseline()?.position.sequence };
       const rest = place === undefined ? {} : newestFirst ? { upTo: place - 1 } : { after: place };
       const entries = view.history.entries(wanted, { ...whole, ...rest, newestFirst, limit: first + 1 });
       const last = entries.slice(0, first).at(-1);
