@@ -82,15 +82,17 @@ export function Choice({ label, name, value, options }: ChoiceProps): VNode {
 
 /** A text field whose value lives in the address. */
 export function Filter({ name, label }: { name: keyof Place; label: string }): VNode {
-  const value = useSession().place[name];
+  const value = useSession().place[name] ?? '';
+  const [typed, setTyped] = useState(value);
+  useEffect(() => setTyped(value), [value]);
   return (
     <input
-      key={value}
       type="search"
       aria-label={label}
       placeholder={label}
       spellcheck={false}
-      defaultValue={value}
+      value={typed}
+      onInput={(event): void => setTyped(event.currentTarget.value)}
       onChange={(event): void => go({ [name]: event.currentTarget.value.trim() })}
     />
   );

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { EvidenceFieldsFragment, OutageFieldsFragment } from '../api/generated/operations.js';
 import { formatCount, formatDuration, formatPercent, wordsOf } from '../format.js';
-import type { Place } from '../place.js';
+import { type Place, slide } from '../place.js';
 import { useSession } from '../timeline/session.js';
 import { Link, MomentLink, RefLink, Time } from './links.js';
 import { HEALTH_LOOKS, type Look, type MapHealth, type Tone } from './looks.js';
@@ -49,6 +49,15 @@ export function Card({
       )}
       {children}
     </section>
+  );
+}
+
+/** Around what was chosen by default: a click inside makes it the choice, so that it stays when the moment moves. */
+export function Chosen({ place, children }: { place: Place; children: ComponentChildren }): VNode {
+  return (
+    <div class="chosen-part" onClickCapture={(): void => slide(place)}>
+      {children}
+    </div>
   );
 }
 
@@ -163,8 +172,7 @@ export function Table<Row>({ columns, rows, timeOf, children }: TableProps<Row>)
   );
 }
 
-/** `of` stays chosen when the moment moves. */
-export function EvidenceList({ evidence, of }: { evidence: readonly EvidenceFieldsFragment[]; of?: Place }): VNode {
+export function EvidenceList({ evidence }: { evidence: readonly EvidenceFieldsFragment[] }): VNode {
   const { timeMs, place } = useSession();
   const [shown, more] = useFirst(evidence, 12);
   return (
@@ -172,11 +180,7 @@ export function EvidenceList({ evidence, of }: { evidence: readonly EvidenceFiel
       <ol class="evidence">
         {shown.map(({ sequence, time, subject, summary }) => (
           <li key={`${sequence} ${subject.name} ${summary}`} class={Date.parse(time) > timeMs ? 'later' : undefined}>
-            <Link
-              to={{ ...of, at: String(sequence) }}
-              title="Go to this moment"
-              current={place.at === String(sequence)}
-            >
+            <Link to={{ at: String(sequence) }} title="Go to this moment" current={place.at === String(sequence)}>
               <Time time={time} />
               <span>{summary}</span>
             </Link>

@@ -147,7 +147,7 @@ export function CascadeDetail({ cascade }: { cascade: Cascade }): VNode {
       </Card>
       <Outages outages={cascade.outages} />
       <Card title="Evidence">
-        <EvidenceList evidence={cascade.evidence} of={{ cascade: cascade.id }} />
+        <EvidenceList evidence={cascade.evidence} />
       </Card>
     </div>
   );

@@ -4,7 +4,7 @@ import { useQuery } from '../../api/use-query.js';
 import { listOf, wordsOf } from '../../format.js';
 import { useSession } from '../../timeline/session.js';
 import { Link, Time } from '../../ui/links.js';
-import { Page, useFirst } from '../../ui/parts.js';
+import { Chosen, Page, useFirst } from '../../ui/parts.js';
 import { Empty, Loaded } from '../../ui/states.js';
 import { CascadeDetail } from './cascade-detail.js';
 
@@ -64,7 +64,9 @@ export function CascadesView(): VNode {
                 </ul>
                 {more}
               </nav>
-              <ChosenCascade key={chosen} id={chosen} />
+              <Chosen place={{ cascade: chosen }}>
+                <ChosenCascade key={chosen} id={chosen} />
+              </Chosen>
             </div>
           )
         }

@@ -141,7 +141,7 @@ function Detail({ finding }: { finding: Finding }): VNode {
       {remedy && <h3>What to do</h3>}
       {remedy && <Remedy text={remedy} />}
       {evidence.length > 0 && <h3>Evidence</h3>}
-      <EvidenceList evidence={evidence} of={{ finding: finding.id }} />
+      <EvidenceList evidence={evidence} />
       <Refs title="Affects" refs={finding.affected} />
       <Refs title="Related" refs={finding.related} />
       <Caveats caveats={finding.caveats} />

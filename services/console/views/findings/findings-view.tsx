@@ -12,7 +12,7 @@ import { useSession } from '../../timeline/session.js';
 import { Filter } from '../../ui/controls.js';
 import { Link, Time } from '../../ui/links.js';
 import { SEVERITY_LOOKS, totalOf, unfinishedOf } from '../../ui/looks.js';
-import { LookBadge, Page, Stat, useFirst } from '../../ui/parts.js';
+import { Chosen, LookBadge, Page, Stat, useFirst } from '../../ui/parts.js';
 import { Empty, Loaded, Note } from '../../ui/states.js';
 import { FindingDetail } from './finding-detail.js';
 
@@ -138,7 +138,9 @@ function Findings({ answer }: { answer: Answer }): VNode {
           </Note>
         )}
       </div>
-      <FindingDetail key={chosen} id={chosen} />
+      <Chosen place={{ finding: chosen }}>
+        <FindingDetail key={chosen} id={chosen} />
+      </Chosen>
     </div>
   );
 }
