@@ -5,7 +5,7 @@ import { messageOf } from '../kube/index.js';
 import { ALERTS_FILE, AlertStore } from './alert-store.js';
 import { Follower } from './follower.js';
 import { Ledger } from './ledger.js';
-import { GENERATED_SECRET_FILE, type Receiver, receiverConfigsOf, receiverOf, type Surroundings } from './receivers.js';
+import { generatedSecretPath, type Receiver, receiverConfigsOf, receiverOf, type Surroundings } from './receivers.js';
 import { type Deliveries, type Logger, Sender } from './sender.js';
 import type { AlertSettings } from './settings.js';
 
@@ -37,11 +37,11 @@ function ownReceivers(options: AlerterOptions): Receiver[] {
   const isSender = sender === undefined || sender === hostname();
   if (!isSender) logger.info({ sender, hostname: hostname() }, 'another replica sends to webhooks and Slack');
   const configs = receiverConfigsOf(settings).filter(({ type }) => isSender || type === 'alertmanager');
-  for (const { name, type, secret, secretFile } of configs) {
-    const isGenerated = type === 'webhook' && !secret && !secretFile;
-    const signing = isGenerated ? { signingSecretFile: join(dataDirectory, GENERATED_SECRET_FILE) } : {};
-    logger.info({ receiver: name, type, ...signing }, 'sending alerts');
-  }
+  for (const config of configs)
+    logger.info(
+      { receiver: config.name, type: config.type, secretFile: generatedSecretPath(config, dataDirectory) },
+      'sending alerts',
+    );
   return configs.map((config) => receiverOf(config, options));
 }
 

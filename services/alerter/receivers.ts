@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
+import { decodeBuffer } from 'encoding-sniffer';
 import { InputError } from '../kube/index.js';
 import { alertmanagerChannel } from './channels/alertmanager.js';
 import type { Channel } from './channels/channel.js';
@@ -53,7 +54,7 @@ function refusal({ name }: ReceiverConfig, problem: string): InputError {
 
 function readSetting(config: ReceiverConfig, setting: string, path: string): string {
   try {
-    return readFileSync(path, 'utf8').trim();
+    return decodeBuffer(readFileSync(path), { defaultEncoding: 'utf-8', maxBytes: 3 }).trim();
   } catch (error) {
     // The path is left out, in case the secret itself was given in its place.
     throw refusal(config, `cannot read its ${setting} (${(error as NodeJS.ErrnoException).code})`);
@@ -62,23 +63,31 @@ function readSetting(config: ReceiverConfig, setting: string, path: string): str
 
 function addressOf(config: ReceiverConfig): URL {
   const text = config.urlFile ? readSetting(config, 'urlFile', config.urlFile) : (config.url ?? '');
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  // The parser would drop line breaks, and so join two lines into one wrong address.
+  const url = URL.canParse(text) && !/\s/.test(text) ? new URL(text) : undefined;
   if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
-  throw refusal(config, 'its address must be a URL that starts with http:// or https://');
+  throw refusal(config, 'its address must be one URL, which starts with http:// or https://');
 }
 
-function generatedSecretFile(dataDirectory: string): string {
-  const path = join(dataDirectory, GENERATED_SECRET_FILE);
-  mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
-  if (!existsSync(path))
-    writeFileSync(path, `whsec_${randomBytes(32).toString('base64')}\n`, { mode: 0o600, flush: true });
-  return path;
+/** Where the twin keeps the secret that it makes for a webhook that has none. Undefined for any other receiver. */
+export function generatedSecretPath(
+  { type, secret, secretFile }: ReceiverConfig,
+  dataDirectory: string,
+): string | undefined {
+  return type === 'webhook' && !secret && !secretFile ? join(dataDirectory, GENERATED_SECRET_FILE) : undefined;
+}
+
+function generateSecret(path: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileSync(path, `whsec_${randomBytes(32).toString('base64')}\n`, { mode: 0o600, flush: true });
 }
 
 /** A file may hold several secrets, one a line, while they are being rotated. */
 function signingKeysOf(config: ReceiverConfig, dataDirectory: string): Buffer[] {
-  const text =
-    config.secret ?? readSetting(config, 'secretFile', config.secretFile ?? generatedSecretFile(dataDirectory));
+  const generated = generatedSecretPath(config, dataDirectory);
+  if (generated && !existsSync(generated)) generateSecret(generated);
+  const path = config.secretFile ?? generated;
+  const text = path ? readSetting(config, 'secretFile', path) : (config.secret ?? '');
   return text
     .trim()
     .split(/\s+/)

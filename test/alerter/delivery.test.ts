@@ -110,7 +110,7 @@ test('without a secret, one is made and kept private', async () => {
 test('while secrets are rotated, either one verifies', async () => {
   const next = `whsec_${Buffer.alloc(32, 'next').toString('base64')}`;
   const webhookSecretFile = join(dataDirectory, 'secrets');
-  writeFileSync(webhookSecretFile, `\ufeff${SECRET}\r\n${next}\r\n`);
+  writeFileSync(webhookSecretFile, `\ufeff${SECRET}\r\n${next}\r\n`, 'utf16le');
   const hook = await receiver();
   alerterAt(300, { webhook: [hook.url], webhookSecretFile });
   const { body, headers } = await until('a message', () => hook.requests[0]);
@@ -228,6 +228,7 @@ test('no address, secret or header reaches a log or an error', async () => {
   const faults = [
     { url: 'hush' },
     { url: 'ftp://hush' },
+    { url: `${refusing.url}/hush\nhush` },
     { urlFile: '/hush' },
     { url: refusing.url, secret: 'hush!' },
     { url: refusing.url, headers: { key: 'hush\nhush' } },

@@ -2,6 +2,7 @@ import {
   type BacktestNotice,
   backtest,
   DEFAULT_ROUTE,
+  generatedSecretPath,
   type Routed,
   receiverConfigsOf,
   receiverOf,
@@ -64,9 +65,10 @@ const test: Action = defineCommand({
       dataDirectory: options.data,
       consoleUrl: options.externalUrl ?? `http://127.0.0.1:${options.port}`,
     };
-    const receivers = chosen(receiverConfigsOf(options), options.receiver).map((config) =>
-      receiverOf(config, surroundings),
-    );
+    const configs = chosen(receiverConfigsOf(options), options.receiver);
+    const receivers = configs.map((config) => receiverOf(config, surroundings));
+    const generated = configs.map((config) => generatedSecretPath(config, options.data)).find(Boolean);
+    if (generated) remark(`Webhooks without a secret of their own are signed with the one in ${generated}.`);
     const results = await Promise.all(
       receivers.map(async (receiver) => {
         const failure = await sendSample(receiver, options.cluster ?? 'test');
