@@ -14,6 +14,7 @@ import { Backoff, pause } from './timing.js';
 const LIST_ATTEMPTS = 3;
 const LONGEST_UNNOTICED_STOP_MS = 15_000;
 const TICKS_PER_LEASE_READ = 4;
+export const STUCK_APPEND: string = 'an append to the log is not finishing';
 const REWOUND = "the API server's versions went back, as after a restore from a backup";
 
 /** One stretch of contact with the API server: bring the log level with it, then follow it. */
@@ -130,7 +131,11 @@ export class Session implements Connection {
     const { recorder, timing } = context;
     for (let lastMs = context.now(); !signal.aborted; await pause(timing.tickMs, signal)) {
       const nowMs = context.now();
-      if (nowMs - lastMs > LONGEST_UNNOTICED_STOP_MS) this.noteStop(lastMs, nowMs);
+      const { lagMs } = context.appender;
+      if (nowMs - lastMs > LONGEST_UNNOTICED_STOP_MS) {
+        return this.noteStop(lastMs, `the twin stood still for ${formatDuration(nowMs - lastMs)}, or its clock jumped`);
+      }
+      if (lagMs > timing.stuckAppendMs) return this.noteStop(Math.floor(nowMs - lagMs), STUCK_APPEND);
       lastMs = nowMs;
       const quietMs = nowMs - (context.contactMs ?? 0);
       if (quietMs >= timing.quietMs || nowMs - this.checkedMs >= timing.checkMs) void this.check();
@@ -139,10 +144,9 @@ export class Session implements Connection {
     }
   }
 
-  /** Connections seldom survive a laptop's sleep, and whatever they still bring is late. */
-  private noteStop(fromMs: number, toMs: number): void {
-    const reason = `the twin stood still for ${formatDuration(toMs - fromMs)}, or its clock jumped ahead`;
-    for (const feed of this.feeds) feed.interrupt({ sinceMs: fromMs, reason, isCertain: true });
+  /** Whatever the watches still bring is late, and connections seldom survive a laptop's sleep. */
+  private noteStop(sinceMs: number, reason: string): void {
+    for (const feed of this.feeds) feed.interrupt({ sinceMs, reason, isCertain: true });
     this.end(new Error(reason));
   }
 

@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, numberOf, textOf } from '../../kube/index.js';
+import { type Fields, fieldsOf, messageOf, numberOf, textOf } from '../../kube/index.js';
 import { compareVersions } from '../record/versions.js';
 import { ApiError, hasStatus, UnreadableError } from './client/api-error.js';
 import { parseFields } from './client/transport.js';
@@ -56,18 +56,25 @@ export async function watch(connection: Connection, feed: Feed): Promise<boolean
     feed.flow();
     context.noteCoverage();
   };
-  if (isLevel(context, feed) || isBlip(context, feed)) flow();
+  // Being accepted proves nothing: the first thing in the stream may be an error.
   let quiet = setTimeout(flow, timing.backlogQuietMs);
   try {
     for await (const lines of batches) {
       clearTimeout(quiet);
       for (const line of lines) apply(context, feed, line);
       prove(context, feed);
-      if (isLevel(context, feed)) flow();
+      if (isLevel(context, feed) || isBlip(context, feed)) flow();
       await appender.submit();
       signal.throwIfAborted();
       if (!feed.isFlowing) quiet = setTimeout(flow, timing.backlogQuietMs);
     }
+  } catch (error) {
+    // It may have been a change, and a watch from the same version would only bring it again.
+    if (error instanceof UnreadableError) {
+      context.counts.malformed++;
+      forgetVersion(context, feed);
+    }
+    throw error;
   } finally {
     clearTimeout(quiet);
   }
@@ -98,14 +105,11 @@ function apply(context: Context, feed: Feed, line: string): void {
   const event = parseFields(line);
   const error = errorIn(event);
   if (error) throw error;
+  if (!event) throw new UnreadableError('the API server sent a watch event that is not JSON');
   try {
-    if (!event) throw new UnreadableError('the API server sent a watch event that is not JSON');
     record(context, feed, event);
   } catch (fault) {
-    // It may have been a change, and a watch from the same version would only bring it again.
-    context.counts.malformed++;
-    forgetVersion(context, feed);
-    throw fault;
+    throw new UnreadableError(`a watch event could not be recorded: ${messageOf(fault)}`);
   }
 }
 

@@ -14,6 +14,7 @@ export interface Timing {
   /** The API server is checked when no watch has spoken for `quietMs`, and in any case every `checkMs`. */
   readonly quietMs: number;
   readonly checkMs: number;
+  readonly stuckAppendMs: number;
   readonly firstRetryMs: number;
   readonly longestRetryMs: number;
   readonly refusedRetryMs: number;
@@ -29,6 +30,7 @@ export const DEFAULT_TIMING: Timing = {
   blipMs: 2000,
   quietMs: 4000,
   checkMs: 30_000,
+  stuckAppendMs: 15_000,
   firstRetryMs: 200,
   longestRetryMs: 15_000,
   refusedRetryMs: 60_000,

@@ -9,7 +9,7 @@ import type { Context, WatchCounts } from './context.js';
 import { CoverageKeeper } from './coverage-keeper.js';
 import { Feed } from './feed.js';
 import { WrongClusterError } from './identity.js';
-import { Session } from './session.js';
+import { Session, STUCK_APPEND } from './session.js';
 import { Backoff, DEFAULT_TIMING, pause, type Timing } from './timing.js';
 
 export interface WatchOptions {
@@ -88,14 +88,15 @@ class Watcher implements Watch, Context {
   }
 
   status(): WatchStatus {
-    const { failure } = this.appender;
-    const paused = failure && messageOf(failure.error);
+    const { failure, lagMs } = this.appender;
+    const stuck = lagMs > this.timing.stuckAppendMs ? STUCK_APPEND : undefined;
+    const paused = failure ? messageOf(failure.error) : stuck;
     const outages = this.feeds.flatMap((feed) => (feed.isRequired ? (feed.outage ?? []) : []));
     const problem = paused ?? this.problem();
     return {
       caughtUp: problem === undefined,
       lastContactMs: this.contactMs,
-      lagMs: Math.round(Math.max(this.appender.lagMs, ...outages.map(({ sinceMs }) => this.now() - sinceMs))),
+      lagMs: Math.round(Math.max(lagMs, ...outages.map(({ sinceMs }) => this.now() - sinceMs))),
       paused,
       problem,
       leftOut: this.feeds.flatMap(({ name, isCovered, isRequired, outage }) =>
@@ -154,7 +155,7 @@ class Watcher implements Watch, Context {
     signal.addEventListener('abort', stop);
     try {
       while (!signal.aborted) {
-        if (this.appender.failure) await this.appender.drain();
+        if (this.recorder.pendingCount > 0 || this.appender.failure) await this.appender.drain();
         const startedMs = performance.now();
         const cause = this.appender.failure ? this.appender.failure.error : await this.runSession();
         if (cause instanceof WrongClusterError || cause instanceof WriterFencedError) throw cause;

@@ -39,7 +39,7 @@ async function readDocument(file: string): Promise<Fields> {
     throw new InputError(`Cannot read the kubeconfig ${file}: ${messageOf(error)}`);
   });
   const [{ parseDocument }, { decodeBuffer }] = await Promise.all([import('yaml'), import('encoding-sniffer')]);
-  const text = decodeBuffer(bytes, { defaultEncoding: 'utf-8' });
+  const text = decodeBuffer(bytes, { defaultEncoding: 'utf-8', maxBytes: 3 });
   const document = parseDocument(text, { version: '1.1', uniqueKeys: false });
   const [fault] = document.errors;
   // The parser's own message quotes the line, which may hold a token.
