@@ -17,7 +17,7 @@ type Entry = Omit<Action, 'wave'>;
 
 function destinationOf({ to, alternatives }: Move): string {
   if (to === undefined) return '';
-  return alternatives.length > 0 ? `, to ${to} (or ${listOf(alternatives)}, which tie with it)` : `, to ${to}`;
+  return alternatives.length > 0 ? `, to ${to} (tied with ${listOf(alternatives)})` : `, to ${to}`;
 }
 
 /** Writes a plan's actions in order, with as few cordons and waits as keep each prediction true. */

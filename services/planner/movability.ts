@@ -1,5 +1,6 @@
 import {
   type ClusterState,
+  isActive,
   isReady,
   type Labels,
   ownerChain,
@@ -71,7 +72,10 @@ export function objectionToBalancing(state: ClusterState, pod: Pod, profiles: Sc
   if (succession === 'NEVER') return 'has no controller that would replace it';
   if (succession === 'UNKNOWN') return `is run by a ${pod.owner?.kind}, whose operator is not modelled`;
   if (isCritical(pod)) return 'is system-critical';
-  if (!servingGroupOf(state, pod)) return 'runs to completion, and would lose its work';
+  const workload = servingGroupOf(state, pod);
+  if (!workload) return 'runs to completion, and would lose its work';
+  if (podsOf(state, workload).some((other) => isActive(other) && other.owner?.name !== pod.owner?.name))
+    return 'is part of a rollout that is under way';
   if (pod.phase !== 'Running') return 'is still starting';
   return state.node(pod.nodeName)?.annotations?.[KARPENTER_KEEP] === 'true'
     ? `is on a node with the annotation ${KARPENTER_KEEP}`

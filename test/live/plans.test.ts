@@ -73,6 +73,21 @@ describe('each on a cluster of its own', () => {
     expect(JSON.parse((await twin('rebalance', '-o', 'json')).stdout).actions).toEqual([]);
   });
 
+  test('--every mends a pile-up a few moves at a time, until it is stopped', async () => {
+    lab = await startLab();
+    await addNodes(['node-1'], { memory: '8Gi' });
+    await lab.namespace('shop');
+    await lab.workload('deployments', 'shop', 'web', 8, { memory: '1Gi' });
+    await lab.settled('shop', 'web', 8);
+    await addNodes(['node-2'], { memory: '8Gi' });
+    const words = ['rebalance', '--apply', '--yes', '--every', '1s', '--max-moves', '1', '--max-load', '65%'];
+    const { child, output, ended } = spawnTwin([...words, '--kubeconfig', lab.kubeconfig]);
+    await until('a round with nothing to do', async () => output.stdout.includes('Nothing to do'));
+    child.kill('SIGTERM');
+    expect([(await ended).status, output.stderr.match(/Done: 1 move,/g)?.length]).toEqual([0, 3]);
+    expect(await layout('shop', 'web', ['node-1', 'node-2'])).toEqual([5, 3]);
+  });
+
   test('a rolling drain keeps every workload served, one of a single replica too, and ends evenly', async () => {
     lab = await startLab();
     const names = ['node-1', 'node-2', 'node-3'];

@@ -68,10 +68,9 @@ test('by usage, a cordon keeps the scheduler from the node that only looks empty
     .usage('8Gi');
   const plan = rebalancePlan(await stateOf(script), { basis: 'USAGE' });
   expect(steps(plan)).toEqual([
-    'CORDON full',
     'CORDON looks-empty',
     'REPLACE_THEN_EVICT',
-    'UNCORDON full',
+
     'UNCORDON looks-empty',
   ]);
   expect(balance(plan.after, 'USAGE')).toMatchObject({ maxLoad: 25 / 32, minLoad: 9 / 32 });
@@ -84,6 +83,13 @@ test('a pile-up is spread evenly, and a Service over several owners is one too',
   for (const name of ['other/one', 'other/two']) script.deployment(name, { on: ['b'], labels: { tier: 'db' } });
   script.service('other/db', { tier: 'db' });
   expect(rebalancePlan(await stateOf(script), { namespace: 'other' }).moves).toMatchObject([{ from: 'b', to: 'c' }]);
+});
+
+test('a Deployment in mid-rollout is left alone', async () => {
+  const script = cluster('a', 'b');
+  const web = script.deployment('web', { on: ['a', 'a'] }).rollOut();
+  web.run('a');
+  expect(rebalancePlan(await stateOf(script)).unresolved[0]!.reason).toContain('rollout');
 });
 
 describe('drainPlan', () => {

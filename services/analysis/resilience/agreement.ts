@@ -60,7 +60,7 @@ function passesAlong(sandbox: Sandbox, passes: () => boolean, edits: readonly ((
  */
 function isExcused(history: History, sandbox: Sandbox, binding: Change<Pod>, pod: Pod, reason: string): boolean {
   const nodeName = binding.model.nodeName ?? '';
-  const passes = (): boolean => !sandbox.state.node(nodeName) || !objectionTo(sandbox, pod, nodeName);
+  const passes = (): boolean => sandbox.state.node(nodeName) !== undefined && !objectionTo(sandbox, pod, nodeName);
   const after = history.positionAt(binding.timeMs - SKEW_MS)?.sequence ?? history.start.sequence;
   const upTo = history.positionAt(binding.timeMs + SKEW_MS)?.sequence;
   const eitherWay = (changes: readonly Change[]): boolean => {

@@ -33,7 +33,11 @@ const OPTIONS = {
     integer(0),
   ),
   namespace: option('-n, --namespace <name>', 'move only pods of this namespace', text),
-  every: option('--every <duration>', 'with --apply: go on until stopped, with this pause between rounds', duration),
+  every: option(
+    '--every <duration>',
+    'with --apply --yes: go on until stopped, with this pause between rounds',
+    duration,
+  ),
   ...PLAN_OPTIONS,
   ...FILE_OPTIONS,
 } as const;
@@ -105,8 +109,8 @@ const command: Command = defineCommand({
   },
   async run(invocation): Promise<void> {
     const { options, operands } = invocation;
-    if (options.every !== undefined && !(options.apply && options.every >= SHORTEST_INTERVAL_MS))
-      throw new UsageError('--every needs --apply, and a pause of at least 1s.');
+    if (options.every !== undefined && !(options.apply && options.yes && options.every >= SHORTEST_INTERVAL_MS))
+      throw new UsageError('--every needs --apply and --yes, and a pause of at least 1s.');
     if (options.apply && operands.length > 0)
       throw new UsageError('--apply plans from the cluster itself, not from files.');
     if (!options.apply && (operands.length > 0 || hasTwin(invocation))) return askTwin(invocation);

@@ -6,6 +6,10 @@ import { replicaGroupsIn } from '../groups.js';
 import type { Wish } from '../relocation.js';
 import { hasRequiredSpread } from '../safeguards.js';
 
+const ASSUMED_ENFORCED =
+  'Nothing recorded shows the scheduler to ignore anti-affinity, so the plan takes it to be enforced. If it is not, ' +
+  'the pods may come back.';
+
 /** A rule matters more than a concentration, which matters more than load. */
 function wishesOf(balancer: Balancer, pod: Pod, wish: Wish): Wish[] {
   return balancer.preferringRoom(pod, [wish, { ...wish, mayConcentrate: true }]);
@@ -28,6 +32,8 @@ function separate(balancer: Balancer, conflicting: readonly Pod[]): string | und
       reason: 'breaks a required anti-affinity rule',
       mayInterrupt: true,
     });
+    if (!obstacle && !draft.sandbox.attempt(pods[0] as Pod).profile.filtersOff.includes('InterPodAffinity'))
+      draft.forecast.caveats.add(ASSUMED_ENFORCED);
     if (obstacle)
       return `${listOf(opposed.map(qualifiedName))} stay together against a required anti-affinity rule: ${obstacle}`;
   }
