@@ -1,6 +1,5 @@
 import { formatTime, InputError, type Position } from '../kube/index.js';
-import { isObjectChange, type LogReader, type LogRecord, recordsOf } from '../log/index.js';
-import { Summary } from '../log/summary.js';
+import { isObjectChange, type LogReader, type LogRecord, recordsOf, Summary } from '../log/index.js';
 import { formatLine } from './import/interchange.js';
 
 export type Moment = { readonly time: string } | { readonly sequence: number };

@@ -3,6 +3,7 @@ import type { ImportSummary } from '../../ingester/index.js';
 import { shellWord } from '../../kube/index.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
+import { useFrugalHeaps } from '../heap.js';
 import { describeImport, withProgress } from '../import-report.js';
 import { option, toggle } from '../option.js';
 import { OUTPUT, printResult } from '../output.js';
@@ -55,12 +56,13 @@ const command: Command = defineCommand({
     if (isGiven('data') && isGiven('kafka')) throw new UsageError('Give --data or --kafka, not both.');
     if (timeMs !== undefined && timeMs <= 0) throw new UsageError('--time must be after 1970.');
     const kafka = isGiven('data') ? undefined : kafkaSettingsOf(options);
+    useFrugalHeaps();
     const { importIntoFolder, importIntoKafka } = await import('../importing.js');
     const summary = await withProgress((onProgress) => {
       const settings = { cluster, timeMs, partial, keepLiterals, onProgress };
       return kafka
         ? importIntoKafka(operands, kafka, settings)
-        : importIntoFolder(operands, data, { ...settings, thresholds });
+        : importIntoFolder(operands, data, { ...settings, thresholds, spareThreads: 1 });
     });
     const next = kafka ? [`twin serve --kafka ${shellWord(kafka.brokers.join())}`] : nextCommands(summary, data);
     await printResult(options.output, forPrograms(summary), () => describeImport(summary, next));

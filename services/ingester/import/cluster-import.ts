@@ -7,7 +7,8 @@ export interface Destination {
   readonly log: LogWriter;
   /** Sees each batch as it is appended, and keeps or drops its own work with the log's. */
   readonly follower?: {
-    follow(records: readonly LogRecord[]): void;
+    /** Absent on one that listens to the log itself. */
+    follow?(records: readonly LogRecord[]): void;
     atomically<Result>(work: () => Promise<Result>): Promise<Result>;
   };
 }
@@ -39,7 +40,7 @@ export class ClusterImport {
     keepLiterals?: boolean,
   ) {
     const { log, follower } = destination;
-    this.playback = new Playback(log, { keepLiterals, onAppended: (records): void => follower?.follow(records) });
+    this.playback = new Playback(log, { keepLiterals, onAppended: (records): void => follower?.follow?.(records) });
     this.firstSequence = log.last()?.sequence ?? 0;
     this.logEndMs = log.last()?.timeMs ?? 0;
     this.isStale = fromMs < this.logEndMs;
