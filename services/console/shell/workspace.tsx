@@ -36,12 +36,16 @@ const VIEWS: Readonly<Record<ViewName, () => VNode>> = {
 
 function GapNote(): VNode | null {
   const { head, timeMs } = useSession();
-  const gap = head.coverage.gaps.find(({ from, to }) => Date.parse(from) <= timeMs && (!to || Date.parse(to) > timeMs));
+  const gaps = head.coverage.gaps.filter(
+    ({ from, to }) => Date.parse(from) <= timeMs && (!to || Date.parse(to) > timeMs),
+  );
+  const gap = gaps.find(({ kinds }) => kinds.includes('Pod')) ?? gaps[0];
   if (!gap) return null;
+  const kinds = [...new Set([gap, ...gaps].flatMap((each) => each.kinds))];
   return (
     <Note tone="warning">
-      <strong>This moment is in a gap.</strong> The twin saw no change to {listOf(gap.kinds)} after {clockOf(gap.from)}{' '}
-      ({gap.reason}), so this picture may be out of date.
+      <strong>This moment is in a gap.</strong> The twin saw no change to {listOf(kinds)} after {clockOf(gap.from)} (
+      {gap.reason}), so this picture may be out of date.
     </Note>
   );
 }

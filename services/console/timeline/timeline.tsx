@@ -86,7 +86,7 @@ export function Timeline({ player }: { player: Player }): VNode {
         <p class="caption" title={change?.summary}>
           {change && (
             <>
-              <span class="faint">Last change</span>{' '}
+              <span class="faint">Last change:</span>{' '}
               {change.subject.kind !== 'Event' && <RefLink to={change.subject} withKind />} {change.summary}
             </>
           )}

@@ -34,6 +34,7 @@ export interface Plot {
   readonly stretch: Stretch;
   readonly timesMs: readonly number[];
   readonly series: readonly Series[];
+  /** The areas, which then come first, lie on top of each other. */
   readonly stacked?: boolean;
   readonly top: number;
   /** The steps that the scale may take. */
@@ -65,6 +66,7 @@ function optionsOf(host: HTMLElement, { stretch, series, stacked, top, steps, fo
     ms: 1,
     tzDate: (timeMs) => UPlot.tzDate(new Date(timeMs), 'UTC'),
     padding: [8, 24, 0, 0],
+    legend: { markers: { dash: (_, index): string => (series[index - 1]?.style === 'dashed' ? 'dashed' : 'solid') } },
     cursor: {
       y: false,
       drag: { x: false, y: false },
@@ -77,7 +79,12 @@ function optionsOf(host: HTMLElement, { stretch, series, stacked, top, steps, fo
       { ...axis, space: 90, size: 30, values: (_, times) => times.map(tick) },
       { ...axis, size: 56, space: 40, incrs: [...steps], values: (_, values) => values.map(format) },
     ],
-    bands: stacked ? series.slice(1).map((_, index) => ({ series: [index + 2, index + 1] })) : [],
+    bands: stacked
+      ? series
+          .filter(({ style }) => style === 'area')
+          .slice(1)
+          .map((_, index) => ({ series: [index + 2, index + 1] }))
+      : [],
     series: [
       {},
       ...series.map(
@@ -86,7 +93,7 @@ function optionsOf(host: HTMLElement, { stretch, series, stacked, top, steps, fo
           stroke: resolved(host, colour),
           fill: style === 'area' ? resolved(host, colour, stacked ? 38 : 16) : undefined,
           dash: style === 'dashed' ? [5, 4] : undefined,
-          width: stacked ? 1 : 1.75,
+          width: stacked && style === 'area' ? 1 : 1.75,
           points: { show: false },
           paths: UPlot.paths.stepped?.({ align: 1 }),
           value: (_plot, _value, _series, index) => {
@@ -101,8 +108,8 @@ function optionsOf(host: HTMLElement, { stretch, series, stacked, top, steps, fo
 
 function dataOf({ stretch, timesMs, series, stacked }: Plot): UPlot.AlignedData {
   let below: readonly (number | null)[] = [];
-  const lines = series.map(({ values }) => {
-    below = stacked ? values.map((value, index) => (value ?? 0) + (below[index] ?? 0)) : values;
+  const lines = series.map(({ values, style }) => {
+    below = stacked && style === 'area' ? values.map((value, index) => (value ?? 0) + (below[index] ?? 0)) : values;
     return [...below, below.at(-1) ?? null];
   });
   return [[...timesMs, Math.max(stretch.toMs, timesMs.at(-1) ?? 0)], ...lines];

@@ -29,7 +29,7 @@ export function Link({ to, current, children, ...attributes }: LinkProps): VNode
 export function RefLink({ to, withKind }: { to: Ref; withKind?: boolean }): VNode {
   return (
     <Link to={placeOfRef(to)} class="ref" title={`${to.kind} ${nameOf(to)}`}>
-      {withKind && <span class="kind">{to.kind.toLowerCase()} </span>}
+      {withKind && <span class="kind">{to.kind} </span>}
       {nameOf(to)}
     </Link>
   );

@@ -112,7 +112,7 @@ function Findings({ answer }: { answer: Answer }): VNode {
   const { open, all } = answer;
   const { place } = useSession();
   const resolved = findingsIn(answer).filter(({ resolvedAt }) => resolvedAt);
-  const chosen = place.finding ?? (nested(open.items)[0] ?? nested(resolved)[0])?.finding.id;
+  const chosen = place.finding ?? (open.items[0] ?? resolved[0])?.id;
   const calm = (
     <div class="card">
       <Empty

@@ -29,8 +29,9 @@ const LARGEST_PAGE = 1000;
 const DIFF_TIMEOUT_MS = 1000;
 const LINE_KINDS: Readonly<Record<string, string>> = { '+': 'added', '-': 'removed' };
 
+/** Without the one line that differs in every change. */
 function yamlOf(object: unknown): string {
-  return stringify(object, { lineWidth: 0, sortMapEntries: true });
+  return stringify(object, { lineWidth: 0, sortMapEntries: true }).replace(/^ {2}resourceVersion: .*\n/m, '');
 }
 
 async function versionsOf(cluster: string, { sequence, type }: Change, signal: AbortSignal): Promise<Versions> {
@@ -50,7 +51,7 @@ async function versionsOf(cluster: string, { sequence, type }: Change, signal: A
   const patch = before.cluster.object
     ? structuredPatch('', '', yamlOf(before.cluster.object), manifest, '', '', { context: 3, timeout: DIFF_TIMEOUT_MS })
     : undefined;
-  return { manifest, hunks: patch?.hunks.map(({ lines }) => lines) };
+  return { manifest, hunks: patch?.hunks.length ? patch.hunks.map(({ lines }) => lines) : undefined };
 }
 
 function Difference({ change }: { change: Change }): VNode {

@@ -9,7 +9,7 @@ import { useQuery } from '../../api/use-query.js';
 import { formatBytes, formatCores, isoOf } from '../../format.js';
 import { type Stretch, useSession } from '../../timeline/session.js';
 import { type Band, Chart, type Pin, type Plot, type Series } from '../../ui/chart.js';
-import { Empty, Loaded, Note } from '../../ui/states.js';
+import { Empty, Loaded } from '../../ui/states.js';
 
 type PastNode = NodeHistoryQuery['cluster']['pastNodes']['items'][number];
 
@@ -83,7 +83,7 @@ function Curve({ node, name, measure, stretch, pins }: NodeChartProps & { node: 
         pins={pins}
       />
       {node.history.every(({ usage }) => !usage) && (
-        <Note>Its usage was not measured, so the curve shows what its pods requested.</Note>
+        <small>Its usage was not measured, so the curve shows what its pods requested.</small>
       )}
     </>
   );

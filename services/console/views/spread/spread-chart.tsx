@@ -4,7 +4,7 @@ import type { SpreadOverTimeQuery } from '../../api/generated/operations.js';
 import { wordsOf } from '../../format.js';
 import { offsetIn } from '../../timeline/marks.js';
 import type { Stretch } from '../../timeline/session.js';
-import { type Band, Chart, type Pin, type Plot } from '../../ui/chart.js';
+import { type Band, Chart, type Pin, type Plot, type Series } from '../../ui/chart.js';
 
 export type SpreadHistory = SpreadOverTimeQuery['cluster']['spreadHistory'];
 type Point = SpreadHistory['points'][number];
@@ -25,14 +25,20 @@ function plotOf(points: readonly Point[], stretch: Stretch): Plot {
   const others = ranked.slice(COLOURS);
   const layers = named.map((name, index) => ({ label: name, colour: `--series-${index + 1}`, names: [name] }));
   if (others.length > 0) layers.push({ label: `${others.length} more`, colour: '--faint', names: others });
-  return {
-    stretch,
-    timesMs: points.map(({ time }) => Date.parse(time)),
-    series: layers.map(({ names, ...layer }) => ({
+  const areas = layers.map(
+    ({ names, ...layer }): Series => ({
       ...layer,
       style: 'area',
       values: counts.map((each) => names.reduce((sum, name) => sum + (each.get(name) ?? 0), 0)),
-    })),
+    }),
+  );
+  return {
+    stretch,
+    timesMs: points.map(({ time }) => Date.parse(time)),
+    series: [
+      ...areas,
+      { label: 'Ready', colour: '--text', style: 'dashed', values: points.map(({ spread }) => spread.ready) },
+    ],
     stacked: true,
     top: Math.max(1, ...points.map(({ spread }) => spread.pods)) * 1.2,
     steps: STEPS,
@@ -50,17 +56,19 @@ function LayerNames({ plot: { series, timesMs, stretch, top } }: { plot: Plot })
   const widestFirst = steps
     .filter(({ fromMs, toMs }) => toMs - fromMs >= (stretch.toMs - stretch.fromMs) * LEAST_LABEL_SHARE)
     .sort((a, b) => b.toMs - b.fromMs - (a.toMs - a.fromMs));
-  const names = series.map(({ label, values }, layer) => {
-    const step = widestFirst.find(({ index }) => (values[index] ?? 0) >= top * LEAST_LABEL_SHARE);
-    if (!step) return null;
-    const below = series.slice(0, layer).reduce((sum, each) => sum + (each.values[step.index] ?? 0), 0);
-    const bottom = `${((below + (values[step.index] ?? 0) / 2) / top) * 100}%`;
-    return (
-      <span key={label} class="layer-name" style={{ left: offsetIn(stretch, (step.fromMs + step.toMs) / 2), bottom }}>
-        {label}
-      </span>
-    );
-  });
+  const names = series
+    .filter(({ style }) => style === 'area')
+    .map(({ label, values }, layer) => {
+      const step = widestFirst.find(({ index }) => (values[index] ?? 0) >= top * LEAST_LABEL_SHARE);
+      if (!step) return null;
+      const below = series.slice(0, layer).reduce((sum, each) => sum + (each.values[step.index] ?? 0), 0);
+      const bottom = `${((below + (values[step.index] ?? 0) / 2) / top) * 100}%`;
+      return (
+        <span key={label} class="layer-name" style={{ left: offsetIn(stretch, (step.fromMs + step.toMs) / 2), bottom }}>
+          {label}
+        </span>
+      );
+    });
   return <>{names}</>;
 }
 
