@@ -224,3 +224,18 @@ test('a pile-up of under five seconds is no concentration', async () => {
   const concentrations = new SpreadHistory(await script.wait(60).history(), WEB).concentrations();
   expect(concentrations.map(({ domain, fromMs, toMs }) => [domain, toMs! - fromMs])).toEqual([['a', 6000]]);
 });
+
+test('a pod that replaces one deleted before it had a node says so plainly', async () => {
+  const script = new Script();
+  script.nodes('a');
+  const web = script.deployment('web', { replicas: 1 });
+  const pending = web.create();
+  script.wait(60);
+  pending.delete();
+  const next = web.create().bind('a');
+  const last = new SpreadHistory(await script.history(), WEB).points().at(-1)!;
+  expect([last.cause, last.summary]).toEqual([
+    'DELETED',
+    `${next.name} bound to a, in place of ${pending.name}, deleted`,
+  ]);
+});

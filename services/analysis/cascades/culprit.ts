@@ -17,7 +17,7 @@ import {
   lossOf,
   recalled,
 } from '../disruptions/index.js';
-import { type Episode, episodesOn } from './episodes.js';
+import { type Episode, episodeOf } from './episodes.js';
 import { arrivalMs, footOfRise, type Growth, podsPresent, steepestGrowth, suspectsOf } from './growth.js';
 import { readingOfLoss, victimOf } from './traces.js';
 
@@ -111,7 +111,7 @@ function byTrackRecord(history: History, episode: Episode): Culprit | undefined 
     const earlier = admittedPredecessorOf(history, pod)?.last.model;
     const loss = earlier && lossOf(history, earlier);
     if (loss?.cause !== episode.cause || loss.nodeName === episode.nodeName) return [];
-    const there = episodesOn(history, loss.nodeName).get(loss.uid) as Episode;
+    const there = episodeOf(history, loss) as Episode;
     const isUnmeasured = there.losses.length === 1 && readingOfLoss(history, loss).usedBytes === undefined;
     if (!isUnmeasured && byMessages(history, there)?.pod.uid !== loss.uid) return [];
     const deed = `replaced ${qualifiedName(loss)}, which was behind the same pressure on ${loss.nodeName}`;

@@ -29,6 +29,7 @@ interface Growing extends Episode {
 
 /** Where the node does not show the pressure: the time for which a kubelet would have kept the condition up. */
 const PRESSURE_PAUSE_MS = 5 * MINUTE_MS;
+export const PREEMPTING_TOGETHER_MS: number = 5 * MINUTE_MS;
 const OTHER_PAUSE_MS = MINUTE_MS;
 /** The condition, or the preemptor, may yet appear. */
 const UNEXPLAINED_FOR_MS = 30_000;
@@ -43,11 +44,11 @@ function continues(episode: Episode, loss: Loss): boolean {
   return loss.timeMs - lastLoss(episode).timeMs <= (isPressure(loss.cause) ? PRESSURE_PAUSE_MS : OTHER_PAUSE_MS);
 }
 
-function findEpisodes(history: History, nodeName: string): Map<string, Episode> {
+function findEpisodes(history: History, losses: readonly Loss[]): Map<string, Episode> {
   const byVictim = new Map<string, Episode>();
   const latest = new Map<string, Growing>();
-  for (const loss of lossesOn(history, nodeName).values()) {
-    const { cause, spell } = loss;
+  for (const loss of losses) {
+    const { cause, spell, nodeName } = loss;
     const preemptor = cause === 'PREEMPTION' ? preemptorOf(history, loss) : undefined;
     const key = `${cause} ${preemptor?.uid}`;
     let episode = latest.get(key);
@@ -61,11 +62,31 @@ function findEpisodes(history: History, nodeName: string): Map<string, Episode> 
   return byVictim;
 }
 
-/** By the uid of each victim, in order. */
-export const episodesOn: (history: History, nodeName: string) => ReadonlyMap<string, Episode> = recalled(
-  itself,
-  findEpisodes,
-);
+/**
+ * By victim, the losses on its node that could share its episode. Finding a preemptor takes several reads, so a node's
+ * preemptions are cut into bursts, and only the bursts that are asked about pay for it.
+ */
+const companiesOn = recalled(itself<string>, (history, nodeName): Map<string, readonly Loss[]> => {
+  const companies = new Map<string, readonly Loss[]>();
+  const others: Loss[] = [];
+  let burst: Loss[] = [];
+  for (const loss of lossesOn(history, nodeName).values()) {
+    const isPreemption = loss.cause === 'PREEMPTION';
+    if (isPreemption && loss.timeMs - (burst.at(-1)?.timeMs ?? 0) > PREEMPTING_TOGETHER_MS) burst = [];
+    const company = isPreemption ? burst : others;
+    company.push(loss);
+    companies.set(loss.uid, company);
+  }
+  return companies;
+});
+
+const episodesAmong = recalled(itself<readonly Loss[]>, findEpisodes);
+
+/** Undefined for a pod that was not evicted from that node. */
+export function episodeOf(history: History, { nodeName, uid }: Pick<Loss, 'nodeName' | 'uid'>): Episode | undefined {
+  const company = companiesOn(history, nodeName).get(uid);
+  return company && episodesAmong(history, company).get(uid);
+}
 
 export function hasCleared(history: History, episode: Episode): boolean {
   const { spell, preemptor, cause, nodeName } = episode;

@@ -1,7 +1,7 @@
 import { type History, pressuresOf } from '../../kube/index.js';
-import { compareLosses, itself, type Loss, lossMarks, recalled } from '../disruptions/index.js';
+import { compareLosses, itself, type Loss, lossesOn, lossMarks, recalled } from '../disruptions/index.js';
 import { Cascade } from './cascade.js';
-import { type Episode, episodesOn, hasCleared } from './episodes.js';
+import { type Episode, episodeOf } from './episodes.js';
 import type { CascadeFilter, EvictionCascade } from './eviction-cascade.js';
 import { rootOf } from './links.js';
 
@@ -23,22 +23,22 @@ function nodesToAsk(history: History, { node, since, namespace }: CascadeFilter)
 export function evictionCascades(history: History, filter: CascadeFilter = {}): EvictionCascade[] {
   const { since, namespace, causes } = filter;
   const sinceMs = since === undefined ? -Infinity : history.at(since).position.timeMs;
-  const isInNamespace = (loss: Loss): boolean => (namespace ?? loss.namespace) === loss.namespace;
+  const isMeant = (loss: Loss): boolean =>
+    (namespace ?? loss.namespace) === loss.namespace && (causes?.includes(loss.cause) ?? true);
   const isRecent = (loss: Loss): boolean => loss.sequence > (since ?? 0) && loss.timeMs >= sinceMs;
+  const lasts = ({ spell }: Loss): boolean => spell !== undefined && spell.until === undefined;
   const roots = new Set<Episode>();
   for (const nodeName of nodesToAsk(history, filter)) {
-    for (const episode of new Set(episodesOn(history, nodeName).values())) {
-      const losses = (causes?.includes(episode.cause) ?? true) ? episode.losses.filter(isInNamespace) : [];
-      if (losses.some(isRecent) || (losses.length > 0 && episode.spell && !hasCleared(history, episode)))
-        roots.add(rootOf(history, episode));
-    }
+    for (const loss of lossesOn(history, nodeName).values())
+      if (isMeant(loss) && (isRecent(loss) || lasts(loss)))
+        roots.add(rootOf(history, episodeOf(history, loss) as Episode));
   }
   return [...roots].sort((a, b) => compareLosses(a.losses[0], b.losses[0])).map((root) => cascadeFrom(history, root));
 }
 
 /** The cascade in which a pod was evicted from a node. */
 export function cascadeOfPod(history: History, nodeName: string, podUid: string): EvictionCascade | undefined {
-  const episode = episodesOn(history, nodeName).get(podUid);
+  const episode = episodeOf(history, { nodeName, uid: podUid });
   return episode && cascadeFrom(history, rootOf(history, episode));
 }
 

@@ -14,7 +14,7 @@ import {
   recalled,
 } from '../disruptions/index.js';
 import { culpritOf } from './culprit.js';
-import { type Episode, episodesOn, lastLoss } from './episodes.js';
+import { type Episode, episodeOf, lastLoss, PREEMPTING_TOGETHER_MS } from './episodes.js';
 import { arrivalMs } from './growth.js';
 
 /** No link spans more, so the rest of a cascade is always near in the log. */
@@ -22,7 +22,6 @@ const LONGEST_LINK_MS = HOUR_MS;
 /** Pressure that comes later than this after a pod was moved is that pod's doing, not the move's. */
 const SETTLING_MS = 10 * MINUTE_MS;
 const LOST_TOGETHER_MS = MINUTE_MS;
-const PREEMPTING_TOGETHER_MS = 5 * MINUTE_MS;
 
 function firstVictim({ losses }: Episode): string {
   return losses[0].uid;
@@ -60,7 +59,7 @@ const followersIn = recalled(itself<number>, (history, hour): Episode[] => {
     undefined,
     rangeOf(history, hour * HOUR_MS, (hour + 1) * HOUR_MS - 1),
   )) {
-    const episode = data.signal === 'EVICTION_API' ? undefined : episodesOn(history, key).get(data.uid);
+    const episode = data.signal === 'EVICTION_API' ? undefined : episodeOf(history, { nodeName: key, uid: data.uid });
     if (episode && firstVictim(episode) === data.uid && canFollow(episode)) found.add(episode);
   }
   return [...found].sort((a, b) => compareLosses(a.losses[0], b.losses[0]));
@@ -91,7 +90,7 @@ function sharesRoot(history: History, earlier: Episode, later: Episode): boolean
 function parentOf(history: History, episode: Episode): Episode | undefined {
   if (!canFollow(episode)) return undefined;
   const trigger = triggerOf(history, episode);
-  if (trigger) return episodesOn(history, trigger.nodeName).get(trigger.uid);
+  if (trigger) return episodeOf(history, trigger);
   if (isPressure(episode.cause)) return undefined;
   const hour = hourOf(episode.losses[0].recordedMs);
   const isSibling = (other: Episode): boolean => sharesRoot(history, other, episode);

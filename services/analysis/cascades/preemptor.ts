@@ -4,7 +4,7 @@ import { eventAbout, victimOf } from './traces.js';
 
 /** The scheduler deletes the victims and nominates the preemptor at about the same time, in either order. */
 const NOMINATION_LAG_MS = 10_000;
-const MOST_NOMINATIONS = 20;
+const MOST_NOMINATIONS = 6;
 const MOST_CHANGES = 200;
 
 /** The Event names it by uid or, before Kubernetes 1.27, by name. */

@@ -35,15 +35,20 @@ export function lossWords(cause: DisruptionCause, nodeName: string): string {
   return `${LOSS_WORDS[cause]} ${nodeName}`;
 }
 
+/** Nothing for a pod that never had a node. */
+function place(preposition: string, { nodeName }: Pod): string {
+  return nodeName === undefined ? '' : ` ${preposition} ${nodeName}`;
+}
+
 function ownEnd(pod: Pod): Explanation | undefined {
   if (isRejected(pod)) {
     const cause = /Pressure/.test(pod.message ?? '') ? 'NODE_PRESSURE' : 'UNKNOWN';
-    return { cause, summary: `rejected by the kubelet of ${pod.nodeName}` };
+    return { cause, summary: `rejected by the kubelet${place('of', pod)}` };
   }
   if (signalOf(pod) === 'OWN_LIMIT')
-    return { cause: 'DELETED', summary: `evicted from ${pod.nodeName} for exceeding its own storage limit` };
+    return { cause: 'DELETED', summary: `evicted${place('from', pod)} for exceeding its own storage limit` };
   if (!isFinished(pod) || isTerminating(pod)) return undefined;
-  return { cause: 'DELETED', summary: `${pod.phase === 'Failed' ? 'failed' : 'finished'} on ${pod.nodeName}` };
+  return { cause: 'DELETED', summary: `${pod.phase === 'Failed' ? 'failed' : 'finished'}${place('on', pod)}` };
 }
 
 /** Why a pod stopped being ready or active with this change. */
@@ -62,13 +67,13 @@ export function departureOf(history: History, change: Change<Pod>): Explanation 
     const isLost = nodeName !== undefined && spellAt(spellsOn(history, nodeName), 'NODE_LOST', timeMs) !== undefined;
     return isLost
       ? { cause: 'NODE_LOST', summary: `cut off by the loss of ${nodeName}` }
-      : { cause: 'READINESS', summary: `no longer ready on ${nodeName}${troubleOf(model)}` };
+      : { cause: 'READINESS', summary: `no longer ready${place('on', model)}${troubleOf(model)}` };
   }
   const end = ownEnd(model);
   if (end) return end;
-  if (change.listed) return { cause: 'UNKNOWN', summary: `found gone from ${nodeName}` };
+  if (change.listed) return { cause: 'UNKNOWN', summary: `found gone${place('from', model)}` };
   const intent = controllerIntent(history, change);
-  return { cause: intent ?? 'DELETED', summary: `${intent ? INTENT_WORDS[intent] : 'deleted'} from ${nodeName}` };
+  return { cause: intent ?? 'DELETED', summary: `${intent ? INTENT_WORDS[intent] : 'deleted'}${place('from', model)}` };
 }
 
 function troubleOf({ containers }: Pod): string {

@@ -85,10 +85,16 @@ class Ledger implements Turnover {
     return queue;
   }
 
-  /** The controller's next change, if it may in truth have come before this record. */
-  private overtakenResize({ timeMs }: Change<Pod>): Change<Controller> | undefined {
-    const next = this.resizes[this.resizesSeen];
-    return next && next.timeMs <= timeMs + WATCH_SKEW_MS ? next : undefined;
+  /** The controller's first change that would explain this record, among those that may in truth have come before it. */
+  private overtakenResize(
+    { timeMs }: Change<Pod>,
+    explains: (wanted: number) => boolean,
+  ): Change<Controller> | undefined {
+    for (let index = this.resizesSeen; ; index++) {
+      const resize = this.resizes[index];
+      if (!resize || resize.timeMs > timeMs + WATCH_SKEW_MS) return undefined;
+      if (explains(wantedAfter(resize) ?? this.active.size)) return resize;
+    }
   }
 
   private depart(change: Change<Pod>): void {
@@ -103,10 +109,10 @@ class Ledger implements Turnover {
       this.pair(change, early);
       return;
     }
-    const overtaken = this.overtakenResize(change);
+    const overtaken =
+      signal === 'DELETED' ? this.overtakenResize(change, (wanted) => this.isSurplus(wanted)) : undefined;
     if (this.isSurplus(this.wanted)) this.surplus.set(model.uid, this.resizes[this.resizesSeen - 1]);
-    else if (signal === 'DELETED' && overtaken && this.isSurplus(wantedAfter(overtaken)))
-      this.surplus.set(model.uid, overtaken);
+    else if (overtaken) this.surplus.set(model.uid, overtaken);
     else this.queueOf(slotOf(model)).push(change);
   }
 
@@ -124,7 +130,10 @@ class Ledger implements Turnover {
     else {
       const latest = this.resizes[this.resizesSeen - 1];
       const isAsked = isWanted || this.active.size < (this.wanted ?? 0);
-      this.extra.set(change.model.uid, isAsked ? latest : this.overtakenResize(change));
+      this.extra.set(
+        change.model.uid,
+        isAsked ? latest : this.overtakenResize(change, (wanted) => wanted > this.active.size),
+      );
       if (!isAsked) this.unexplained = change;
     }
   }

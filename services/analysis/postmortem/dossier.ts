@@ -73,7 +73,7 @@ function requireFinding(history: FoldedHistory, id: string): Finding {
   const finding = findingById(history, id);
   if (finding) return finding;
   throw new InputError(
-    `No finding has the id "${id}" at this position. "twin findings --since 24h" lists them with their ids.`,
+    `No finding has the id "${id}" at this position. "twin findings --since 24h --verbose" shows the ids.`,
   );
 }
 
