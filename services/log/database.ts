@@ -12,6 +12,8 @@ export interface DatabaseOptions {
 
 export const IN_MEMORY: string = ':memory:';
 
+/** Every query thread has two readers for each cluster, and the system's cache serves them all. */
+const READER_CACHE_KIBIBYTES = 2000;
 const KEPT_JOURNAL_BYTES = 4 * 1024 * 1024;
 
 /** `migrations/NAME` of this package. */
@@ -34,6 +36,7 @@ export function openDatabase(path: string, migrations: string, options: Database
   try {
     if (!options.readonly) prepareForWriting(database, format, scripts, options);
     else if (format < scripts.length) throw new OlderFormatError(path);
+    else database.pragma(`cache_size = -${READER_CACHE_KIBIBYTES}`);
     return database;
   } catch (error) {
     database.close();

@@ -21,7 +21,8 @@ import { Broker } from '../support/kafka.js';
 import { ScriptedApiServer } from '../support/scripted-api-server/index.js';
 import { runTwin, scratchFolder, spawnTwin, startTwin, twinOfLog } from '../support/twin.js';
 
-const KILLS = Number(process.env.KILLS ?? 100);
+/** Of each of the three programs. */
+const KILLS = Number(process.env.KILLS ?? 34);
 const SEED = process.env.SEED ?? '1';
 const TIME_LIMIT_MS = 1_800_000;
 

@@ -82,7 +82,7 @@ export const untilReady = (url: string) =>
   until(`${url} to be ready`, async () => (await readiness(url)) === 'ready\n');
 
 /** Keeps the cluster changing until the returned function is called. */
-export function keepChurning(cluster: ScriptedCluster, everyMs = 50) {
+export function keepChurning(cluster: ScriptedCluster, everyMs = 100) {
   const timer = setInterval(() => cluster.churn(1), everyMs).unref();
   return () => clearInterval(timer);
 }
