@@ -1,5 +1,6 @@
 // `npm run bench` measures everything. `npm run bench -- import serving usual` picks groups and sizes.
 import { cpus, totalmem } from 'node:os';
+import { consoleFigures } from './console.js';
 import { controlPlaneFigures } from './control-plane.js';
 import type { HistoryName } from './histories/histories.js';
 import { idleFigures, importFigures } from './importing.js';
@@ -21,6 +22,7 @@ const GROUPS: Record<string, () => Promise<void>> = {
   serving: () => servingFigures(chosen(SIZES)),
   commands: commandFigures,
   'control-plane': controlPlaneFigures,
+  console: consoleFigures,
   kafka: kafkaFigures,
 };
 
