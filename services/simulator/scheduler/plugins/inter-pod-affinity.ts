@@ -76,7 +76,7 @@ function ownTermReaches({ state }: Snapshot, term: PodAffinityTerm, pod: Pod, na
 }
 
 /** The bound pods that a term of `pod` means. */
-export function podsSelectedBy(snapshot: Snapshot, term: PodAffinityTerm, pod: Pod): Pod[] {
+function podsSelectedBy(snapshot: Snapshot, term: PodAffinityTerm, pod: Pod): Pod[] {
   const candidates = term.namespaceSelector ? snapshot.pods.namespaces() : new Set(term.namespaces ?? [pod.namespace]);
   return [...candidates]
     .filter((namespace) => ownTermReaches(snapshot, term, pod, namespace))
