@@ -79,11 +79,10 @@ export function paragraph(text: string, indent: string): string {
   return lines.join('\n');
 }
 
-function findingText(finding: ToldFinding, verbose: boolean, indent: string = ''): string {
+function findingText(finding: ToldFinding, isUrgent: boolean, verbose: boolean, indent: string): string {
   const { id, kind, severity, subject, summary, remedy, caveats, since, resolvedAt, causedBy, evidence } = finding;
   const when = resolvedAt ? `${shortTime(since)} to ${shortTime(resolvedAt)}` : `since ${shortTime(since)}`;
   const rank = resolvedAt ? `resolved ${severity}` : severity;
-  const isUrgent = verbose || (severity !== 'INFO' && !resolvedAt);
   const paragraphs = [
     summary,
     indent === '' && causedBy && `Caused by: ${causedBy.kind} of ${nameOf(causedBy.subject)}`,
@@ -96,6 +95,17 @@ function findingText(finding: ToldFinding, verbose: boolean, indent: string = ''
   const head = `${indent}${indent && '-> '}${[rank, kind, nameOf(subject), when, ...(verbose ? [`id ${id}`] : [])].join('  ')}`;
   return [head, ...paragraphs.flatMap((each) => (each ? paragraph(each, `${indent}${indent && ' '}  `) : []))].join(
     '\n',
+  );
+}
+
+/** A cause that is only INFO by itself is still the thing to mend when its symptoms are worse. */
+function needsAction(
+  { id, severity, resolvedAt }: ToldFinding,
+  symptomsOf: ReadonlyMap<string, ToldFinding[]>,
+): boolean {
+  return (
+    !resolvedAt &&
+    (severity !== 'INFO' || (symptomsOf.get(id) ?? []).some((symptom) => needsAction(symptom, symptomsOf)))
   );
 }
 
@@ -114,7 +124,7 @@ function branches(
   });
   const blocks = shown.map((finding) =>
     [
-      findingText(finding, verbose, indent),
+      findingText(finding, verbose || needsAction(finding, symptomsOf), verbose, indent),
       ...branches(symptomsOf.get(finding.id) ?? [], symptomsOf, verbose, `${indent}  `),
     ].join('\n'),
   );

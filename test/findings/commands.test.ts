@@ -79,7 +79,7 @@ describe('twin why', () => {
     expect(stdout).toMatch(/Nothing is wrong with it now.*Earlier outages.*no ready pod for 20s/s);
   });
 
-  test.each(['node/node-2', 'pod/one-off', 'pod/ledger-1'])('explains %s', async (subject) => {
+  test.each(['node/node-2', 'pod/one-off', 'pod/ledger-1', 'node-2', 'one-off'])('explains %s', async (subject) => {
     const { stdout } = await twin(
       'stuck-terminating',
       'why',

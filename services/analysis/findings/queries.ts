@@ -49,7 +49,9 @@ function worstFirst(a: Finding, b: Finding): number {
   );
 }
 
-/** A large cluster has thousands of full nodes: only those that held one of these pods are worth putting into words. */
+const REACH_OTHER_NODES: readonly FindingKind[] = ['EVICTION_CASCADE', 'ANTI_AFFINITY_VIOLATED'];
+
+/** A large cluster can have findings on thousands of nodes: only those that held one of these pods are worth putting into words. */
 function nearPods(
   history: History,
   within: readonly Scope<Pod>[],
@@ -57,7 +59,7 @@ function nearPods(
 ): (finding: Finding) => boolean {
   let nodeNames: Set<string | undefined> | undefined;
   return ({ kind, subject }) => {
-    if (kind !== 'NODE_OVERLOADED') return true;
+    if (subject.kind !== 'Node' || REACH_OTHER_NODES.includes(kind)) return true;
     nodeNames ??= new Set(
       within
         .flatMap((scope) => history.lastSeenIn(scope, since ?? history.position.sequence))
@@ -107,6 +109,21 @@ export function causalChain(finding: Finding): Finding[] {
   return chain;
 }
 
+const lastAsked = new WeakMap<History, { readonly filter: FindingFilter; readonly findings: readonly Finding[] }>();
+
+/** A page of workloads asks the same for each of them. */
+function sharedFindings(
+  history: FoldedHistory,
+  filter: Pick<FindingFilter, 'since' | 'wallClockMs'>,
+): readonly Finding[] {
+  const last = lastAsked.get(history);
+  if (last && last.filter.since === filter.since && last.filter.wallClockMs === filter.wallClockMs)
+    return last.findings;
+  const findings = findingsAt(history, filter);
+  lastAsked.set(history, { filter, findings });
+  return findings;
+}
+
 /** The findings that affect a workload, or any link of an owner chain, with what caused them: root causes first. */
 export function findingsOfWorkload(
   history: FoldedHistory,
@@ -125,7 +142,7 @@ export function findingsOfWorkload(
       return false;
     return affected().some((ref) => sameRef(ref, top));
   };
-  const own = findingsAt(history, filter)
+  const own = sharedFindings(history, filter)
     .filter(nearPods(history, links.map(scopes.podsOwnedBy), filter.since))
     .filter((finding) => affects(finding, () => finding.affected));
   const rootsFirst = own.flatMap((finding) => causalChain(finding).reverse());

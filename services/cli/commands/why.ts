@@ -52,6 +52,10 @@ const POD = `query ($cluster: String, $at: At, $namespace: String, $name: String
 }
 ${POD_FIELDS}`;
 
+const NAMESAKES = `query ($cluster: String, $at: At, $namespace: String, $name: String!) {
+  cluster(name: $cluster, at: $at) { node(name: $name) { name } pastPods(namespace: $namespace, name: $name) { totalCount } }
+}`;
+
 interface Question {
   readonly namespace?: string;
   readonly since: Moment;
@@ -165,13 +169,22 @@ async function explainPod(twin: Client, name: string, question: Question): Promi
   return explainObject(twin, { kind: 'Pod', namespace, name }, [pod], question.since);
 }
 
-function explain(twin: Client, spelling: string, question: Question): Promise<Answer> {
+/** A name pasted from a page may be that of a node or a pod, though a workload comes first. */
+async function explainName(twin: Client, name: string, question: Question): Promise<Answer> {
+  if ((await workloadsIn(twin, question.namespace)).some((each) => each.name === name))
+    return explainWorkload(twin, name, question);
+  type Found = InCluster<{ node: unknown; pastPods: { totalCount: number } }>;
+  const { cluster } = await twin.query<Found>(NAMESAKES, { namespace: question.namespace, name });
+  if (cluster.node) return explainNode(twin, name, question);
+  return cluster.pastPods.totalCount > 0 ? explainPod(twin, name, question) : explainWorkload(twin, name, question);
+}
+
+async function explain(twin: Client, spelling: string, question: Question): Promise<Answer> {
   const [word = '', name] = spelling.split('/');
-  const kind = name === undefined ? undefined : kindNamed(word);
-  if (name !== undefined && kind === 'Node') return explainNode(twin, name, question);
-  return name !== undefined && kind === 'Pod'
-    ? explainPod(twin, name, question)
-    : explainWorkload(twin, spelling, question);
+  if (name === undefined) return explainName(twin, word, question);
+  const kind = kindNamed(word);
+  if (kind === 'Node') return explainNode(twin, name, question);
+  return kind === 'Pod' ? explainPod(twin, name, question) : explainWorkload(twin, spelling, question);
 }
 
 const command: Command = defineCommand({

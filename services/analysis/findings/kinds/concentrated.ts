@@ -1,6 +1,7 @@
 import {
   type Change,
   type ClusterState,
+  domainOf,
   evidenceOf,
   formatDuration,
   HOSTNAME_LABEL,
@@ -8,6 +9,7 @@ import {
   type Node,
   nodeRef,
   type Ref,
+  ZONE_LABEL,
 } from '../../../kube/index.js';
 import { budgetsOf } from '../../../simulator/index.js';
 import { isBatch, isNodeBound, type PileUp, wayOut } from '../../rules/concentration.js';
@@ -38,6 +40,10 @@ const KIND = 'CONCENTRATED';
 /** A Service or a namespace is read only when the pod's own group is on fewer nodes than this. */
 const WELL_SPREAD_NODES = 4;
 
+function variantOf(topologyKey: string, domain: string | undefined): string {
+  return `${topologyKey}=${domain}`;
+}
+
 function elsewhereOf(
   state: ClusterState,
   pile: PileUp,
@@ -57,7 +63,7 @@ function draftOf(
   const { state, thresholds } = exam;
   const pile = pileOf(state, subject, thresholds, pods);
   if (!pile) return undefined;
-  const variant = `${pile.topologyKey}=${pile.domain}`;
+  const variant = variantOf(pile.topologyKey, pile.domain);
   const held = exam.held<PileFacts>(KIND, subject);
   const previous = held?.facts.variant === variant ? held : undefined;
   const sinceMs =
@@ -88,11 +94,13 @@ function onPod(change: PodChange, exam: Examination): void {
   if (spanned < WELL_SPREAD_NODES || exam.held(KIND, namespace)) examine(namespace, { listed }, exam);
 }
 
-function onNode({ ref, now, listed, offerChanged }: NodeChange, exam: Examination): void {
+function onNode({ ref, was, now, listed, offerChanged, relabelled }: NodeChange, exam: Examination): void {
   if (!offerChanged || !exam.isFirst(KIND)) return;
   const changedNode = exam.isBatch ? undefined : now ? [now] : [];
+  const leftZone = relabelled && was ? variantOf(ZONE_LABEL, domainOf(was, ZONE_LABEL)) : undefined;
   for (const { subject, facts } of exam.allHeld<PileFacts>(KIND))
-    if (exam.isBatch || (facts.elsewhere ?? ref.name) === ref.name) examine(subject, { listed, changedNode }, exam);
+    if (exam.isBatch || facts.variant === leftZone || (facts.elsewhere ?? ref.name) === ref.name)
+      examine(subject, { listed, changedNode }, exam);
 }
 
 function onOther(change: Change, exam: Examination): void {

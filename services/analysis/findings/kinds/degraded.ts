@@ -64,6 +64,12 @@ function factsOf(
   };
 }
 
+/** Pods that were never created leave no time behind. Only a controller that is new proves the shortage young. */
+function isUndated(group: Ref, pods: readonly Pod[], { state, thresholds, nowMs }: Examination): boolean {
+  const isOld = after(state.controller(group)?.createdAtMs ?? 0, thresholds.blipSeconds) <= nowMs;
+  return isOld && pods.filter(isActive).every(isReady);
+}
+
 function draftOf(group: Ref, standing: Standing, listed: boolean, exam: Examination): Draft<DegradedFacts> | undefined {
   const { state, thresholds } = exam;
   const { pods, wanted, ready } = standing;
@@ -78,13 +84,15 @@ function draftOf(group: Ref, standing: Standing, listed: boolean, exam: Examinat
     isLoud && facts.faultSinceMs !== undefined && after(facts.faultSinceMs, thresholds.degradedSeconds);
   const isGrave = ready > 0 && ready <= (wanted * thresholds.degradedShare) / 2;
   const warnedMs = isAtLeast(severityAt(previous?.stages ?? [], exam.nowMs), 'WARNING') ? exam.nowMs : Infinity;
+  const isPlain = listed && (facts.faultSinceMs !== undefined || isUndated(group, pods, exam));
   // A lost node would otherwise bring a finding for each workload on it, while their replacement takes its usual course.
   const isWithNode =
+    !isPlain &&
     !exam.isShown(previous) &&
     facts.faultSinceMs === undefined &&
     pods.some(({ nodeName }) => nodeName !== undefined && state.node(nodeName)?.ready === false);
   const stages = rising({
-    INFO: !isWithNode && exam.shownFrom(facts.sinceMs, listed && facts.faultSinceMs !== undefined, previous),
+    INFO: !isWithNode && exam.shownFrom(facts.sinceMs, isPlain, previous),
     WARNING: isLoud && Math.min(warnedMs, faultDueMs || Infinity, after(facts.progressMs, thresholds.slowStartSeconds)),
     CRITICAL: isGrave && faultDueMs,
   });

@@ -5,7 +5,9 @@ import {
   countOf,
   evidenceOf,
   isActive,
+  isController,
   isScalingDown,
+  type Labels,
   listOf,
   matches,
   type Pod,
@@ -18,6 +20,7 @@ import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
 import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
+import { groupResizedBy } from '../standing.js';
 import { citePods, kubectl, sentences, titleOf, workloadsAbove } from '../words.js';
 
 type BudgetFacts = Facts & { readonly holdsDrainSinceMs?: number };
@@ -56,15 +59,21 @@ function examine(ref: Ref, listed: boolean, exam: Examination): void {
   exam.review(KIND, ref, () => draftOf(ref, listed, exam));
 }
 
-function onOther({ model, listed }: Change, exam: Examination): void {
-  if (model.kind === 'PodDisruptionBudget' && (mayBlock(model) || exam.held(KIND, model))) examine(model, listed, exam);
+function examineOver(namespace: string, labelSets: readonly Labels[], listed: boolean, exam: Examination): void {
+  for (const budget of exam.state.list('PodDisruptionBudget', namespace))
+    if (mayBlock(budget) && labelSets.some((labels) => matches(budget.selector, labels))) examine(budget, listed, exam);
 }
 
-function onPod({ pod, was, moved, listed }: PodChange, exam: Examination): void {
-  if (!moved) return;
-  for (const budget of exam.state.list('PodDisruptionBudget', pod.namespace))
-    if (mayBlock(budget) && (matches(budget.selector, pod.labels) || (was && matches(budget.selector, was.labels))))
-      examine(budget, listed, exam);
+function onOther(change: Change, exam: Examination): void {
+  const { model, listed } = change;
+  if (model.kind === 'PodDisruptionBudget' && (mayBlock(model) || exam.held(KIND, model))) examine(model, listed, exam);
+  if (isController(model) && model.template && groupResizedBy(change, exam.state))
+    examineOver(model.namespace, [model.template.labels], listed, exam);
+}
+
+function onPod(change: PodChange, exam: Examination): void {
+  const { pod, was = pod, moved, listed } = change;
+  if (moved || change.flips(isActive)) examineOver(pod.namespace, [pod.labels, was.labels], listed, exam);
 }
 
 function onNode({ was, now, listed }: NodeChange, exam: Examination): void {

@@ -1,4 +1,5 @@
 import {
+  type Change,
   type ClusterState,
   evidenceOf,
   isFinished,
@@ -8,6 +9,7 @@ import {
   nodeRef,
   ownerRef,
   type Pod,
+  podsOf,
   qualifiedName,
 } from '../../../kube/index.js';
 import { successionOf } from '../../../simulator/index.js';
@@ -17,6 +19,7 @@ import type { Examination } from '../examination.js';
 import type { FindingCause } from '../finding.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
+import { groupResizedBy } from '../standing.js';
 import { forceDeletion } from '../stuck-words.js';
 import { kubectl, sentences, workloadsAbove } from '../words.js';
 import { unreadinessOf } from './node-lost.js';
@@ -64,6 +67,11 @@ function onNode({ ref, healthChanged }: NodeChange, exam: Examination): void {
   if (healthChanged) for (const pod of exam.state.podsOn(ref.name)) if (isAtRisk(pod)) examine(pod, exam);
 }
 
+function onOther(change: Change, exam: Examination): void {
+  if (change.model.kind === 'StatefulSet' && groupResizedBy(change, exam.state))
+    for (const pod of podsOf(exam.state, change.model)) examine(pod, exam);
+}
+
 function describe({ state, subject, facts }: Case): Description {
   const pod = state.pod(subject.namespace ?? '', subject.name);
   if (!pod) return { summary: `Nothing will replace pod ${qualifiedName(subject)}.`, evidence: [] };
@@ -105,4 +113,4 @@ function describe({ state, subject, facts }: Case): Description {
   };
 }
 
-export const notReplaced: Rule = { kind: 'NOT_REPLACED', fades: true, onPod, onNode, describe };
+export const notReplaced: Rule = { kind: 'NOT_REPLACED', fades: true, onPod, onNode, onOther, describe };

@@ -7,6 +7,7 @@ import {
   formatDuration,
   formatTime,
   isActive,
+  isFinished,
   isReady,
   type Pod,
   type Ref,
@@ -42,10 +43,19 @@ function isRecreating(state: ClusterState, group: Ref, { pod, now }: PodChange):
   return stopsAll && !pod.disruption && !(now && isActive(now));
 }
 
+function lastServedMs({
+  readyCondition,
+  readyChangedAtMs,
+  deletionDueMs,
+  deletionGraceSeconds = 0,
+}: Pod): number | undefined {
+  return readyCondition && deletionDueMs ? after(deletionDueMs, -deletionGraceSeconds) : readyChangedAtMs;
+}
+
 function onsetFacts(group: Ref, change: PodChange, { pods }: Standing, exam: Examination): OutageFacts {
   const { pod, listed } = change;
   return {
-    sinceMs: exam.began(listed, () => pods.filter(hasBeenReady).map(({ readyChangedAtMs }) => readyChangedAtMs)),
+    sinceMs: exam.began(listed, () => pods.filter(hasBeenReady).map(lastServedMs)),
     lastLoss: citeChange(
       change.change,
       listed ? 'was ready once, and is not now' : 'the last ready pod stopped being ready',
@@ -79,7 +89,7 @@ function draftOf(
 }
 
 function wasLostBeforeList({ was, now, listed }: PodChange): boolean {
-  return listed && !was && now !== undefined && isActive(now) && !isReady(now) && hasBeenReady(now);
+  return listed && !was && now !== undefined && !isFinished(now) && !now.readyCondition && hasBeenReady(now);
 }
 
 function onPod(change: PodChange, exam: Examination): void {

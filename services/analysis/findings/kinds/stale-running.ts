@@ -40,7 +40,7 @@ function onPod(change: PodChange, exam: Examination): void {
   const { nodeName } = change.pod;
   if (nodeName === undefined || !change.flips(isShownRunning)) return;
   const ref = nodeRef(nodeName);
-  if (exam.held('STALE_RUNNING', ref)) examine(ref, exam);
+  if (exam.held('STALE_RUNNING', ref) || exam.state.node(nodeName)?.ready === false) examine(ref, exam);
 }
 
 function onOther({ model, type }: Change, exam: Examination): void {
