@@ -80,6 +80,8 @@ function reasonAndRemedy(pod: Pod, cause: FindingCause | undefined): [why: strin
       `the ${plural(finalizers.length, 'finalizer', 'finalizers')} ${listOf(finalizers)} ${plural(finalizers.length, 'holds', 'hold')} it`,
       `Mend the controller that owns the finalizer. As a last resort: ${kubectl('patch pod', pod, `--type=merge -p '{"metadata":{"finalizers":null}}'`)}. Risk: the clean-up that it stands for is skipped. A force delete does not help.`,
     ];
+  if (nodeName === undefined)
+    return ['it has no node and no finalizer', `Nothing runs for it, so ${forceDeletion(pod)} is safe.`];
   const force = `${forceDeletion(pod)} removes the object. Risk: its containers may keep running beside the replacement.`;
   if (cause === 'KUBELET_SLOW')
     return [
