@@ -79,6 +79,16 @@ describe('on loopback, with no set-up', async () => {
     expect(await twin.query(NAMES)).toEqual({ clusters: [{ name: 'oom' }] });
   });
 
+  test('a subscription is sent as events to a client that takes anything, and explained to one that takes only JSON', async () => {
+    const replay = 'subscription { replay(from: {sequence: 1}, to: {sequence: 1}) { change { sequence } } }';
+    expect((await call(endpoint, graphqlRequest(replay, { accept: '*/*' }))).text).toMatch(
+      /event: next\ndata: .*"sequence":1.*event: complete/s,
+    );
+    expect((await call(endpoint, graphqlRequest(replay, { accept: 'application/json' }))).text).toContain(
+      'Accept: text/event-stream',
+    );
+  });
+
   test('subscriptions over the limit are refused until one closes', async () => {
     const held = [await open(endpoint, graphqlRequest(CHANGES)), await open(endpoint, graphqlRequest(CHANGES))];
     expect(await call(endpoint, graphqlRequest(CHANGES))).toMatchObject({

@@ -59,11 +59,7 @@ export class GraphqlService {
     const answering: Plugin<Exchange, Exchange> = {
       onParams: ({ params: { query, variables, operationName }, request, context, setParamsHandler }) =>
         setParamsHandler(() =>
-          this.respond(
-            { query: query ?? '', variables, operationName },
-            request.headers.get('accept') ?? '',
-            context.res,
-          ),
+          this.respond({ query: query ?? '', variables, operationName }, request.headers, context.res),
         ),
     };
     this.yoga = createYoga<Exchange>({
@@ -104,9 +100,10 @@ export class GraphqlService {
 
   private async respond(
     question: Question,
-    accept: string,
+    headers: Headers,
     response: ServerResponse,
   ): Promise<Printed | AsyncIterable<Printed>> {
+    const accept = headers.get('accept') ?? '*/*';
     const closed = new AbortController();
     response.on('close', () => closed.abort());
     const beganMs = performance.now();
@@ -116,6 +113,8 @@ export class GraphqlService {
     this.options.onAnswered({ operationName, code: answer.code, durationMs: performance.now() - beganMs });
     const refused = answer.feed && this.objectionToSubscribing(accept);
     if (refused || !answer.feed) return printed((refused ?? answer).responses[0], statusOf(refused ?? answer, accept));
+    // For a client that takes anything, as curl does, Yoga would choose multipart.
+    if (!accept.includes('multipart/mixed')) headers.set('accept', 'text/event-stream');
     this.subscriptions.add(closed);
     closed.signal.addEventListener('abort', () => this.subscriptions.delete(closed));
     return this.stream(answer, question, closed.signal);
@@ -123,7 +122,7 @@ export class GraphqlService {
 
   private objectionToSubscribing(accept: string): Answer | undefined {
     const { mostSubscriptions } = this.options;
-    if (!/text\/event-stream|multipart\/mixed|\*\/\*|^$/.test(accept))
+    if (!/text\/event-stream|multipart\/mixed|\*\/\*/.test(accept))
       return refusal('BAD_REQUEST', 'A subscription needs the header "Accept: text/event-stream".');
     if (this.subscriptions.size < mostSubscriptions) return undefined;
     return refusal('BUSY', `The limit of ${mostSubscriptions} open subscriptions is reached. See --max-subscriptions.`);
