@@ -96,7 +96,7 @@ function signingKeysOf(config: ReceiverConfig, dataDirectory: string): Buffer[] 
       if (key.length >= SHORTEST_KEY_BYTES) return key;
       throw refusal(
         config,
-        `its secret must be whsec_ and at least ${SHORTEST_KEY_BYTES} bytes in base64. Make one with: echo "whsec_$(openssl rand -base64 32)"`,
+        `its secret must be whsec_ and at least ${SHORTEST_KEY_BYTES} bytes in base64. \`echo "whsec_$(openssl rand -base64 32)"\` makes one`,
       );
     });
 }

@@ -4,7 +4,7 @@ import { ClusterMapDocument, type ClusterMapQuery } from '../../api/generated/op
 import { useQuery } from '../../api/use-query.js';
 import { byZone, countOf, formatCount } from '../../format.js';
 import { groupOf } from '../../place.js';
-import { useSession } from '../../timeline/session.js';
+import { SessionContext, useSession } from '../../timeline/session.js';
 import { BasisChoice, basisOf } from '../../ui/choices.js';
 import { GroupPicker } from '../../ui/group-picker.js';
 import { Link } from '../../ui/links.js';
@@ -122,11 +122,21 @@ function Picture({ map, group }: { map: ClusterMap; group?: string }): VNode {
 }
 
 export function MapView(): VNode {
-  const { atMoment, place } = useSession();
+  const session = useSession();
+  const { atMoment, place } = session;
   const variables = { ...atMoment.variables, basis: basisOf(place), namespace: '', ...groupOf(place) };
   const query = useQuery(ClusterMapDocument, variables, atMoment.refresh);
   const map = query.data?.cluster.map;
-  const picture = useMemo(() => map && <Picture map={map} group={place.workload} />, [map, place.workload]);
+  // The picture keeps the session that it was drawn in, or each tick of a replay would redo the link of every node.
+  const picture = useMemo(
+    () =>
+      map && (
+        <SessionContext.Provider value={session}>
+          <Picture map={map} group={place.workload} />
+        </SessionContext.Provider>
+      ),
+    [map, place.workload],
+  );
   const tools = (
     <>
       <GroupPicker none="Highlight a workload" />
