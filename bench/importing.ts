@@ -1,6 +1,6 @@
-import { createReadStream, existsSync, rmSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { createGzip } from 'node:zlib';
 import { TWIN_MAIN } from '../test/support/twin.js';
 import { type HistoryName, historyFile, IDLE_HOURS, WORK_FOLDER } from './histories/histories.js';
 import { folderMegabytes, peakMegabytesIn, percentile, REPORT_PEAK, report, runNode } from './measure.js';
@@ -25,8 +25,7 @@ export async function importedFolder(name: HistoryName): Promise<string> {
 
 async function gzipMegabytes(file: string): Promise<number> {
   let bytes = 0;
-  const input = createReadStream(file, { highWaterMark: 1 << 20 });
-  for await (const chunk of input.pipe(createGzip({ level: 6 }))) bytes += chunk.length;
+  for await (const chunk of spawn('gzip', ['-6', '-c', file]).stdout) bytes += chunk.length;
   return bytes / 1e6;
 }
 

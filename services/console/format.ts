@@ -1,7 +1,8 @@
+import { groupBy } from '../kube/index.js';
 import type { RefFieldsFragment as Ref } from './api/generated/operations.js';
 
 // Spelt as in the summaries that they stand beside.
-export { formatBytes, formatDuration, formatPercent, listOf, shellWord } from '../kube/index.js';
+export { formatBytes, formatDuration, formatPercent, groupBy, listOf, shellWord } from '../kube/index.js';
 
 /** Puts node-2 before node-10. */
 const NATURAL: Intl.Collator = new Intl.Collator('en', { numeric: true });
@@ -46,17 +47,6 @@ export function countOf(count: number, noun: string): string {
 
 export function clamp(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
-}
-
-export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** By name. Nodes without a zone come last, and where none has one the group is just "All nodes". */

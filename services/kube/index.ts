@@ -4,6 +4,7 @@ export * from './controller.js';
 export * from './errors.js';
 export * from './event.js';
 export * from './format.js';
+export * from './group-by.js';
 export * from './history.js';
 export * from './kinds.js';
 export * from './load.js';

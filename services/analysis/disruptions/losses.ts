@@ -1,8 +1,9 @@
 import type { Change, History, Mark, Pod, Position } from '../../kube/index.js';
+import { groupBy } from '../../kube/index.js';
 import { lifeOf } from './lineage.js';
 import { type LossMark, lossMarks } from './marks.js';
 import { controllerIntent } from './own-accord.js';
-import { groupBy, itself, recalled } from './recall.js';
+import { itself, recalled } from './recall.js';
 import { type DisruptionCause, isPressure, type Signal } from './signals.js';
 import { earliestMs, endsWithNode, type Spell, spellAt, spellsOn } from './spells.js';
 

@@ -34,15 +34,3 @@ export function recalled<Input, Result>(
 export function itself<Value>(value: Value): Value {
   return value;
 }
-
-/** In order of first appearance. */
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOfItem: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
-  const groups = new Map<Key, [Item, ...Item[]]>();
-  for (const item of items) {
-    const key = keyOfItem(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}

@@ -1,5 +1,5 @@
 import type { ConditionSpan, Gap, History, Position, Severity, Stage } from '../../kube/index.js';
-import { groupBy } from '../disruptions/index.js';
+import { groupBy } from '../../kube/index.js';
 import type { Held } from './examination.js';
 import { isVital } from './kinds/blind.js';
 import type { Facts } from './rule.js';

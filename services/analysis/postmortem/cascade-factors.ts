@@ -1,6 +1,6 @@
-import { countOf, formatDuration, type Pod, qualifiedName } from '../../kube/index.js';
+import { countOf, formatDuration, groupBy, type Pod, qualifiedName } from '../../kube/index.js';
 import type { EvictionCascade } from '../cascades/index.js';
-import { groupBy, isPressure } from '../disruptions/index.js';
+import { isPressure } from '../disruptions/index.js';
 import type { Dossier } from './dossier.js';
 import { agreeing, type Factor, type FactorFinder } from './factor.js';
 import { namesOf } from './labels.js';

@@ -2,6 +2,7 @@ import {
   type Change,
   type Controller,
   formatBytes,
+  groupBy,
   isScalingDown,
   keyOf,
   listOf,
@@ -10,7 +11,7 @@ import {
   qualifiedName,
   type Ref,
 } from '../../kube/index.js';
-import { groupBy, HOUR_MS, nodeShifts, rangeOf, specEdits } from '../disruptions/index.js';
+import { HOUR_MS, nodeShifts, rangeOf, specEdits } from '../disruptions/index.js';
 import type { Dossier } from './dossier.js';
 import { harmedIn } from './impact.js';
 import { groupOfVictim, type Story } from './stories.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../disruptions/index.js';
+import { groupBy } from '../../kube/index.js';
 import type { Finding, FindingKind } from '../findings/index.js';
 import type { FactorFinder } from './factor.js';
 import { namesOf } from './labels.js';

@@ -1,6 +1,5 @@
-import { countOf, desiredOf, formatDuration, keyOf, qualifiedName, type Ref } from '../../kube/index.js';
+import { countOf, desiredOf, formatDuration, groupBy, keyOf, qualifiedName, type Ref } from '../../kube/index.js';
 import { beganMs, type Eviction, type EvictionCascade } from '../cascades/index.js';
-import { groupBy } from '../disruptions/index.js';
 import type { FindingKind } from '../findings/index.js';
 import type { Dossier } from './dossier.js';
 import { capped, table } from './markdown.js';

@@ -3,6 +3,7 @@ import {
   desiredOf,
   formatDuration,
   formatSelector,
+  groupBy,
   HOSTNAME_LABEL,
   isActive,
   isEligible,
@@ -15,7 +16,7 @@ import {
 } from '../../kube/index.js';
 import { budgetsOf } from '../../simulator/index.js';
 import { beganMs } from '../cascades/index.js';
-import { groupBy, historyAt, lifeOf } from '../disruptions/index.js';
+import { historyAt, lifeOf } from '../disruptions/index.js';
 import { podStatus } from '../health/index.js';
 import { concentrationsOf, type Outage, type OutagePhases, workloadGroup } from '../spread/index.js';
 import type { Dossier } from './dossier.js';

@@ -1,5 +1,4 @@
-import { listOf, qualifiedName } from '../../kube/index.js';
-import { groupBy } from '../disruptions/index.js';
+import { groupBy, listOf, qualifiedName } from '../../kube/index.js';
 import type { Finding, FindingKind } from '../findings/index.js';
 import type { Outage } from '../spread/index.js';
 import { cascadeMoments, type Moment, TOGETHER_MS } from './cascade-moments.js';

@@ -4,6 +4,7 @@ import {
   compareRefs,
   compareText,
   domainOf,
+  groupBy,
   HOSTNAME_LABEL,
   InputError,
   isReady,
@@ -48,17 +49,6 @@ export type Exposure = Omit<Loss, 'pods'> & Outlook;
 
 const WORST_FIRST: readonly Recovery[] = ['NEVER', 'NEEDS_CAPACITY', 'YES'];
 
-function groupBy<Item>(items: Iterable<Item>, keyFor: (item: Item) => string | undefined): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyFor(item);
-    if (key === undefined) continue;
-    const group = groups.get(key) ?? [];
-    if (group.push(item) === 1) groups.set(key, group);
-  }
-  return groups;
-}
-
 /** Finds the exposed workloads by counting alone, so that only the domains that have some are simulated. */
 class LossCounter {
   private readonly budgets = new Map<Budget, { spare: number; readyByDomain: Map<string, Pod[]> }>();
@@ -85,10 +75,12 @@ class LossCounter {
   }
 
   private byDomain(pods: readonly Pod[]): Map<string, Pod[]> {
-    return groupBy(pods, ({ nodeName }) => {
+    const groups = groupBy(pods, ({ nodeName }) => {
       const node = this.state.node(nodeName);
       return node && domainOf(node, this.topologyKey);
     });
+    groups.delete(undefined);
+    return groups as Map<string, Pod[]>;
   }
 
   private breaks(budget: Budget, domain: string): boolean {

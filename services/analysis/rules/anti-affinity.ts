@@ -1,6 +1,7 @@
 import {
   type ClusterState,
   compareRefs,
+  groupBy,
   HOSTNAME_LABEL,
   isPartial,
   isPlaced,
@@ -10,7 +11,6 @@ import {
   scopes,
   termSelects,
 } from '../../kube/index.js';
-import { groupBy } from '../disruptions/index.js';
 import { domainNamed } from './domains.js';
 
 /** Pods that share a domain although one required anti-affinity term forbids it, whoever owns them. */

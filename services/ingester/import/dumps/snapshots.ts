@@ -1,3 +1,4 @@
+import { groupBy } from '../../../kube/index.js';
 import { compareVersions } from '../../record/versions.js';
 import type { Dump, Entry } from './dump.js';
 import { bundleOf } from './layouts.js';
@@ -35,15 +36,6 @@ function join(into: Dump, dump: Dump): void {
   into.pastMs = Math.max(into.pastMs, dump.pastMs);
 }
 
-function groupBy(dumps: readonly Dump[], keyOf: (dump: Dump) => unknown): Dump[][] {
-  const groups = new Map<unknown, Dump[]>();
-  for (const dump of dumps) {
-    const key = keyOf(dump);
-    if (!groups.get(key)?.push(dump)) groups.set(key, [dump]);
-  }
-  return [...groups.values()];
-}
-
 /**
  * Joins dumps into as few snapshots as their conflicts allow, oldest first. Dumps come oldest first, and each goes to
  * the first snapshot after those that it is newer than.
@@ -64,13 +56,13 @@ function byPlace(dumps: readonly Dump[], depth: number): Dump[] {
   const groups = groupBy(dumps, ({ file }) => file.split(/[/\\]/)[depth]);
   const isOneFile = dumps.every(({ file }) => file.split(/[/\\]/).length <= depth);
   if (isOneFile || depth > 64) return settle(dumps);
-  return settle(groups.flatMap((group) => (group.length > 1 ? byPlace(group, depth + 1) : group)));
+  return settle([...groups.values()].flatMap((group) => (group.length > 1 ? byPlace(group, depth + 1) : group)));
 }
 
 /** The dumps of one import are one snapshot, unless they hold different versions of the same objects. Uses them up. */
 export function snapshotsOf(dumps: readonly Dump[]): Dump[] {
   // A collector reads some objects twice, minutes apart.
-  const whole = groupBy(dumps, (dump) => bundleOf(dump.file) ?? dump).map((parts) =>
+  const whole = [...groupBy(dumps, (dump) => bundleOf(dump.file) ?? dump).values()].map((parts) =>
     parts.reduce((into, part) => {
       join(into, part);
       return into;
