@@ -16,7 +16,8 @@ if (gitUrl && isGlobal && env.npm_config_install_links !== 'true') {
   const url = gitUrl.replace(/\/\/[^/@]*:[^/@]*@/, '//');
   fail(
     'npm would report success, and leave a link to a clone that it then deletes. Install cluster-twin with:\n\n' +
-      `  npm install -g --install-links ${url}`,
+      `  npm install -g "$(npm pack --silent ${url})"\n\n` +
+      '`npm install -g --install-links` works too, but npm races itself there, and may fail with ENOTEMPTY.',
   );
 }
 

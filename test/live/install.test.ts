@@ -94,8 +94,8 @@ test('from npm pack, globally', async () => {
 
 test('from a git URL, globally: the plain command fails and names the one that works', async () => {
   const prefix = scratchFolder();
-  await expect(installGlobally(prefix, gitUrl)).rejects.toThrow(`npm install -g --install-links ${gitUrl}`);
+  await expect(installGlobally(prefix, gitUrl)).rejects.toThrow(`npm install -g "$(npm pack --silent ${gitUrl}`);
   expect(existsSync(join(prefix, 'bin', 'twin'))).toBe(false);
-  await installGlobally(prefix, '--install-links', gitUrl);
+  await installGlobally(prefix, (await run(prefix, 'npm', ['pack', '--silent', gitUrl])).trim());
   await expectWorking(join(prefix, 'bin'));
 });
