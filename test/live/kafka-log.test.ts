@@ -15,7 +15,8 @@ import {
   WriterFencedError,
 } from '../../services/log/index.js';
 import { kafkaClient } from '../../services/log/kafka/client.js';
-import { messagesOf } from '../../services/log/kafka/entry.js';
+import { messagesOf, recordsIn } from '../../services/log/kafka/entry.js';
+import { TopicReader } from '../../services/log/kafka/topic-reader.js';
 import { naiveState, storedState } from '../support/answers.js';
 import { alive, appendInBatches, churn, noise } from '../support/churn.js';
 import { historyOfLog } from '../support/history.js';
@@ -131,6 +132,25 @@ test('what a killed writer left uncommitted is never read', async () => {
   await killed.disconnect();
   await (await writer('aborted')).append(records.slice(10));
   expect(await follower('aborted').reaches(20)).toEqual(records);
+});
+
+test.each(['request', 'answer'])('a commit whose %s is lost is written exactly once', async (lost) => {
+  const records = churn(20);
+  const log = await writer(lost);
+  const { producer } = (log as any).publisher;
+  const transaction = await producer.transaction();
+  const commit = async () => {
+    if (lost === 'answer') await transaction.commit();
+    throw new Error('the connection broke');
+  };
+  producer.transaction = async () => ({ ...transaction, commit });
+  await appendInBatches(log, records, 10);
+  const reader = new TopicReader(kafkaClient(broker.settings()), topic(lost));
+  cleanups.push(() => reader.close());
+  // From the topic itself, since a replica would pass over a repeat.
+  const held: LogRecord[] = [];
+  for await (const entry of reader.entries(0, (log as any).publisher.nextOffset)) held.push(...recordsIn(entry));
+  expect(held).toEqual(records);
 });
 
 test('an import is published whole or not at all, and its digest is remembered', async () => {
