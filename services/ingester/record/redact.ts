@@ -6,6 +6,11 @@ export const REDACTED = '[redacted]';
 const MOST_ANNOTATION_BYTES = 256;
 const EMBEDDED_MANIFEST = /\b(?:apiVersion|kind|spec|env|data|stringData)\\?["']?\s?:/;
 
+/** How the kubelet and the runtimes quote a probe's, a hook's or a container's command when it fails. */
+const QUOTED_COMMAND = /\b((?:command|command timed out:|exec:) \\?")(?:[^"\\]|\\.)*"?/g;
+const BRACKETED_COMMAND = /\b((?:hook|command) \(?\[).*?(\]\)? (?:for|failed)|$)/gs;
+const SINGLE_QUOTED_COMMAND = /\b(command ').*?(' exited|$)/gs;
+
 function eachOf(items: unknown, edit: (item: Editable) => void): void {
   if (!Array.isArray(items)) return;
   for (const item of items) if (typeof item === 'object' && item) edit(item);
@@ -59,7 +64,28 @@ function redactTemplate(value: unknown): void {
   redactTemplate(spec.jobTemplate);
 }
 
+function redactMessage(value: unknown, field: string = 'message'): void {
+  const holder = editable(value);
+  const message = holder?.[field];
+  if (!holder || typeof message !== 'string') return;
+  holder[field] = message
+    .replace(QUOTED_COMMAND, `$1${REDACTED}"`)
+    .replace(BRACKETED_COMMAND, '$1redacted$2')
+    .replace(SINGLE_QUOTED_COMMAND, `$1${REDACTED}$2`);
+}
+
+function redactContainerStatus({ state, lastState }: Editable): void {
+  for (const each of [editable(state), editable(lastState)]) {
+    redactMessage(each?.waiting);
+    redactMessage(each?.terminated);
+  }
+}
+
 /** Blanks, in place, the literals where credentials stray. Names stay, so a reader sees that there was a value. */
 export function redact(object: Manifest): void {
   redactTemplate(object);
+  if (object.kind === 'Event') for (const field of ['message', 'note']) redactMessage(object, field);
+  const status = editable(object.status);
+  eachOf(status?.containerStatuses, redactContainerStatus);
+  eachOf(status?.initContainerStatuses, redactContainerStatus);
 }
