@@ -70,9 +70,9 @@ export class Projector {
     return this.tracker.store;
   }
 
-  /** The last record folded. */
+  /** The last record folded. A history that has been damaged meanwhile is emptied. */
   get position(): Position | undefined {
-    return this.store.tables.progress()?.head;
+    return this.unlessDamaged(() => this.store.tables.progress()?.head);
   }
 
   head(): RecordedHistory | undefined {
@@ -153,7 +153,7 @@ export class Projector {
     let folded = 0;
     while (folded < mostRecords) {
       const records = this.options.log.read(
-        this.position?.sequence ?? 0,
+        this.store.tables.progress()?.head.sequence ?? 0,
         Math.min(mostRecords - folded, RECORDS_PER_READ),
       );
       if (records.length === 0) break;

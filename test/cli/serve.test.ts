@@ -6,7 +6,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { RECORDINGS, recordingPath } from '../support/history.js';
 import { call, graphqlRequest, metric, open } from '../support/http.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';
-import { ScriptedApiServer } from '../support/scripted-api-server/index.js';
+import { ScriptedApiServer, ScriptedCluster } from '../support/scripted-api-server/index.js';
 import { dataFolderOf, runTwin, type Server, scratchFolder, spawnTwin, startTwin } from '../support/twin.js';
 import { until } from '../support/waiting.js';
 
@@ -141,7 +141,7 @@ describe('a watching twin', async () => {
   });
 });
 
-test('several contexts are watched at once', async () => {
+test('several contexts are watched at once, and one that becomes another cluster stops alone', async () => {
   const [east, west] = [await scriptedServer(), await scriptedServer()];
   west.cluster.pod('western');
   const folder = scratchFolder();
@@ -156,6 +156,10 @@ test('several contexts are watched at once', async () => {
     null,
     { name: 'western' },
   ]);
+  east.serve(new ScriptedCluster());
+  await until('the refusal', () => twin.output.stderr.includes('not the cluster that was recorded'));
+  west.cluster.pod('later');
+  await until('the later pod', () => hasPod(twin, 'later', 'west'));
   await twin.stop();
 });
 

@@ -22,6 +22,8 @@ export class KeptCluster {
   readonly log: SqliteLog;
   readonly logger: Logger;
   private projector: Projector;
+  /** Kept here, so that a status report never reads a history that may be failing. */
+  private projectedSequence: number;
   private failure: string | undefined;
   private projecting: Promise<void> | undefined;
   private trimming: Promise<void> | undefined;
@@ -33,10 +35,11 @@ export class KeptCluster {
     this.logger = keeping.logger.child({ cluster: name });
     this.log = SqliteLog.open(keeping.folder.logPath(name), name);
     this.projector = this.openProjector();
+    this.projectedSequence = this.projector.position?.sequence ?? 0;
   }
 
   get unprojected(): number {
-    return (this.log.last()?.sequence ?? 0) - (this.projector.position?.sequence ?? 0);
+    return (this.log.last()?.sequence ?? 0) - this.projectedSequence;
   }
 
   get problem(): string | undefined {
@@ -98,14 +101,16 @@ export class KeptCluster {
       this.projector.close();
       this.projector = this.openProjector();
     }
-    if (this.projector.catchUp(RECORDS_PER_STEP) === 0) throw new Error('the log ends early');
+    const isBehind = (position?.sequence ?? 0) < (this.log.last()?.sequence ?? 0);
+    if (isBehind && this.projector.catchUp(RECORDS_PER_STEP) === 0) throw new Error('the log ends early');
   }
 
   private attempt(projection: () => void): boolean {
     try {
       projection();
       this.failure = undefined;
-      this.keeping.onProjected(this.name, this.projector.position?.sequence ?? 0);
+      this.projectedSequence = this.projector.position?.sequence ?? 0;
+      this.keeping.onProjected(this.name, this.projectedSequence);
     } catch (error) {
       const failure = `the history cannot be written: ${messageOf(error)}`;
       if (failure !== this.failure)

@@ -136,12 +136,18 @@ export class Writer {
         logger,
         onAppended: (records) => kept.follow(records),
       });
+      let ended: string | undefined;
       const sourceStatus = (): ReturnType<Live['sourceStatus']> => {
         const status = watch.status();
-        return { problem: status.problem, watch: status };
+        return { problem: ended ?? status.problem, watch: status };
       };
       this.live.set(name, { kept, sourceStatus });
-      this.run(watch.done);
+      // A context that now leads to another cluster must not stop the recording of the others.
+      const carryOn = (error: unknown): void => {
+        ended = messageOf(error);
+        logger.error(ended);
+      };
+      this.run(clusters.length > 1 ? watch.done.catch(carryOn) : watch.done);
     }
   }
 
