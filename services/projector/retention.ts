@@ -1,7 +1,7 @@
 import type { Position } from '../kube/index.js';
 import type { SqliteLog } from '../log/index.js';
 import { carriedAt, survivorsAt } from './baseline.js';
-import { lastRecordWhere } from './clock.js';
+import { lastRecordWhere, recordAfter } from './clock.js';
 import type { Projector } from './projector.js';
 import { purge } from './purge.js';
 import type { Progress, Tables } from './tables.js';
@@ -29,6 +29,15 @@ function lastRecordAt(tables: Tables, { start, head }: Progress, timeMs: number)
   return lastRecordWhere(tables, start, head, (recordMs) => recordMs <= timeMs)?.sequence ?? 0;
 }
 
+function cutByAge(tables: Tables, progress: Progress, maxAgeMs: number): number {
+  const { start, head } = progress;
+  if (head.timeMs - start.timeMs <= maxAgeMs * (1 + SLACK_SHARE)) return 0;
+  const sequence = lastRecordAt(tables, progress, head.timeMs - maxAgeMs);
+  // A clock that leaps ahead ages everything at once. Then the past stays until half the limit is recorded anew.
+  const keptMs = head.timeMs - (recordAfter(tables, sequence) ?? head).timeMs;
+  return keptMs >= maxAgeMs / 2 ? sequence : 0;
+}
+
 function cutFor(
   tables: Tables,
   progress: Progress,
@@ -36,9 +45,7 @@ function cutFor(
   { maxAgeMs = Infinity, maxBytes = Infinity }: Retention,
 ): Position | undefined {
   const { start, head } = progress;
-  let sequence = 0;
-  if (head.timeMs - start.timeMs > maxAgeMs * (1 + SLACK_SHARE))
-    sequence = lastRecordAt(tables, progress, head.timeMs - maxAgeMs);
+  let sequence = cutByAge(tables, progress, maxAgeMs);
   if (sizeBytes > maxBytes) {
     const excessShare = 1 - (maxBytes * (1 - 2 * SLACK_SHARE)) / sizeBytes;
     const bySize = start.sequence + Math.ceil((head.sequence - start.sequence) * excessShare);

@@ -123,3 +123,13 @@ test('the default limits spare a log that holds an import', async () => {
   expect(retentionFor(imported.projector, {})).toEqual({});
   expect(retentionFor(imported.projector, { maxAgeMs: 5 })).toEqual({ maxAgeMs: 5 });
 });
+
+test('a clock that leaps a year ahead erases nothing', async () => {
+  const last = longLog.at(-1)!;
+  const { log, projector } = await onDisk([
+    ...longLog,
+    { sequence: last.sequence + 1, timeMs: last.timeMs + 365 * 86_400_000, type: 'WATCHING' },
+  ]);
+  expect(await retain(projector, log, retentionFor(projector, {}))).toBeUndefined();
+  expect(projector.head()!.start.sequence).toBe(1);
+});
