@@ -17,7 +17,7 @@ export interface Packed {
 const PACKING: BrotliOptions = {
   // One turn on the thread pool is then enough for a segment, however busy the main thread is.
   chunkSize: 256 * 1024,
-  params: { [constants.BROTLI_PARAM_QUALITY]: 3, [constants.BROTLI_PARAM_LGWIN]: 21 },
+  params: { [constants.BROTLI_PARAM_QUALITY]: 4, [constants.BROTLI_PARAM_LGWIN]: 21 },
 };
 /** A whole block comes out in one piece. */
 const MOST_CHUNK_BYTES = 1152 * 1024;
