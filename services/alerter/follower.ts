@@ -1,5 +1,5 @@
 import type { FoldedHistory } from '../analysis/index.js';
-import type { Position } from '../kube/index.js';
+import { MINUTE_MS, type Position } from '../kube/index.js';
 import type { Ledger, Update } from './ledger.js';
 
 /** Older than this, the newest record is the past. It also allows for the ingester's clock being another machine's. */
@@ -7,7 +7,7 @@ const PRESENT_MS = 60_000;
 /** A watching twin writes every 5 s, so a longer stride means that it is catching up. */
 const LONGEST_STRIDE_MS = 15_000;
 const STILL_FOR_MS = 60_000;
-const CATCHING_UP_FOR_MS = 5 * 60_000;
+const CATCHING_UP_FOR_MS = 5 * MINUTE_MS;
 
 /**
  * Keeps a ledger at the present of one cluster. While the history is anywhere else (an import, a rebuild, a replica

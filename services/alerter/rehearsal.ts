@@ -1,4 +1,5 @@
 import type { FoldedHistory } from '../analysis/index.js';
+import { MINUTE_MS } from '../kube/index.js';
 import type { Alert, Notice } from './alert.js';
 import { newMessageId } from './alert-store.js';
 import { Ledger } from './ledger.js';
@@ -10,7 +11,7 @@ export interface BacktestNotice extends Notice {
   readonly receiver: string;
 }
 
-const SAMPLE_LASTS_MS = 2 * 60_000;
+const SAMPLE_LASTS_MS = 2 * MINUTE_MS;
 
 /** What these routes would have sent, had the twin run with them from the sequence `since` on. */
 export function backtest(history: FoldedHistory, receivers: readonly Routed[], since: number): BacktestNotice[] {

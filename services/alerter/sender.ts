@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../kube/index.js';
+import { DAY_MS, HOUR_MS, messageOf } from '../kube/index.js';
 import type { AlertStore } from './alert-store.js';
 import type { Message, Payload } from './channels/channel.js';
 import { type Failure, post } from './post.js';
@@ -39,8 +39,8 @@ export interface SenderOptions {
 const POLL_MS = 1000;
 const HEARTBEAT_MS = 30_000;
 const LONGEST_BACKOFF_MS = 30_000;
-const LONGEST_RETRY_AFTER_MS = 3_600_000;
-const QUEUED_AT_MOST_MS = 3 * 86_400_000;
+const LONGEST_RETRY_AFTER_MS = HOUR_MS;
+const QUEUED_AT_MOST_MS = 3 * DAY_MS;
 /** These blame the message, which would otherwise hold up the queue for days. */
 const REJECTIONS: readonly (number | undefined)[] = [400, 413, 422];
 const MOST_REJECTIONS = 20;

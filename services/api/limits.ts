@@ -1,8 +1,8 @@
-import { InputError } from '../kube/index.js';
+import { InputError, MIB } from '../kube/index.js';
 
 /** docs/limits.md states each of these. */
 export const LIMITS = {
-  bodyBytes: 1024 * 1024,
+  bodyBytes: MIB,
   tokens: 5000,
   depth: 20,
   aliases: 100,
@@ -11,7 +11,7 @@ export const LIMITS = {
   simulationSteps: 100,
   values: 1_000_000,
   valuesPerManifest: 100,
-  answerBytes: 64 * 1024 * 1024,
+  answerBytes: 64 * MIB,
 } as const;
 
 const SIZE_ARGUMENTS = ['first', 'last'] as const;

@@ -1,4 +1,5 @@
 import { GraphQLError, type GraphQLScalarType, valueFromASTUntyped } from 'graphql';
+import { isoOf } from '../kube/index.js';
 import { parseTime } from './time.js';
 
 type Coercion = Pick<GraphQLScalarType, 'serialize' | 'parseValue' | 'parseLiteral'>;
@@ -30,6 +31,6 @@ function nearestSafeInteger(value: unknown): number {
 }
 
 export const SCALARS: Readonly<Record<string, Coercion>> = {
-  DateTime: coercion(timeMsOf, (timeMs) => new Date(timeMs as number).toISOString()),
+  DateTime: coercion(timeMsOf, (timeMs) => isoOf(timeMs as number)),
   SafeInt: coercion(wholeNumberOf, nearestSafeInteger),
 };

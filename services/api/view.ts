@@ -1,4 +1,4 @@
-import { type ClusterState, formatTime, type Gap, InputError } from '../kube/index.js';
+import { type ClusterState, formatTime, type Gap, InputError, isoOf } from '../kube/index.js';
 import type { LogReader } from '../log/index.js';
 import type { RecordedHistory } from '../projector/index.js';
 import type { At } from './generated/schema.js';
@@ -48,8 +48,8 @@ export function rewound({ origin }: View, sequence: number): RecordedView {
 
 export function outsideLog({ cluster, start, position }: RecordedHistory, what: string): InputError {
   return new InputError(
-    `${what} is outside the log of cluster "${cluster}", which runs from ${new Date(start.timeMs).toISOString()} ` +
-      `(sequence ${start.sequence}) to ${new Date(position.timeMs).toISOString()} (sequence ${position.sequence}).`,
+    `${what} is outside the log of cluster "${cluster}", which runs from ${isoOf(start.timeMs)} ` +
+      `(sequence ${start.sequence}) to ${isoOf(position.timeMs)} (sequence ${position.sequence}).`,
   );
 }
 
@@ -80,7 +80,7 @@ export function viewAt(newest: RecordedView, at: At | undefined): RecordedView {
     return recordedView(history.at(at.sequence), log);
   }
   const position = history.positionAt(at.time);
-  if (!position) throw outsideLog(history, new Date(at.time).toISOString());
+  if (!position) throw outsideLog(history, isoOf(at.time));
   const then = history.at(position.sequence);
   return recordedView(at.time - position.timeMs > LONGEST_SILENCE_MS ? withOpenGap(then, at.time) : then, log);
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parseTime } from '../api/index.js';
-import { messageOf, parseQuantity, parseSelector } from '../kube/index.js';
+import { isoOf, messageOf, parseQuantity, parseSelector } from '../kube/index.js';
 import type { Parser } from './option.js';
 
 export function text(given: string): string {
@@ -86,8 +86,8 @@ export type Moment = { readonly time: string } | { readonly sequence: number };
 export function moment(given: string): Moment {
   if (/^\d{1,15}$/.test(given)) return { sequence: Number(given) };
   const ago = given.replace(/^-| ago$/, '');
-  if (DURATION.test(ago)) return { time: new Date(Math.max(Date.now() - duration(ago), 0)).toISOString() };
-  if (/^\d{4}-/.test(given)) return { time: new Date(parseTime(given)).toISOString() };
+  if (DURATION.test(ago)) return { time: isoOf(Math.max(Date.now() - duration(ago), 0)) };
+  if (/^\d{4}-/.test(given)) return { time: isoOf(parseTime(given)) };
   throw new Error(`Expected a time (2026-03-01T14:05:00Z), a sequence (1042) or a while ago (10m), not "${given}".`);
 }
 

@@ -2,14 +2,10 @@ import { groupBy } from '../kube/index.js';
 import type { RefFieldsFragment as Ref } from './api/generated/operations.js';
 
 // Spelt as in the summaries that they stand beside.
-export { formatBytes, formatDuration, formatPercent, groupBy, listOf, shellWord } from '../kube/index.js';
+export { formatBytes, formatDuration, formatPercent, groupBy, isoOf, listOf, shellWord } from '../kube/index.js';
 
 /** Puts node-2 before node-10. */
 const NATURAL: Intl.Collator = new Intl.Collator('en', { numeric: true });
-
-export function isoOf(timeMs: number): string {
-  return new Date(timeMs).toISOString();
-}
 
 /** In UTC, like every time in the twin's summaries, so that colleagues in any zone see the same picture. */
 export function clockOf(time: string | number): string {

@@ -1,7 +1,12 @@
 /** Spellings for people, shared so that every answer reads alike. */
 
+/** With milliseconds, for programs and for the exact bounds of a log. */
+export function isoOf(timeMs: number): string {
+  return new Date(timeMs).toISOString();
+}
+
 export function formatTime(timeMs: number): string {
-  return new Date(timeMs).toISOString().replace(/\.\d+Z$/, 'Z');
+  return isoOf(timeMs).replace(/\.\d+Z$/, 'Z');
 }
 
 /** `20s`, `3m 5s`, `2h 10m`, `4d 1h`. */

@@ -23,5 +23,6 @@ export * from './requests.js';
 export * from './scope.js';
 export * from './selector.js';
 export * from './supporting-models.js';
+export * from './units.js';
 export * from './usage.js';
 export * from './workload.js';

@@ -1,4 +1,4 @@
-import type { Position } from '../kube/index.js';
+import { MIB, type Position } from '../kube/index.js';
 import type { LogRecord } from './record.js';
 
 /** A record as JSON, without its line end. */
@@ -7,7 +7,7 @@ export interface Line extends Position {
 }
 
 /** How much text is sealed together. The compressor's window spans it, so a version costs little beside the last. */
-export const BLOCK_BYTES: number = 1024 * 1024;
+export const BLOCK_BYTES: number = MIB;
 
 const NEWLINE = 0x0a;
 

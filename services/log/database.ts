@@ -2,6 +2,7 @@ import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync }
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import Sqlite, { type Database } from 'better-sqlite3';
+import { MIB } from '../kube/index.js';
 import { NewerFormatError, OlderFormatError } from './errors.js';
 
 export interface DatabaseOptions {
@@ -14,7 +15,7 @@ export const IN_MEMORY: string = ':memory:';
 
 /** Every query thread has two readers for each cluster, and the system's cache serves them all. */
 const READER_CACHE_KIBIBYTES = 2000;
-const KEPT_JOURNAL_BYTES = 4 * 1024 * 1024;
+const KEPT_JOURNAL_BYTES = 4 * MIB;
 
 /** `migrations/NAME` of this package. */
 export function migrationsFolder(name: string): string {

@@ -1,4 +1,4 @@
-import { listOf } from '../../kube/index.js';
+import { HOUR_MS, isoOf, listOf, MINUTE_MS } from '../../kube/index.js';
 import { type Alert, linkTo, type Notice, subjectName } from '../alert.js';
 import type { Channel, Payload } from './channel.js';
 
@@ -14,13 +14,9 @@ interface PostableAlert {
 
 const MOST_PER_POST = 500;
 const MOST_NAMED = 10;
-const WATCHDOG_LASTS_MS = 3 * 60_000;
+const WATCHDOG_LASTS_MS = 3 * MINUTE_MS;
 /** Far longer than the watchdog, so that a twin's death is known long before its alerts lapse as if mended. */
-const FIRING_LASTS_MS = 6 * 3_600_000;
-
-function iso(timeMs: number): string {
-  return new Date(timeMs).toISOString();
-}
+const FIRING_LASTS_MS = 6 * HOUR_MS;
 
 function alertName(kind: string): string {
   return `Twin${kind.toLowerCase().replace(/(?:^|_)(.)/g, (_, letter: string) => letter.toUpperCase())}`;
@@ -56,8 +52,8 @@ export function alertmanagerChannel(consoleUrl: string, ownLabels: Texts = {}): 
   const postable = (alert: Alert, endsAtMs: number, nowMs: number): PostableAlert => ({
     labels: { ...ownLabels, ...labelsOf(alert) },
     annotations: annotationsOf(alert),
-    startsAt: iso(Math.min(alert.openedAtMs, endsAtMs, nowMs)),
-    endsAt: iso(endsAtMs),
+    startsAt: isoOf(Math.min(alert.openedAtMs, endsAtMs, nowMs)),
+    endsAt: isoOf(endsAtMs),
     generatorURL: linkTo(alert, consoleUrl),
   });
   const firing = (alert: Alert, nowMs: number): PostableAlert =>
@@ -73,8 +69,8 @@ export function alertmanagerChannel(consoleUrl: string, ownLabels: Texts = {}): 
   const watchdog = (cluster: string | undefined, nowMs: number): PostableAlert => ({
     labels: { ...ownLabels, alertname: 'TwinWatchdog', source: 'cluster-twin', cluster, severity: 'none' },
     annotations: { summary: 'Fires for as long as the twin runs. Route it to a dead man’s switch, not to a person.' },
-    startsAt: iso(nowMs),
-    endsAt: iso(nowMs + WATCHDOG_LASTS_MS),
+    startsAt: isoOf(nowMs),
+    endsAt: isoOf(nowMs + WATCHDOG_LASTS_MS),
     generatorURL: consoleUrl,
   });
 

@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import type { Json, Ref } from '../../kube/index.js';
+import { isoOf, type Json, type Ref } from '../../kube/index.js';
 import { linkTo, type Notice } from '../alert.js';
 import type { Channel, Payload } from './channel.js';
 
@@ -22,9 +22,9 @@ function publicNotice({ status, alert, previousSeverity, timeMs }: Notice, conso
     remedy: alert.remedy ?? null,
     caveats: alert.caveats,
     causedBy: alert.causedBy?.id ?? null,
-    openedAt: new Date(alert.openedAtMs).toISOString(),
-    resolvedAt: status === 'resolved' ? new Date(timeMs).toISOString() : null,
-    time: new Date(timeMs).toISOString(),
+    openedAt: isoOf(alert.openedAtMs),
+    resolvedAt: status === 'resolved' ? isoOf(timeMs) : null,
+    time: isoOf(timeMs),
     url: linkTo(alert, consoleUrl),
   };
 }
@@ -37,7 +37,7 @@ export function webhookChannel(consoleUrl: string, keys: readonly Buffer[]): Cha
     encode({ id, notices }, nowMs): Payload {
       const body = JSON.stringify({
         type: 'twin.alerts',
-        timestamp: new Date(Math.max(...notices.map(({ timeMs }) => timeMs))).toISOString(),
+        timestamp: isoOf(Math.max(...notices.map(({ timeMs }) => timeMs))),
         data: { alerts: notices.map((notice) => publicNotice(notice, consoleUrl)) },
       });
       const seconds = String(Math.floor(nowMs / 1000));

@@ -4,19 +4,13 @@ import {
   formatBytes,
   formatDuration,
   type History,
+  HOUR_MS,
+  MIB,
   nodeRef,
   type Pod,
   qualifiedName,
 } from '../../kube/index.js';
-import {
-  admittedPredecessorOf,
-  HOUR_MS,
-  isPressure,
-  type Loss,
-  lifeOf,
-  lossOf,
-  recalled,
-} from '../disruptions/index.js';
+import { admittedPredecessorOf, isPressure, type Loss, lifeOf, lossOf, recalled } from '../disruptions/index.js';
 import { type Episode, episodeOf } from './episodes.js';
 import { arrivalMs, footOfRise, type Growth, podsPresent, steepestGrowth, suspectsOf } from './growth.js';
 import { readingOfLoss, victimOf } from './traces.js';
@@ -38,13 +32,12 @@ interface Holder {
   readonly bytes: number;
 }
 
-const MEBIBYTE = 2 ** 20;
 /** A rise of this share of the node is no ordinary movement. */
 const TELLING_SHARE = 0.05;
 /** An excess over the request below this share of the node is not what filled it. */
 const LEAST_EXCESS_SHARE = 0.02;
 /** The kubelet's default threshold for memory. */
-const LEAST_EXCESS_BYTES = 100 * MEBIBYTE;
+const LEAST_EXCESS_BYTES = 100 * MIB;
 const DOMINANCE = 2;
 /** The kubelet's figures for a node trail a pod's end by about this much. */
 const STALE_FIGURES_MS = 20_000;

@@ -1,4 +1,4 @@
-import { type History, isActive, type Pod } from '../../kube/index.js';
+import { type History, isActive, MINUTE_MS, type Pod } from '../../kube/index.js';
 import {
   type DisruptionCause,
   endsWithNode,
@@ -7,7 +7,6 @@ import {
   type Loss,
   lifeOf,
   lossesOn,
-  MINUTE_MS,
   recalled,
   type Spell,
 } from '../disruptions/index.js';

@@ -1,5 +1,5 @@
-import { type History, isFinished, type Pod, type Usage } from '../../kube/index.js';
-import { HOUR_MS, historyAt, lifeOf, MINUTE_MS } from '../disruptions/index.js';
+import { type History, HOUR_MS, isFinished, MINUTE_MS, type Pod, type Usage } from '../../kube/index.js';
+import { historyAt, lifeOf } from '../disruptions/index.js';
 import type { Episode } from './episodes.js';
 import { readingOfLoss, samplesOf, victimOf } from './traces.js';
 

@@ -1,15 +1,13 @@
-import { type History, keyOf, replicaGroupOf } from '../../kube/index.js';
+import { type History, HOUR_MS, keyOf, MINUTE_MS, replicaGroupOf } from '../../kube/index.js';
 import {
   admittedPredecessorOf,
   compareLosses,
   earliestMs,
-  HOUR_MS,
   isPressure,
   itself,
   type Loss,
   lossMarks,
   lossOf,
-  MINUTE_MS,
   rangeOf,
   recalled,
 } from '../disruptions/index.js';

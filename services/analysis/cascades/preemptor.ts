@@ -1,5 +1,5 @@
-import { type History, type Pod, qualifiedName, scopes } from '../../kube/index.js';
-import { type Loss, lifeOf, MINUTE_MS, nominations, rangeOf, WATCH_SKEW_MS } from '../disruptions/index.js';
+import { type History, MINUTE_MS, type Pod, qualifiedName, scopes } from '../../kube/index.js';
+import { type Loss, lifeOf, nominations, rangeOf, WATCH_SKEW_MS } from '../disruptions/index.js';
 import { eventAbout, victimOf } from './traces.js';
 
 /** The scheduler deletes the victims and nominates the preemptor at about the same time, in either order. */

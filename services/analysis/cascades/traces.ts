@@ -1,14 +1,13 @@
-import { type History, type KubeEvent, type Pod, parseQuantity, scopes, type Usage } from '../../kube/index.js';
 import {
-  historyAt,
-  type Life,
-  type Loss,
-  lifeOf,
+  type History,
+  type KubeEvent,
   MINUTE_MS,
-  messageOfEnd,
-  podRef,
-  recalled,
-} from '../disruptions/index.js';
+  type Pod,
+  parseQuantity,
+  scopes,
+  type Usage,
+} from '../../kube/index.js';
+import { historyAt, type Life, type Loss, lifeOf, messageOfEnd, podRef, recalled } from '../disruptions/index.js';
 
 /** The figures in a kubelet's eviction message. Before Kubernetes 1.26 it gives no threshold. */
 export interface Reading {

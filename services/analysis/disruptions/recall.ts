@@ -1,8 +1,5 @@
 import type { History, Range } from '../../kube/index.js';
 
-export const MINUTE_MS: number = 60_000;
-export const HOUR_MS: number = 60 * MINUTE_MS;
-
 /** Nothing orders the watches of two kinds: a cause can be recorded this long after its effect. */
 export const WATCH_SKEW_MS: number = 3000;
 

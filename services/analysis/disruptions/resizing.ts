@@ -2,12 +2,13 @@ import {
   type Change,
   type Controller,
   type History,
+  HOUR_MS,
   isControllerKind,
   ownerRef,
   type Ref,
   scopes,
 } from '../../kube/index.js';
-import { HOUR_MS, historyAt, rangeOf, recalled, WATCH_SKEW_MS } from './recall.js';
+import { historyAt, rangeOf, recalled, WATCH_SKEW_MS } from './recall.js';
 
 export type Intent = 'SCALED' | 'ROLLOUT' | 'DELETED';
 

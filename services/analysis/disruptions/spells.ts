@@ -3,12 +3,13 @@ import {
   CORDON_TAINT,
   type History,
   isScalingDown,
+  MINUTE_MS,
   type Node,
   nodeCondition,
   type Taint,
 } from '../../kube/index.js';
 import { nodeShifts } from './marks.js';
-import { itself, MINUTE_MS, recalled, WATCH_SKEW_MS } from './recall.js';
+import { itself, recalled, WATCH_SKEW_MS } from './recall.js';
 import { type DisruptionCause, isPressure, PRESSURE_CONDITIONS } from './signals.js';
 
 export type SpellCause = Exclude<DisruptionCause, 'PREEMPTION' | 'EVICTION_API'>;

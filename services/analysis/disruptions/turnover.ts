@@ -2,15 +2,17 @@ import {
   type Change,
   type Controller,
   type History,
+  HOUR_MS,
   isActive,
   keyOf,
+  MINUTE_MS,
   ownerRef,
   type Pod,
   type Ref,
   sameRef,
   scopes,
 } from '../../kube/index.js';
-import { HOUR_MS, MINUTE_MS, rangeOf, recalled, WATCH_SKEW_MS } from './recall.js';
+import { rangeOf, recalled, WATCH_SKEW_MS } from './recall.js';
 import { controllerChanges, isResize, wantedAfter } from './resizing.js';
 import { isActiveAfter, signalOf } from './signals.js';
 

@@ -1,6 +1,6 @@
-import { InputError, keyOf, uniqueRefs } from '../../kube/index.js';
+import { HOUR_MS, InputError, keyOf, uniqueRefs } from '../../kube/index.js';
 import { type EvictionCascade, evictionCascades } from '../cascades/index.js';
-import { HOUR_MS, historyAt } from '../disruptions/index.js';
+import { historyAt } from '../disruptions/index.js';
 import {
   causalChain,
   type Finding,

@@ -3,6 +3,7 @@ import {
   type Controller,
   formatBytes,
   groupBy,
+  HOUR_MS,
   isScalingDown,
   keyOf,
   listOf,
@@ -11,7 +12,7 @@ import {
   qualifiedName,
   type Ref,
 } from '../../kube/index.js';
-import { HOUR_MS, nodeShifts, rangeOf, specEdits } from '../disruptions/index.js';
+import { nodeShifts, rangeOf, specEdits } from '../disruptions/index.js';
 import type { Dossier } from './dossier.js';
 import { harmedIn } from './impact.js';
 import { groupOfVictim, type Story } from './stories.js';

@@ -1,4 +1,4 @@
-import { listOf, qualifiedName, type Ref, uniqueRefs } from '../../kube/index.js';
+import { DAY_MS, isoOf, listOf, qualifiedName, type Ref, uniqueRefs } from '../../kube/index.js';
 import type { Finding, FindingKind } from '../findings/index.js';
 
 const TITLES: Readonly<Record<FindingKind, (subject: string) => string>> = {
@@ -39,12 +39,10 @@ export function lowered(title: string): string {
   return title.replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
 }
 
-const DAY_MS = 86_400_000;
-
 /** Spells the times of a document about this stretch: without the date if it lies within one day. */
 export function clockFor(fromMs: number, toMs: number): (timeMs: number) => string {
   return (timeMs) => {
-    const stamp = new Date(timeMs).toISOString();
+    const stamp = isoOf(timeMs);
     const days = new Set([fromMs, timeMs, toMs].map((each) => Math.floor(each / DAY_MS)));
     return days.size === 1 ? stamp.slice(11, 19) : stamp.slice(0, 19).replace('T', ' ');
   };

@@ -1,6 +1,6 @@
-import { groupBy, type History, keyOf, type Ref, replicaGroupOf, sameRef } from '../../kube/index.js';
+import { groupBy, type History, keyOf, MINUTE_MS, type Ref, replicaGroupOf, sameRef } from '../../kube/index.js';
 import { beganMs, type Eviction, type EvictionCascade } from '../cascades/index.js';
-import { endsWithNode, isPressure, MINUTE_MS } from '../disruptions/index.js';
+import { endsWithNode, isPressure } from '../disruptions/index.js';
 import { FINDING_KINDS, type Finding, type FindingKind, isAtLeast, severityRank } from '../findings/index.js';
 import type { Outage } from '../spread/index.js';
 

@@ -4,10 +4,11 @@ import {
   type Evidence,
   evidenceOf,
   type History,
+  HOUR_MS,
   isPlaced,
   type Pod,
 } from '../../kube/index.js';
-import { HOUR_MS, historyAt } from '../disruptions/index.js';
+import { historyAt } from '../disruptions/index.js';
 import { rewoundUntil } from './group-replay.js';
 import { explainMove, GroupReplay, type Move } from './moves.js';
 import { type Group, podsOfGroup } from './pod-group.js';

@@ -3,8 +3,10 @@ import {
   type ClusterState,
   type Controller,
   type History,
+  HOUR_MS,
   impliedOwner,
   isControllerKind,
+  MINUTE_MS,
   matches,
   ownerRef,
   type Pod,
@@ -14,7 +16,7 @@ import {
   sameRef,
   scopes,
 } from '../../kube/index.js';
-import { HOUR_MS, historyAt, MINUTE_MS } from '../disruptions/index.js';
+import { historyAt } from '../disruptions/index.js';
 import type { Group } from './pod-group.js';
 
 /** A change to a pod that was or is in a group. */

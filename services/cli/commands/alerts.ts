@@ -10,7 +10,7 @@ import {
   subjectName,
 } from '../../alerter/index.js';
 import { clustersInFolder } from '../../api/index.js';
-import { countOf, formatTime, type History, InputError, listOf } from '../../kube/index.js';
+import { countOf, formatTime, type History, InputError, isoOf, listOf } from '../../kube/index.js';
 import { DataFolder } from '../../log/index.js';
 import { type Action, type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
@@ -131,7 +131,7 @@ const backtestAction: Action = defineCommand({
           previousSeverity = null,
           alert: { id, cluster, kind, severity, subject, summary },
         }) => ({
-          time: new Date(timeMs).toISOString(),
+          time: isoOf(timeMs),
           receiver,
           status,
           id,

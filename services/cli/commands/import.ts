@@ -1,6 +1,6 @@
 import { parseTime } from '../../api/index.js';
 import type { ImportSummary } from '../../ingester/index.js';
-import { shellWord } from '../../kube/index.js';
+import { isoOf, shellWord } from '../../kube/index.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
 import { useFrugalHeaps } from '../heap.js';
@@ -22,9 +22,8 @@ function nextCommands({ clusters: [cluster] }: ImportSummary, data: string): str
 }
 
 function forPrograms({ clusters, ...rest }: ImportSummary): object {
-  const iso = (timeMs: number): string => new Date(timeMs).toISOString();
   return {
-    clusters: clusters.map(({ fromMs, toMs, ...own }) => ({ ...own, from: iso(fromMs), to: iso(toMs) })),
+    clusters: clusters.map(({ fromMs, toMs, ...own }) => ({ ...own, from: isoOf(fromMs), to: isoOf(toMs) })),
     ...rest,
   };
 }

@@ -1,4 +1,4 @@
-import { InputError, kindNamed, listOf } from '../../kube/index.js';
+import { HOUR_MS, InputError, isoOf, kindNamed, listOf } from '../../kube/index.js';
 import type { Client } from '../client/client.js';
 import { type Command, defineCommand } from '../command.js';
 import { FINDING_FIELDS, fetchFindings, fetchPosition, type Named, type ToldFinding } from '../finding-report.js';
@@ -8,7 +8,7 @@ import { type Moment, text } from '../parsers.js';
 import { FILE_OPTIONS, READING_OPTIONS, SINCE, withTwin } from '../reading.js';
 import { type Explanation, explanationText, type ToldPod } from '../why-report.js';
 
-const LOOK_BACK_MS = 3_600_000;
+const LOOK_BACK_MS = HOUR_MS;
 
 const POD_FIELDS = 'fragment Judged on Pod { namespace name nodeName status health restarts evidence { summary } }';
 
@@ -210,7 +210,7 @@ const command: Command = defineCommand({
     const [spelling = '', ...paths] = operands;
     const ask = async (twin: Client): Promise<void> => {
       const { name: cluster, time } = await fetchPosition(twin);
-      const since = options.since ?? { time: new Date(Date.parse(time) - LOOK_BACK_MS).toISOString() };
+      const since = options.since ?? { time: isoOf(Date.parse(time) - LOOK_BACK_MS) };
       const answer = await explain(twin, spelling, { namespace: options.namespace, since });
       await printResult(options.output, { cluster, time, since, ...answer }, (each) =>
         explanationText(each, options.verbose),

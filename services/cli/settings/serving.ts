@@ -1,8 +1,9 @@
+import { DAY_MS } from '../../kube/index.js';
 import { type Option, option, repeated, setting, toggle } from '../option.js';
 import { duration, fileText, httpUrl, integer, text } from '../parsers.js';
 import { LOG_LEVEL, TOKEN, TOKEN_FILE } from './core.js';
 
-const LONGEST_TIMEOUT_MS = 86_400_000;
+const LONGEST_TIMEOUT_MS = DAY_MS;
 
 function hostName(given: string): string {
   const address = given.includes('://') ? given : `http://${given}`;

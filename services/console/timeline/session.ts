@@ -1,5 +1,6 @@
 import { type Context, createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
+import { HOUR_MS, MINUTE_MS } from '../../kube/index.js';
 import { subscribe } from '../api/client.js';
 import {
   type At,
@@ -53,9 +54,8 @@ export interface Session {
 }
 
 const POLL_MS = 5000;
-const DEFAULT_SPAN_MS = 6 * 3_600_000;
+const DEFAULT_SPAN_MS = 6 * HOUR_MS;
 const LIVE_WITHIN_MS = 60_000;
-const MINUTE_MS = 60_000;
 
 export const SessionContext: Context<Session | undefined> = createContext<Session | undefined>(undefined);
 

@@ -1,5 +1,6 @@
 import type { TargetedPointerEvent, VNode } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
+import { DAY_MS } from '../../kube/index.js';
 import { clamp, clockOf, dayOf, isoOf } from '../format.js';
 import { go } from '../place.js';
 import { extentIn, LANES, type Mark, marksOf, offsetIn, rowsOf } from './marks.js';
@@ -9,7 +10,6 @@ import { type Stretch, useSession } from './session.js';
 const MOST_ROWS = { Findings: 3, Outages: 2, Cascades: 2, Gaps: 1 } as const;
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200, 86_400];
 const MOST_TICKS = 10;
-const DAY_MS = 86_400_000;
 const LEAST_DRAG_PIXELS = 4;
 
 function ticksOf({ fromMs, toMs }: Stretch): { timeMs: number; label: string }[] {

@@ -1,6 +1,7 @@
 import { type ComponentChildren, createPortal, type VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import UPlot from 'uplot';
+import { DAY_MS } from '../../kube/index.js';
 import { clamp, clockOf, dayOf, isoOf } from '../format.js';
 import { go } from '../place.js';
 import { theme } from '../shell/theme.js';
@@ -57,7 +58,7 @@ function resolved(host: HTMLElement, colour: string, opacity: number = 100): str
 function optionsOf(host: HTMLElement, { stretch, series, stacked, top, steps, format }: Plot): UPlot.Options {
   const grid = { stroke: resolved(host, '--line'), width: 1 };
   const axis = { stroke: resolved(host, '--faint'), font: FONT, grid, ticks: { show: false } };
-  const isLong = stretch.toMs - stretch.fromMs > 86_400_000;
+  const isLong = stretch.toMs - stretch.fromMs > DAY_MS;
   const tick = (timeMs: number): string =>
     isLong ? `${dayOf(timeMs).slice(5)} ${clockOf(timeMs).slice(0, 5)}` : clockOf(timeMs);
   return {

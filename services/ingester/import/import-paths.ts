@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { countOf, InputError } from '../../kube/index.js';
+import { countOf, DAY_MS, InputError } from '../../kube/index.js';
 import { AUDIT_POLICY_ADVICE } from './audit-event.js';
 import type { ClusterSummary } from './cluster-import.js';
 import type { Snapshot } from './dumps/apply.js';
@@ -32,7 +32,6 @@ export interface ImportSummary {
   readonly warnings: readonly string[];
 }
 
-const DAY_MS = 86_400_000;
 const REFUSALS: Readonly<Record<Unusable, string>> = {
   table: `this is a table, which lacks the requests, owners and rules that answers need. Save the objects with:\n  ${USABLE_DUMP}`,
   description: `of "kubectl describe", only nodes can be read. Save the objects with:\n  ${USABLE_DUMP}`,

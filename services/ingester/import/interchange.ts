@@ -1,4 +1,4 @@
-import { type ChangeType, type Fields, InputError, isFields, textOf, textsOf } from '../../kube/index.js';
+import { type ChangeType, type Fields, InputError, isFields, isoOf, textOf, textsOf } from '../../kube/index.js';
 import { isObjectChange, type LogRecord, type Note } from '../../log/index.js';
 
 /** What a recording, an audit log or an export says happened at one moment. */
@@ -79,24 +79,20 @@ export function lineOf(value: unknown): Line {
   return { timeMs, cluster, exported, type, object, actor: textOf(value.actor), listed, inferred };
 }
 
-function iso(timeMs: number): string {
-  return new Date(timeMs).toISOString();
-}
-
 function bodyOf(record: LogRecord): Fields {
   if (isObjectChange(record)) {
     const { actor, listed, inferred, object } = record;
     return { actor, listed, inferred, object };
   }
   const { sequence: _sequence, timeMs: _timeMs, ...note } = record;
-  if (note.type === 'NODE_SILENT') return { node: note.node, lastHeard: iso(note.lastHeardMs) };
+  if (note.type === 'NODE_SILENT') return { node: note.node, lastHeard: isoOf(note.lastHeardMs) };
   if (note.type !== 'GAP') return note;
   const { fromMs, toMs, kinds, reason } = note;
-  return { from: iso(fromMs), to: toMs === undefined ? undefined : iso(toMs), kinds, reason };
+  return { from: isoOf(fromMs), to: toMs === undefined ? undefined : isoOf(toMs), kinds, reason };
 }
 
 /** One line of an export, without its line break. */
 export function formatLine(record: LogRecord, cluster: string): string {
   const { timeMs, type, sequence } = record;
-  return JSON.stringify({ time: iso(timeMs), type, cluster, sequence, ...bodyOf(record) });
+  return JSON.stringify({ time: isoOf(timeMs), type, cluster, sequence, ...bodyOf(record) });
 }

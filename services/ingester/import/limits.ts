@@ -1,4 +1,4 @@
-const MIB = 2 ** 20;
+import { MIB } from '../../kube/index.js';
 
 /** One object as text. etcd stores 1.5 MiB at most, and an audit line holds two objects. */
 export const MOST_OBJECT_CHARACTERS: number = 16 * MIB;

@@ -1,11 +1,11 @@
-import { fieldsOf, RECORDED_KINDS, textOf, timeMsOf } from '../../kube/index.js';
+import { fieldsOf, HOUR_MS, RECORDED_KINDS, textOf, timeMsOf } from '../../kube/index.js';
 import type { GapNote, LogWriter } from '../../log/index.js';
 import { type Outcome, Recorder, type RecorderOptions, WATCHING_AFTER_MS } from '../record/recorder.js';
 import type { Line } from './interchange.js';
 import { Relist } from './relist.js';
 
 const BATCH_RECORDS = 500;
-const LONGEST_SILENCE_MS = 3_600_000;
+const LONGEST_SILENCE_MS = HOUR_MS;
 /** A recording that starts within this time of the last one continues it. */
 const LONGEST_HANDOVER_MS = 15_000;
 const ALL_KINDS: readonly string[] = RECORDED_KINDS.map(({ kind }) => kind);

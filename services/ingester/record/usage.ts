@@ -1,8 +1,5 @@
-import { keyOf, type Manifest, type Ref, type Usage, usageOf } from '../../kube/index.js';
+import { HOUR_MS, keyOf, type Manifest, MIB, MINUTE_MS, type Ref, type Usage, usageOf } from '../../kube/index.js';
 import type { LogEnd } from './log-end.js';
-
-const MIB = 2 ** 20;
-const MINUTE_MS = 60_000;
 
 type Sample = Pick<Usage, 'timeMs' | 'memoryBytes' | 'cpuMillis' | 'podUid'>;
 
@@ -17,7 +14,7 @@ const DRIFT: Movement = { afterMs: 5 * MINUTE_MS, memory: [0.03, 4 * MIB], cpu: 
 const POD_MOVEMENTS: readonly Movement[] = [{ afterMs: 0, memory: [0.1, 16 * MIB] }, DRIFT];
 // Nodes are few, and a few percent of one decide whether it is overloaded.
 const NODE_MOVEMENTS: readonly Movement[] = [{ afterMs: 0, memory: [0.03, 16 * MIB], cpu: [0.25, 500] }, DRIFT];
-const LONGEST_WAIT_MS = 60 * MINUTE_MS;
+const LONGEST_WAIT_MS = HOUR_MS;
 
 function hasMoved(from: number, to: number, [share, amount]: readonly [number, number]): boolean {
   return Math.abs(to - from) > Math.max(from * share, amount);

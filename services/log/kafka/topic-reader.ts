@@ -1,8 +1,9 @@
 import type { Cluster, IHeaders, Kafka, PartitionAssigner } from 'kafkajs';
+import { MIB } from '../../kube/index.js';
 import { type Entry, EntryJoiner } from './entry.js';
 
 const READ_COMMITTED = 1;
-const FETCH_BYTES = 1024 * 1024;
+const FETCH_BYTES = MIB;
 const FETCH_WAIT_MS = 500;
 
 interface FetchedMessage {

@@ -1,7 +1,7 @@
-import { effectiveRequests, type PodSpec, type ResourceList } from '../../kube/index.js';
+import { effectiveRequests, MIB, type PodSpec, type ResourceList } from '../../kube/index.js';
 
 /** What a container without a request is scored as asking for, so that such pods do not all land on one node. */
-const ASSUMED_REQUESTS: ResourceList = { cpu: 100, memory: 200 * 2 ** 20 };
+const ASSUMED_REQUESTS: ResourceList = { cpu: 100, memory: 200 * MIB };
 
 function withAssumed(spec: PodSpec, assumed: ResourceList, podRequests: ResourceList | undefined): ResourceList {
   const containers = spec.containers.map((each) => ({ ...each, requests: { ...assumed, ...each.requests } }));

@@ -1,4 +1,4 @@
-import { type Fields, type Manifest, PARTIAL_ANNOTATION, parseQuantity } from '../../../kube/index.js';
+import { type Fields, isoOf, type Manifest, PARTIAL_ANNOTATION, parseQuantity } from '../../../kube/index.js';
 import { NODE_LEASE_NAMESPACE } from '../../record/normalise.js';
 import { LineError } from '../errors.js';
 
@@ -45,7 +45,7 @@ function sectionsOf(lines: readonly string[], firstLine: number): Sections {
 
 function timeOf(text: string | undefined): string | undefined {
   const timeMs = text && !/ 0001 /.test(text) ? Date.parse(text) : Number.NaN;
-  return timeMs > 0 ? new Date(timeMs).toISOString().replace('.000Z', 'Z') : undefined;
+  return timeMs > 0 ? isoOf(timeMs).replace('.000Z', 'Z') : undefined;
 }
 
 function pairsOf(texts: readonly string[], separator: RegExp): Record<string, string> {

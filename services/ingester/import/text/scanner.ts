@@ -1,3 +1,4 @@
+import { MIB } from '../../../kube/index.js';
 import { LineError, TOO_LARGE } from '../errors.js';
 import { MOST_OBJECT_CHARACTERS } from '../limits.js';
 import { JsonValue } from './json.js';
@@ -6,7 +7,7 @@ import type { Sink } from './sink.js';
 import { startsYaml, YamlDocument } from './yaml.js';
 
 /** A longer line of JSON is taken in pieces: it may be a whole cluster. */
-const LONG_LINE_CHARACTERS = 2 ** 20;
+const LONG_LINE_CHARACTERS = MIB;
 const STARTS_JSON = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{\]]|$))/;
 const INSIDE_JSON = /^\s*(?:"[^"]{1,256}"\s*:|[}\],]+\s*$)/;
 /** A time or a host before an audit event, as cloud exports and `oc adm node-logs` write it. */

@@ -3,7 +3,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { type Fields, formatBytes, formatDuration, isFields } from '../../../kube/index.js';
+import { type Fields, formatBytes, formatDuration, isFields, MIB } from '../../../kube/index.js';
 import { SilenceError, UnreadableError } from './api-error.js';
 
 export interface Answer {
@@ -18,9 +18,9 @@ export interface Patience {
 }
 
 /** Metrics come in one piece, some 60 MB for 150,000 pods. */
-const MOST_BODY_BYTES = 400 * 1024 ** 2;
+const MOST_BODY_BYTES = 400 * MIB;
 /** etcd holds objects of up to 1.5 MiB by default. */
-const MOST_LINE_BYTES = 16 * 1024 ** 2;
+const MOST_LINE_BYTES = 16 * MIB;
 const NEWLINE = 10;
 
 export async function send(url: URL, options: RequestOptions, body: string, patience: Patience): Promise<Answer> {

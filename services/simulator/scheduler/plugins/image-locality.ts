@@ -1,8 +1,9 @@
+import { MIB } from '../../../kube/index.js';
 import { MAX_SCORE, type Plugin, type Scores } from '../plugin.js';
 import { scratch } from '../scratch.js';
 
-const LEAST_BYTES = 23 * 2 ** 20;
-const MOST_BYTES_PER_CONTAINER = 1000 * 2 ** 20;
+const LEAST_BYTES = 23 * MIB;
+const MOST_BYTES_PER_CONTAINER = 1000 * MIB;
 
 function withTag(image: string): string {
   return image.lastIndexOf(':') > image.lastIndexOf('/') ? image : `${image}:latest`;
