@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { DAY_MS, HOUR_MS, messageOf } from '../kube/index.js';
+import { pause } from '../log/index.js';
 import type { AlertStore } from './alert-store.js';
 import type { Message, Payload } from './channels/channel.js';
 import { type Failure, post } from './post.js';
@@ -81,7 +81,7 @@ export class Sender {
         this.warn({ error: messageOf(error) }, 'cannot use the alert queue');
         return LONGEST_BACKOFF_MS;
       });
-      await sleep(waitMs / this.options.haste, undefined, { signal: stop }).catch(() => undefined);
+      await pause(waitMs / this.options.haste, stop);
     }
   }
 

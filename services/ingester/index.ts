@@ -4,5 +4,4 @@ export type { Progress } from './import/files/walk.js';
 export { importLines } from './import/import-lines.js';
 export { type ImportOptions, type ImportSummary, importPaths } from './import/import-paths.js';
 export { type Listing, type Outcome, Recorder, type RecorderOptions } from './record/recorder.js';
-export { REDACTED } from './record/redact.js';
 export * from './watch/index.js';

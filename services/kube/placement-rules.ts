@@ -54,8 +54,8 @@ export interface PlacementRules {
   readonly spreadConstraints?: readonly SpreadConstraint[];
 }
 
-const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
-const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
+export const REQUIRED_FIELD: string = 'requiredDuringSchedulingIgnoredDuringExecution';
+export const PREFERRED_FIELD: string = 'preferredDuringSchedulingIgnoredDuringExecution';
 
 function tolerationOf({ key, operator, value, effect, tolerationSeconds }: Fields): Toleration {
   return {
@@ -116,12 +116,12 @@ export function placementRulesOf(spec: Fields): PlacementRules {
   return {
     tolerations: unlessEmpty(itemsOf(spec.tolerations).map(tolerationOf)),
     nodeSelector: unlessEmpty(selectorOfLabels(spec.nodeSelector)),
-    requiredNodeTerms: nodeTermsOf(nodes[REQUIRED]),
-    preferredNodeTerms: weightedOf(nodes[PREFERRED], 'preference', nodeTermOf),
-    requiredAffinity: unlessEmpty(itemsOf(together[REQUIRED]).map(podTermOf)),
-    preferredAffinity: weightedOf(together[PREFERRED], 'podAffinityTerm', podTermOf),
-    requiredAntiAffinity: unlessEmpty(itemsOf(apart[REQUIRED]).map(podTermOf)),
-    preferredAntiAffinity: weightedOf(apart[PREFERRED], 'podAffinityTerm', podTermOf),
+    requiredNodeTerms: nodeTermsOf(nodes[REQUIRED_FIELD]),
+    preferredNodeTerms: weightedOf(nodes[PREFERRED_FIELD], 'preference', nodeTermOf),
+    requiredAffinity: unlessEmpty(itemsOf(together[REQUIRED_FIELD]).map(podTermOf)),
+    preferredAffinity: weightedOf(together[PREFERRED_FIELD], 'podAffinityTerm', podTermOf),
+    requiredAntiAffinity: unlessEmpty(itemsOf(apart[REQUIRED_FIELD]).map(podTermOf)),
+    preferredAntiAffinity: weightedOf(apart[PREFERRED_FIELD], 'podAffinityTerm', podTermOf),
     spreadConstraints: unlessEmpty(itemsOf(spec.topologySpreadConstraints).map(spreadConstraintOf)),
   };
 }

@@ -3,6 +3,9 @@ import { type PlacementRules, placementRulesOf } from './placement-rules.js';
 import { maxResources, type ResourceList, resourceListOf } from './quantity.js';
 import { type Container, effectiveRequests, type RequestSources } from './requests.js';
 
+/** For a pod that sets no `terminationGracePeriodSeconds`. */
+export const DEFAULT_GRACE_SECONDS: number = 30;
+
 export interface HostPort {
   readonly port: number;
   readonly protocol: string;

@@ -98,7 +98,7 @@ export function workloadsOf(state: ClusterState, namespace?: string): Ref[] {
   return uniqueRefs(controllersAndPods(state, namespace).flatMap((owned) => workloadOf(state, owned) ?? []));
 }
 
-export function replicaGroupsOf(state: ClusterState, namespace?: string): Ref[] {
+function replicaGroupsOf(state: ClusterState, namespace?: string): Ref[] {
   return uniqueRefs(controllersAndPods(state, namespace).flatMap((owned) => replicaGroupOf(state, owned) ?? []));
 }
 

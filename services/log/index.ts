@@ -3,6 +3,7 @@ export * from './database.js';
 export * from './errors.js';
 export * from './kafka/index.js';
 export * from './log.js';
+export * from './pause.js';
 export * from './record.js';
 export * from './sqlite-log.js';
 export { SqliteLogReader } from './sqlite-reader.js';

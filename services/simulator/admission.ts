@@ -9,10 +9,12 @@ import {
   labelValue,
   type Pod,
   type PodSpec,
+  PREFERRED_FIELD,
   parseQuantity,
   peakRequests,
   podOf,
   podSpecOf,
+  REQUIRED_FIELD,
   textMapOf,
   textOf,
   textsOf,
@@ -22,8 +24,6 @@ const BUILT_IN_PRIORITIES: ReadonlyMap<string, number> = new Map([
   ['system-cluster-critical', 2_000_000_000],
   ['system-node-critical', 2_000_001_000],
 ]);
-const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
-const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
 
 function priorityFields(state: ClusterState, spec: Fields): Fields {
   if (spec.priority !== undefined) return {};
@@ -51,8 +51,8 @@ function termWithLabelKeys(term: Fields, labels: Labels): Fields {
 
 function affinityWithLabelKeys(affinity: Fields, labels: Labels): Fields {
   const merged = (rules: Fields): Fields => ({
-    [REQUIRED]: itemsOf(rules[REQUIRED]).map((term) => termWithLabelKeys(term, labels)),
-    [PREFERRED]: itemsOf(rules[PREFERRED]).map((entry) => ({
+    [REQUIRED_FIELD]: itemsOf(rules[REQUIRED_FIELD]).map((term) => termWithLabelKeys(term, labels)),
+    [PREFERRED_FIELD]: itemsOf(rules[PREFERRED_FIELD]).map((entry) => ({
       ...entry,
       podAffinityTerm: termWithLabelKeys(fieldsOf(entry.podAffinityTerm), labels),
     })),

@@ -1,5 +1,6 @@
 import {
   type ClusterState,
+  DEFAULT_GRACE_SECONDS,
   type Model,
   nodeUsage,
   type Owner,
@@ -11,8 +12,6 @@ import {
 } from '../kube/index.js';
 import { pinnedNodeOf } from './placement.js';
 import type { Sandbox } from './sandbox.js';
-
-const DEFAULT_GRACE_SECONDS = 30;
 
 export function isSimulated({ uid }: Pod): boolean {
   return uid.startsWith('simulated-');

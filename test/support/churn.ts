@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isObjectChange, type LogRecord } from '../../services/log/index.js';
 
-export const CHURN_START_MS = Date.parse('2026-01-01T00:00:00Z');
+const CHURN_START_MS = Date.parse('2026-01-01T00:00:00Z');
 
 /** Text that does not compress, the same for the same seed. */
 export const noise = (seed: unknown, bytes: number) =>

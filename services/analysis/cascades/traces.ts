@@ -23,7 +23,7 @@ export interface Reading {
 const LONGEST_MESSAGE = 8192;
 const MOST_SAMPLES = 300;
 
-export function readingOf(message: string = ''): Reading {
+function readingOf(message: string = ''): Reading {
   const text = message.slice(0, LONGEST_MESSAGE);
   const [, threshold, available] = /Threshold quantity: ([^\s,]+), available: (\S+?)\.?(?:\s|$)/.exec(text) ?? [];
   const [thresholdBytes, availableBytes] = [parseQuantity(threshold), parseQuantity(available)];

@@ -97,14 +97,3 @@ export function replicaPileUp(
   const pile = pileUpOf(state, pods, topologyKey, leastShare);
   return pile && (desiredOf(state, group) ?? pile.total) > 1 ? pile : undefined;
 }
-
-/** A replica group leans on one domain although another could take its pods. */
-export function needlessConcentration(
-  state: ClusterState,
-  group: Ref,
-  topologyKey: string,
-  leastShare: number,
-): PileUp | undefined {
-  const pile = replicaPileUp(state, group, topologyKey, leastShare);
-  return pile && wayOut(state, pile) ? pile : undefined;
-}

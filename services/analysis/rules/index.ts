@@ -4,5 +4,5 @@ export {
   antiAffinityConflictsAround,
   opponentsOf,
 } from './anti-affinity.js';
-export { isSpreadable, needlessConcentration, type PileUp, pileUpOf, wayOut } from './concentration.js';
+export { isSpreadable, type PileUp, pileUpOf, wayOut } from './concentration.js';
 export { type SpreadViolation, spreadViolations } from './spread-constraints.js';

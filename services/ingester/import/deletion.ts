@@ -1,4 +1,5 @@
 import {
+  DEFAULT_GRACE_SECONDS,
   type Fields,
   fieldsOf,
   formatTime,
@@ -8,8 +9,6 @@ import {
   textsOf,
   timeMsOf,
 } from '../../kube/index.js';
-
-const DEFAULT_GRACE_SECONDS = 30;
 
 export function isFinishedPod({ status }: Manifest): boolean {
   const { phase } = fieldsOf(status);

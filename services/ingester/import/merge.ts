@@ -9,7 +9,7 @@ import type { Playback } from './playback.js';
 import type { Moment, Source } from './source.js';
 import { increment, type Tally } from './tally.js';
 
-export const DEFAULT_CLUSTER = 'default';
+const DEFAULT_CLUSTER = 'default';
 
 const WORTH_A_WARNING_MS = 60_000;
 

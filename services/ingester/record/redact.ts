@@ -1,7 +1,7 @@
 import type { Manifest } from '../../kube/index.js';
 import { type Editable, editable } from './normalise.js';
 
-export const REDACTED = '[redacted]';
+const REDACTED = '[redacted]';
 
 const MOST_ANNOTATION_BYTES = 256;
 const EMBEDDED_MANIFEST = /\b(?:apiVersion|kind|spec|env|data|stringData)\\?["']?\s?:/;

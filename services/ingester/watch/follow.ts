@@ -1,10 +1,11 @@
 import { messageOf } from '../../kube/index.js';
+import { pause } from '../../log/index.js';
 import { hasStatus, SilenceError } from './client/api-error.js';
 import type { Connection, Context } from './context.js';
 import type { Feed } from './feed.js';
 import { forgetVersion, isRewound, list } from './listing.js';
 import { isExpiry, watch } from './stream.js';
-import { Backoff, pause } from './timing.js';
+import { Backoff } from './timing.js';
 
 export const EXPIRED: string = 'the API server no longer had the changes since the last one recorded (410)';
 

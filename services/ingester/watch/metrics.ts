@@ -1,9 +1,10 @@
+import { pause } from '../../log/index.js';
 import { hasStatus } from './client/api-error.js';
 import type { Connection } from './context.js';
 import type { Feed } from './feed.js';
 import { isRefusal, noteFailure } from './follow.js';
 import { countIfRefused } from './listing.js';
-import { Backoff, pause } from './timing.js';
+import { Backoff } from './timing.js';
 
 const ITEMS_PER_TURN = 1000;
 /** On a large cluster, polls are spaced so that they take at most a tenth of the time. */

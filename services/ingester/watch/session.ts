@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { fieldsOf, formatDuration } from '../../kube/index.js';
+import { pause } from '../../log/index.js';
 import { NODE_LEASE_NAMESPACE } from '../record/normalise.js';
 import { ApiError } from './client/api-error.js';
 import type { Connection, Context } from './context.js';
@@ -9,7 +10,7 @@ import { assertSameCluster } from './identity.js';
 import { forgetVersion, isRewound, list } from './listing.js';
 import { pollMetrics } from './metrics.js';
 import { hasExpired } from './stream.js';
-import { Backoff, pause } from './timing.js';
+import { Backoff } from './timing.js';
 
 const LIST_ATTEMPTS = 3;
 const LONGEST_UNNOTICED_STOP_MS = 15_000;

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError } from './client/api-error.js';
 
 export interface Timing {
@@ -39,11 +38,6 @@ export const DEFAULT_TIMING: Timing = {
 };
 
 const LONGEST_RETRY_AFTER_MS = 300_000;
-
-/** Ends early, without an error, on the signal. */
-export function pause(delayMs: number, signal: AbortSignal): Promise<void> {
-  return sleep(delayMs, undefined, { signal }).catch(() => undefined);
-}
 
 /** Doubling waits with jitter, and never shorter than the server asked for. */
 export class Backoff {

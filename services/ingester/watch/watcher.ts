@@ -1,5 +1,5 @@
 import { formatTime, listOf, messageOf, RECORDED_KINDS } from '../../kube/index.js';
-import { type LogRecord, type LogWriter, type Note, WriterFencedError } from '../../log/index.js';
+import { type LogRecord, type LogWriter, type Note, pause, WriterFencedError } from '../../log/index.js';
 import { Recorder } from '../record/recorder.js';
 import { Appender } from './appender.js';
 import type { ClusterAccess } from './client/access.js';
@@ -10,7 +10,7 @@ import { CoverageKeeper } from './coverage-keeper.js';
 import { Feed } from './feed.js';
 import { WrongClusterError } from './identity.js';
 import { Session, STUCK_APPEND } from './session.js';
-import { Backoff, DEFAULT_TIMING, pause, type Timing } from './timing.js';
+import { Backoff, DEFAULT_TIMING, type Timing } from './timing.js';
 
 export interface WatchOptions {
   readonly access: ClusterAccess;

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Kafka } from 'kafkajs';
 import { InputError } from '../../kube/index.js';
 import { TopicReplacedError } from '../errors.js';
+import { pause } from '../pause.js';
 import type { LogRecord } from '../record.js';
 import type { SqliteLog } from '../sqlite-log.js';
 import { KafkaUnavailableError, kafkaClient, withAdmin } from './client.js';
@@ -123,8 +123,4 @@ async function clusterOf(kafka: Kafka, topic: string): Promise<string[]> {
 
 function problemOf(settings: KafkaSettings, error: unknown): string {
   return (error instanceof InputError ? error : new KafkaUnavailableError(settings, error)).message;
-}
-
-async function pause(durationMs: number, signal: AbortSignal): Promise<void> {
-  await sleep(durationMs, undefined, { signal }).catch(() => undefined);
 }
