@@ -16,7 +16,7 @@ import {
   shellWord,
 } from '../../kube/index.js';
 import { isRejected } from '../disruptions/index.js';
-import { containerFaultOf, faultText } from '../health/container-faults.js';
+import { containerFaultOf, faultText, isCrashLooping } from '../health/container-faults.js';
 import { happenedAtMs } from '../health/node-doubt.js';
 import { diagnosePod } from '../health/pod-health.js';
 import type { Lead } from './rule.js';
@@ -71,7 +71,12 @@ function containerTrouble(pod: Pod, group: Ref): Trouble | undefined {
         leads: [['OOM_KILLED', pod]],
       };
     case 'CRASH':
-      return { state: 'in a crash loop', detail, remedy: `Read ${logs}.${undo}`, leads: [] };
+      return {
+        state: isCrashLooping(fault.container) ? 'in a crash loop' : 'down after a crash',
+        detail,
+        remedy: `Read ${logs}.${undo}`,
+        leads: [],
+      };
     case 'IMAGE':
       return {
         state: 'unable to pull an image',

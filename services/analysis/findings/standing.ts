@@ -1,6 +1,8 @@
 import {
   type Change,
   type ClusterState,
+  type Controller,
+  controllersUnder,
   desiredOf,
   isActive,
   isController,
@@ -86,7 +88,16 @@ export function remission<Own extends Facts>(
   return { stages, lapsesAtMs: previous.lapsesAtMs ?? nowMs + SHORT_RUN_MS, facts: previous.facts };
 }
 
-/** A list may hold only some of a workload's pods. Its controller then knows better. */
+/** It counts ready pods that are not among these, and there is room for them to be missing. */
+function countsOthers(controller: Controller | undefined, pods: readonly Pod[]): boolean {
+  const { readyReplicas = 0, desired = 0 } = controller ?? {};
+  return readyReplicas > pods.filter(isReady).length && pods.filter(isActive).length < Math.max(readyReplicas, desired);
+}
+
+/** A list may hold only some of a workload's pods. Its controller then knows better, or in a rollout its ReplicaSets. */
 export function isPartlyListed(state: ClusterState, group: Ref, { pods }: Standing): boolean {
-  return (state.controller(group)?.readyReplicas ?? 0) > pods.filter(isActive).length;
+  return (
+    countsOthers(state.controller(group), pods) ||
+    controllersUnder(state, group).some((each) => each.readyReplicas > 0 && countsOthers(each, podsOf(state, each)))
+  );
 }

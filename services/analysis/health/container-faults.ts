@@ -2,6 +2,8 @@ import type { ContainerStatus, Pod, Termination } from '../../kube/index.js';
 
 /** The kubelet may report a container's end this much later than it happened. */
 const REPORT_LAG_MS = 30_000;
+/** After a run this long the kubelet forgets its back-off. */
+const STABLE_RUN_MS = 600_000;
 
 const CRASH_REASONS: readonly string[] = ['CrashLoopBackOff', 'RunContainerError', 'StartError', 'PostStartHookError'];
 const IMAGE_REASONS: readonly string[] = [
@@ -50,6 +52,18 @@ function unrecoveredEnd(
   return wasReadySince ? undefined : lastTerminated;
 }
 
+/**
+ * It was restarted and soon ended again. The restart count alone is that of the pod's whole life, and the waiting
+ * reason alone is not enough either: the state stays `terminated` through most of a back-off.
+ */
+export function isCrashLooping({ waitingReason = '', restarts, terminated, lastTerminated }: ContainerStatus): boolean {
+  if (CRASH_REASONS.includes(waitingReason)) return true;
+  const end = terminated ?? lastTerminated;
+  if (!end || restarts === 0) return false;
+  // A container that could not be started has no start time, or the epoch.
+  return !end.startedAtMs || (end.finishedAtMs ?? Infinity) - end.startedAtMs < STABLE_RUN_MS;
+}
+
 function faultTypeOf(pod: Pod, container: ContainerStatus): ContainerFault['type'] | undefined {
   const { waitingReason = '', terminated, restarts } = container;
   if (IMAGE_REASONS.includes(waitingReason)) return 'IMAGE';
@@ -59,7 +73,7 @@ function faultTypeOf(pod: Pod, container: ContainerStatus): ContainerFault['type
   if (CRASH_REASONS.includes(waitingReason)) return 'CRASH';
   // A reboot or an eviction ends containers with these reasons, through no fault of theirs.
   if (!end?.exitCode || end.reason === 'Unknown' || end.reason === 'ContainerStatusUnknown') return undefined;
-  return terminated || restarts > 1 ? 'CRASH' : undefined;
+  return terminated || (restarts > 1 && isCrashLooping(container)) ? 'CRASH' : undefined;
 }
 
 /** What keeps one of its containers from running. A kill for memory comes first: others often crash because of it. */

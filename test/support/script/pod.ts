@@ -50,6 +50,20 @@ export class ScriptedPod extends ScriptedObject {
     });
   }
 
+  /** Its container ends, and stays `terminated`, as through most of a back-off. `restartCount` is that of its whole life. */
+  exit(restartCount: number, reason = 'Error'): this {
+    const startedAt = this.manifest.status.containerStatuses[0].state.running.startedAt;
+    const terminated = { reason, exitCode: 137, startedAt, finishedAt: this.script.stamp };
+    return this.report('Running', false, { state: { terminated }, restartCount });
+  }
+
+  /** After `exit`: it runs again, and is not ready yet. */
+  restart(): this {
+    const { state: lastState, restartCount } = this.manifest.status.containerStatuses[0];
+    const state = { running: { startedAt: this.script.stamp } };
+    return this.report('Running', false, { state, lastState, restartCount: restartCount + 1 });
+  }
+
   oomKill(): this {
     return this.crash('OOMKilled', 137);
   }

@@ -4,11 +4,15 @@ import {
   domainOf,
   evidenceOf,
   formatDuration,
+  groupBy,
   HOSTNAME_LABEL,
   isPlaced,
   type Node,
   nodeRef,
+  type Pod,
+  podsOf,
   type Ref,
+  replicaGroupOf,
   ZONE_LABEL,
 } from '../../../kube/index.js';
 import { budgetsOf } from '../../../simulator/index.js';
@@ -20,6 +24,7 @@ import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { groupResizedBy, isExpendable } from '../standing.js';
 import { citePods, domainNoun, rebalanceCommand, sentences, titleOf, workloadsAbove } from '../words.js';
+import { isUnschedulable } from './unschedulable.js';
 
 /** It is kept while there is nowhere else to go, so that its age is known when a node becomes free. */
 type PileFacts = Facts & {
@@ -44,12 +49,21 @@ function variantOf(topologyKey: string, domain: string | undefined): string {
   return `${topologyKey}=${domain}`;
 }
 
+/** Where the scheduler finds no node for a sibling, it would find none for these pods either. */
+function withoutStranded(state: ClusterState, pods: readonly Pod[]): Pod[] {
+  return [...groupBy(pods, ({ owner }) => `${owner?.kind}/${owner?.name}`).values()].flatMap((owned) => {
+    const group = owned[0] && replicaGroupOf(state, owned[0]);
+    return group && podsOf(state, group).some(isUnschedulable) ? [] : owned;
+  });
+}
+
 function elsewhereOf(
   state: ClusterState,
-  pile: PileUp,
+  whole: PileUp,
   previous: PileFacts | undefined,
   changedNode: Occasion['changedNode'],
 ): string | undefined {
+  const pile = { ...whole, pods: withoutStranded(state, whole.pods) };
   const known = state.node(previous?.elsewhere);
   if (known && wayOut(state, pile, [known])) return known.name;
   return wayOut(state, pile, previous && !previous.elsewhere ? changedNode : undefined)?.name;
@@ -84,13 +98,20 @@ function examine(subject: Ref, occasion: Occasion, exam: Examination): void {
 
 function onPod(change: PodChange, exam: Examination): void {
   const { pod, was, listed, relabelled } = change;
-  if (!change.moved || isBatch(pod) || isNodeBound(pod)) return;
-  const { group, siblings } = change;
+  if (!(change.moved || change.flips(isUnschedulable)) || isBatch(pod) || isNodeBound(pod)) return;
+  const { group } = change;
+  const namespace = { kind: 'Namespace', name: pod.namespace };
+  if (!change.moved) {
+    // No pile can have formed, but the way out of one may have opened or closed.
+    for (const subject of group ? [group, ...servicesOf(exam.state, pod), namespace] : [])
+      if (exam.held(KIND, subject)) examine(subject, { listed }, exam);
+    return;
+  }
+  const { siblings } = change;
   if (group) examine(group, { listed, pods: siblings }, exam);
   const spanned = nodesSpanned(siblings, WELL_SPREAD_NODES);
   const services = [...servicesOf(exam.state, pod), ...(relabelled && was ? servicesOf(exam.state, was) : [])];
   for (const service of services) if (spanned <= 1 || exam.held(KIND, service)) examine(service, { listed }, exam);
-  const namespace = { kind: 'Namespace', name: pod.namespace };
   if (spanned < WELL_SPREAD_NODES || exam.held(KIND, namespace)) examine(namespace, { listed }, exam);
 }
 

@@ -9,8 +9,9 @@ import {
   type Pod,
   type Ref,
   replicaGroupOf,
+  type Stage,
 } from '../../../kube/index.js';
-import { containerFaultOf } from '../../health/container-faults.js';
+import { containerFaultOf, hasBeenReady, isCrashLooping } from '../../health/container-faults.js';
 import { isBatch } from '../../rules/concentration.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination, Held } from '../examination.js';
@@ -28,14 +29,33 @@ type DegradedFacts = Facts & {
   readonly progressMs: number;
   /** Since when pods crash or cannot be made, which waiting will not mend. */
   readonly faultSinceMs?: number;
+  /** While no fault shows: when it is forgotten, unless it has come back. */
+  readonly faultClearsAtMs?: number;
 };
 
 const KIND = 'DEGRADED';
 /** By this many restarts the kubelet's back-off has run for about five minutes. */
 const ENTRENCHED_RESTARTS = 5;
+const FAULT_MEMORY_MS = 60_000;
 
 function hasFault(pod: Pod): boolean {
   return !pod.readyCondition && isActive(pod) && containerFaultOf(pod) !== undefined;
+}
+
+/** A loop renews the pod's own times with every crash, so only its restarts tell its age. */
+function isEntrenched({ containers }: Pod): boolean {
+  return containers.some((each) => !each.ready && each.restarts >= ENTRENCHED_RESTARTS && isCrashLooping(each));
+}
+
+/** `startMs` is the start of a fault that shows now. */
+function faultFacts(
+  previous: DegradedFacts | undefined,
+  startMs: number | undefined,
+  nowMs: number,
+): Pick<DegradedFacts, 'faultSinceMs' | 'faultClearsAtMs'> {
+  const { faultSinceMs, faultClearsAtMs = nowMs + FAULT_MEMORY_MS } = previous ?? {};
+  if (faultSinceMs === undefined || faultClearsAtMs <= nowMs) return { faultSinceMs: startMs };
+  return startMs === undefined ? { faultSinceMs, faultClearsAtMs } : { faultSinceMs };
 }
 
 function factsOf(
@@ -50,17 +70,15 @@ function factsOf(
   const unreadyTimes = (): (number | undefined)[] =>
     pods.filter((pod) => isActive(pod) && !isReady(pod)).map((pod) => pod.readyChangedAtMs ?? pod.createdAtMs);
   const sinceMs = previous?.facts.sinceMs ?? exam.began(listed, () => [failure?.sinceMs, ...unreadyTimes()]);
-  const { mostReady = ready, progressMs = sinceMs, faultSinceMs } = previous?.facts ?? {};
+  const { mostReady = ready, progressMs = sinceMs } = previous?.facts ?? {};
   const faulty = pods.filter(hasFault);
-  // A loop renews the pods' own times with every crash.
-  const isEntrenched =
-    listed && faulty.some(({ containers }) => containers.some(({ restarts }) => restarts >= ENTRENCHED_RESTARTS));
-  const foundMs = isEntrenched ? Math.min(sinceMs, after(nowMs, -exam.thresholds.degradedSeconds)) : sinceMs;
+  const foundMs =
+    listed && faulty.some(isEntrenched) ? Math.min(sinceMs, after(nowMs, -exam.thresholds.degradedSeconds)) : sinceMs;
   return {
     sinceMs,
     mostReady: Math.max(mostReady, ready),
     progressMs: ready > mostReady ? nowMs : progressMs,
-    faultSinceMs: faultSinceMs ?? (faulty.length > 0 || failure ? (previous ? nowMs : foundMs) : undefined),
+    ...faultFacts(previous?.facts, faulty.length > 0 || failure ? (previous ? nowMs : foundMs) : undefined, nowMs),
   };
 }
 
@@ -68,6 +86,16 @@ function factsOf(
 function isUndated(group: Ref, pods: readonly Pod[], { state, thresholds, nowMs }: Examination): boolean {
   const isOld = after(state.controller(group)?.createdAtMs ?? 0, thresholds.blipSeconds) <= nowMs;
   return isOld && pods.filter(isActive).every(isReady);
+}
+
+/** When a fault has lasted too long. One that no longer shows counts only where capacity was lost, until it is forgotten. */
+function faultDueMsOf(facts: DegradedFacts, { pods, ready }: Standing, { thresholds }: Examination): number | false {
+  const { faultSinceMs, faultClearsAtMs, mostReady } = facts;
+  if (faultSinceMs === undefined) return false;
+  const dueMs = after(faultSinceMs, thresholds.degradedSeconds);
+  if (faultClearsAtMs === undefined) return dueMs;
+  const hasLost = ready < mostReady || pods.some((pod) => isActive(pod) && !isReady(pod) && hasBeenReady(pod));
+  return hasLost && dueMs < faultClearsAtMs && dueMs;
 }
 
 function draftOf(group: Ref, standing: Standing, listed: boolean, exam: Examination): Draft<DegradedFacts> | undefined {
@@ -80,8 +108,7 @@ function draftOf(group: Ref, standing: Standing, listed: boolean, exam: Examinat
   if (isUnseen || !state.covers('Pod')) return undefined;
   const facts = factsOf(group, standing, previous, listed, exam);
   const isLoud = !isExpendable(pods);
-  const faultDueMs =
-    isLoud && facts.faultSinceMs !== undefined && after(facts.faultSinceMs, thresholds.degradedSeconds);
+  const faultDueMs = isLoud && faultDueMsOf(facts, standing, exam);
   const isGrave = ready > 0 && ready <= (wanted * thresholds.degradedShare) / 2;
   const warnedMs = isAtLeast(severityAt(previous?.stages ?? [], exam.nowMs), 'WARNING') ? exam.nowMs : Infinity;
   const isPlain = listed && (facts.faultSinceMs !== undefined || isUndated(group, pods, exam));
@@ -96,9 +123,11 @@ function draftOf(group: Ref, standing: Standing, listed: boolean, exam: Examinat
     WARNING: isLoud && Math.min(warnedMs, faultDueMs || Infinity, after(facts.progressMs, thresholds.slowStartSeconds)),
     CRITICAL: isGrave && faultDueMs,
   });
+  const easing: Stage[] =
+    isGrave && faultDueMs && facts.faultClearsAtMs ? [{ severity: 'WARNING', dueMs: facts.faultClearsAtMs }] : [];
   // The outage says it already.
   const isCovered = ready === 0 && !exam.isShown(previous) && exam.held('OUTAGE', group) !== undefined;
-  return { stages: isCovered ? [] : stages, facts };
+  return { stages: isCovered ? [] : [...stages, ...easing], facts };
 }
 
 function onPod(change: PodChange, exam: Examination): void {

@@ -1,5 +1,6 @@
 import {
   type Change,
+  type ClusterState,
   countOf,
   type Evidence,
   evidenceOf,
@@ -9,28 +10,32 @@ import {
   listOf,
   nodeRef,
   type Pod,
+  podsOf,
   qualifiedName,
   type Ref,
+  replicaGroupOf,
   shellWord,
 } from '../../../kube/index.js';
-import { containerFaultOf, lastOomKill, type OomKill } from '../../health/container-faults.js';
+import { containerFaultOf, isCrashLooping, lastOomKill, type OomKill } from '../../health/container-faults.js';
 import { happenedAtMs, isKernelOom, kernelOomsOn } from '../../health/node-doubt.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
+import { isFatalKill, type Role, roleOf } from '../oom-roles.js';
+import type { Case, Description, Draft, Facts, Lead, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citePods, kubectl, plural, podsNamed, sentences, workloadsAbove } from '../words.js';
 
-type OomFacts = Facts & {
-  readonly lastMs: number;
-  /** The record that showed the last kill. A later status may have lost it. */
-  readonly seen: Evidence;
-  readonly container?: string;
-  /** As the pod's status dates it, which tells one kill from the next. */
-  readonly finishedAtMs?: number;
-  readonly kills?: number;
-  readonly repeats?: boolean;
-};
+type OomFacts = Facts &
+  Role & {
+    readonly lastMs: number;
+    /** The record that showed the last kill. A later status may have lost it. */
+    readonly seen: Evidence;
+    readonly container?: string;
+    /** As the pod's status dates it, which tells one kill from the next. */
+    readonly finishedAtMs?: number;
+    readonly kills?: number;
+    readonly repeats?: boolean;
+  };
 
 const CHILD_CAVEAT =
   'When the kernel kills a child process and the container lives on, its pod may show no trace of it: there may have been more kills.';
@@ -68,20 +73,31 @@ function factsAfter(
     container: container.name,
     finishedAtMs: atMs,
     kills: (previous?.kills ?? 0) + 1,
-    repeats: previous !== undefined || (listed && !container.ready && container.restarts > 1),
+    repeats:
+      previous !== undefined || (listed && !container.ready && container.restarts > 1 && isCrashLooping(container)),
   };
 }
 
 function podDraft(pod: Pod, facts: OomFacts, { thresholds }: Examination): Draft<OomFacts> {
   const quietMs = after(facts.lastMs, thresholds.oomSeconds);
   const isDown = containerFaultOf(pod)?.type === 'OOM';
-  const isFatal = isDown && isFinished(pod);
-  const stages = rising({ INFO: facts.lastMs, WARNING: (facts.repeats || isFatal) && facts.lastMs });
+  const stages = rising({ INFO: facts.lastMs, WARNING: facts.warns && facts.lastMs });
   return {
-    stages: isFatal ? [...stages, { severity: 'INFO', dueMs: quietMs }] : stages,
+    stages: isFatalKill(pod) ? [...stages, { severity: 'INFO', dueMs: quietMs }] : stages,
     lapsesAtMs: isDown ? undefined : quietMs,
     facts,
   };
+}
+
+/** Settles the pod's finding and, if it now warns for its group, points those of its siblings at it. */
+function recast(change: PodChange, facts: OomFacts, exam: Examination): void {
+  const { pod } = change;
+  const role = roleOf(change, facts, exam);
+  exam.settle('OOM_KILLED', pod, podDraft(pod, { ...facts, ...role }, exam));
+  for (const sibling of role.warns ? change.siblings : []) {
+    const held = sibling.name === pod.name ? undefined : exam.held<OomFacts>('OOM_KILLED', sibling)?.facts;
+    if (held) exam.settle('OOM_KILLED', sibling, podDraft(sibling, { ...held, warns: false, toldBy: pod.name }, exam));
+  }
 }
 
 function onPod(change: PodChange, exam: Examination): void {
@@ -92,7 +108,8 @@ function onPod(change: PodChange, exam: Examination): void {
   const previous = held?.variant === pod.uid ? held : undefined;
   const facts = kill ? factsAfter(kill, change, previous, exam) : previous;
   if (!facts) return;
-  exam.settle('OOM_KILLED', pod, now && podDraft(now, facts, exam));
+  if (now && (facts !== previous || change.reannotated || change.flips(isFinished))) recast(change, facts, exam);
+  else exam.settle('OOM_KILLED', pod, now && podDraft(now, facts, exam));
   // With no limit of its own it can only have been killed because the node ran out.
   if (facts !== previous && pod.nodeName !== undefined && memoryLimitOf(pod, facts.container) === undefined)
     noteKernelKill(nodeRef(pod.nodeName), facts.lastMs, facts.seen, exam);
@@ -148,8 +165,16 @@ function describeNode({ state, subject, facts }: Case<OomFacts>): Description {
   };
 }
 
+function fellowVictims(state: ClusterState, pod: Pod, sinceMs: number): Pod[] {
+  const group = replicaGroupOf(state, pod);
+  return (group ? podsOf(state, group) : []).filter(
+    (each) =>
+      each.name !== pod.name && (containerFaultOf(each)?.type === 'OOM' || (lastOomKill(each)?.atMs ?? 0) >= sinceMs),
+  );
+}
+
 function describePod({ state, subject, facts }: Case<OomFacts>): Description {
-  const { container, kills = 1, lastMs, seen } = facts;
+  const { container, kills = 1, lastMs, seen, toldBy } = facts;
   const pod = state.pod(subject.namespace ?? '', subject.name);
   const killed = `Container ${container} of pod ${qualifiedName(subject)} was killed for memory ${kills > 1 ? `${kills} times, last ` : ''}at ${formatTime(lastMs)}`;
   if (!pod) return { summary: `${killed}.`, evidence: [seen] };
@@ -160,22 +185,27 @@ function describePod({ state, subject, facts }: Case<OomFacts>): Description {
     kernelOomsOn(state, node.name).some((event) => Math.abs(happenedAtMs(event) - lastMs) <= SAME_KILL_MS / 3);
   const isDown = containerFaultOf(pod)?.type === 'OOM';
   const logs = kubectl('logs', pod, `-c ${shellWord(container ?? '')}${isFinished(pod) ? '' : ' --previous'}`);
+  const others = facts.warns ? fellowVictims(state, pod, facts.sinceMs) : [];
+  const leads: Lead[] = toldBy ? [['OOM_KILLED', { kind: 'Pod', namespace: pod.namespace, name: toldBy }]] : [];
   const why = isNodes ? `, when node ${node.name} ran out of it` : `, at its limit of ${formatBytes(limit)}`;
   return {
     summary: sentences(
       `${killed}${why}.`,
       isDown ? (isFinished(pod) ? 'The pod has failed.' : 'It has not been ready since.') : 'It has restarted.',
+      others.length > 0 &&
+        `${countOf(others.length, 'other pod')} of its workload ${plural(others.length, 'was', 'were')} killed for memory too.`,
     ),
     remedy: isNodes
       ? 'Give it a memory request near what it uses, so that it is placed where there is room. That restarts it.'
       : `Raise its memory limit, which restarts it, or find what grows: ${logs}.`,
+    related: others,
     affected: workloadsAbove(state, [pod]),
     evidence: [
       seen,
       ...(pod.sequence === seen.sequence ? [] : [evidenceOf(pod, isDown ? 'not ready since the kill' : 'restarted')]),
     ],
     caveats: [CHILD_CAVEAT],
-    leads: isNodes ? [['OOM_KILLED', node]] : [],
+    leads: isNodes ? [['OOM_KILLED', node], ...leads] : leads,
   };
 }
 

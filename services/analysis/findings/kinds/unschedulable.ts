@@ -21,7 +21,7 @@ import { citePods, quoted, sentences, titleOf, workloadsAbove } from '../words.j
 const KIND = 'UNSCHEDULABLE';
 
 /** A pod behind a scheduling gate is held on purpose. */
-function isUnschedulable(pod: Pod): boolean {
+export function isUnschedulable(pod: Pod): boolean {
   return pod.unscheduled?.reason === 'Unschedulable' && pod.nodeName === undefined && isActive(pod);
 }
 
