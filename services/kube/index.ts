@@ -19,6 +19,7 @@ export * from './pod-spec.js';
 export * from './quantity.js';
 export * from './recorded.js';
 export * from './ref.js';
+export * from './ref-map.js';
 export * from './requests.js';
 export * from './scope.js';
 export * from './selector.js';

@@ -2,6 +2,7 @@ import { ClusterState } from './cluster-state.js';
 import type { Model, ModelKind, ModelsByKind } from './model.js';
 import type { Position } from './recorded.js';
 import { compareRefs, keyOf, type Ref } from './ref.js';
+import { RefMap } from './ref-map.js';
 import { type Scope, scopesOf } from './scope.js';
 
 /** Past this many unread edits, sorting afresh is cheaper than inserting each. */
@@ -77,7 +78,7 @@ export class MemoryState extends ClusterState {
   position: Position;
   /** Without a base and without this, every kind counts as covered. */
   coveredKinds: ReadonlySet<string> | undefined;
-  private readonly objects = new Map<string, Model | null>();
+  private readonly objects = new RefMap<Model | null>();
   private readonly scopes = new Map<Scope, Members>();
 
   constructor(private readonly base?: ClusterState) {
@@ -86,7 +87,7 @@ export class MemoryState extends ClusterState {
   }
 
   get<Kind extends ModelKind>(kind: Kind, namespace: string | undefined, name: string): ModelsByKind[Kind] | undefined {
-    const own = this.objects.get(keyOf({ kind, namespace, name })) as ModelsByKind[Kind] | null | undefined;
+    const own = this.objects.get(kind, namespace, name) as ModelsByKind[Kind] | null | undefined;
     return own === undefined ? this.base?.get(kind, namespace, name) : (own ?? undefined);
   }
 
@@ -105,7 +106,7 @@ export class MemoryState extends ClusterState {
     const holding = scopesOf(model);
     if (before) for (const scope of scopesOf(before)) if (!holding.includes(scope)) this.leave(scope, key, before);
     for (const scope of holding) this.membersOf(scope).edit(key, model, true);
-    this.objects.set(key, model);
+    this.objects.set(model, model);
   }
 
   remove(ref: Ref<ModelKind>): void {
@@ -113,8 +114,8 @@ export class MemoryState extends ClusterState {
     const before = this.get(ref.kind, ref.namespace, ref.name);
     if (!before) return;
     for (const scope of scopesOf(before)) this.leave(scope, key, before);
-    if (this.base) this.objects.set(key, null);
-    else this.objects.delete(key);
+    if (this.base) this.objects.set(ref, null);
+    else this.objects.delete(ref);
   }
 
   private leave(scope: Scope, key: string, model: Model): void {

@@ -42,6 +42,9 @@ export const scopes = {
   holdsPods(scope: Scope): boolean {
     return /^(?:[npa]:|k:Pod(?:\/|$))/.test(scope);
   },
+  holdsOwnedControllers(scope: Scope): boolean {
+    return scope.startsWith('c:');
+  },
   /** The kind and namespace that `scopes.kind` was given, if it made this scope. */
   asKind(scope: Scope): { kind: string; namespace?: string } | undefined {
     const [, kind, namespace] = /^k:(\w+)(?:\/(.*))?$/s.exec(scope) ?? [];

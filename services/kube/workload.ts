@@ -68,6 +68,7 @@ export function podsOf(state: ClusterState, owner: Ref): readonly Pod[] {
     const implied = impliedOwner(pod);
     return implied?.kind === owner.kind && implied.name === owner.name;
   };
+  // Most pods of a Deployment imply it, and are in `direct` already.
   const indirect = children.flatMap((child) =>
     state.members(scopes.podsOwnedBy(child)).filter((pod) => !isListed(pod)),
   );

@@ -1,5 +1,13 @@
 import type { ConditionUpdate, OpenConditions } from '../analysis/index.js';
-import { type Condition, type ConditionSpan, compareText, keyOf, type Position, type Ref } from '../kube/index.js';
+import {
+  type Condition,
+  type ConditionSpan,
+  compareText,
+  keyOf,
+  type Position,
+  type Ref,
+  RefMap,
+} from '../kube/index.js';
 import type { Tables } from './tables.js';
 
 const STILL_HOLDS = Number.MAX_SAFE_INTEGER;
@@ -62,7 +70,7 @@ export function spansHoldingAt(tables: Tables, sequence: number): ConditionSpan[
 /** The conditions that hold at the head of the fold: in memory for the detectors, and written through to history. */
 export class ConditionTable implements OpenConditions {
   private readonly open = new Map<string, Condition>();
-  private readonly bySubject = new Map<string, readonly Condition[]>();
+  private readonly bySubject = new RefMap<readonly Condition[]>();
   private readonly byKind = new Map<string, Set<Condition>>();
   private nextLapseMs = Infinity;
 
@@ -74,7 +82,7 @@ export class ConditionTable implements OpenConditions {
   }
 
   about(subject: Ref): readonly Condition[] {
-    return this.bySubject.get(keyOf(subject)) ?? NONE;
+    return this.bySubject.get(subject.kind, subject.namespace, subject.name) ?? NONE;
   }
 
   ofKind(kind: string): readonly Condition[] {
@@ -135,7 +143,7 @@ export class ConditionTable implements OpenConditions {
 
   private remember(condition: Condition): void {
     this.open.set(condition.id, condition);
-    this.bySubject.set(keyOf(condition.subject), [...this.about(condition.subject), condition].sort(byId));
+    this.bySubject.set(condition.subject, [...this.about(condition.subject), condition].sort(byId));
     this.byKind.set(condition.kind, (this.byKind.get(condition.kind) ?? new Set<Condition>()).add(condition));
     this.nextLapseMs = Math.min(this.nextLapseMs, condition.lapsesAtMs ?? Infinity);
   }
@@ -144,7 +152,7 @@ export class ConditionTable implements OpenConditions {
     this.open.delete(condition.id);
     this.byKind.get(condition.kind)?.delete(condition);
     const others = this.about(condition.subject).filter((other) => other !== condition);
-    if (others.length > 0) this.bySubject.set(keyOf(condition.subject), others);
-    else this.bySubject.delete(keyOf(condition.subject));
+    if (others.length > 0) this.bySubject.set(condition.subject, others);
+    else this.bySubject.delete(condition.subject);
   }
 }

@@ -9,6 +9,7 @@ import {
   type Position,
   RECORDED_KINDS,
   type Ref,
+  RefMap,
   scopes,
   scopesOf,
 } from '../kube/index.js';
@@ -37,7 +38,7 @@ const INSERT_OBJECT_WITH_UUID = "INSERT INTO objects VALUES (?, ?, ?, ?, ?, unhe
 export class LiveObjects {
   readonly state: MemoryState = new MemoryState();
   /** Only of the objects in `state`. Routine Events are too many to remember, and are looked up. */
-  private readonly objectIds = new Map<string, number>();
+  private readonly objectIds = new RefMap<number>();
 
   constructor(
     private readonly store: HistoryStore,
@@ -49,7 +50,7 @@ export class LiveObjects {
       for (let index = 0; index < sequences.length; index += LOADED_AT_ONCE) {
         for (const { model, objectId } of versions.load(sequences.slice(index, index + LOADED_AT_ONCE))) {
           this.state.put(model);
-          this.objectIds.set(keyOf(model), objectId);
+          this.objectIds.set(model, objectId);
         }
       }
     }
@@ -58,10 +59,10 @@ export class LiveObjects {
   /** Writes the record's rows. Gives the change, unless it is to an object that no state holds. */
   apply(sighting: Sighting): Change | undefined {
     const { identity, sequence, timeMs, deleted, listed, actor } = sighting;
-    const key = keyOf(identity);
     const holder = this.state.get(identity.kind as ModelKind, identity.namespace, identity.name);
     const before = holder?.uid === identity.uid ? holder : undefined;
-    const knownId = holder ? before && this.objectIds.get(key) : this.unmodelledId(sighting);
+    const holderId = this.objectIds.get(identity.kind, identity.namespace, identity.name);
+    const knownId = holder ? before && holderId : this.unmodelledId(sighting);
     const objectId = knownId ?? this.insertObject(sighting);
     const type: ChangeType = deleted ? 'DELETED' : knownId === undefined ? 'ADDED' : 'MODIFIED';
 
@@ -71,7 +72,7 @@ export class LiveObjects {
     this.store.tables.run(sql, sequence, timeMs, objectId, RECORD_TYPES[type], listed ? 1 : 0, text);
 
     // A new object takes the name from one whose deletion was never logged. A stranger's deletion does not.
-    if (holder && !before && !deleted) this.replace(holder, undefined, this.objectIds.get(key) as number, sequence);
+    if (holder && !before && !deleted) this.replace(holder, undefined, holderId as number, sequence);
     if (before || !deleted) this.replace(before, deleted ? undefined : model, objectId, sequence);
     return model && { sequence, timeMs, type, model, before, actor, listed };
   }
@@ -80,10 +81,10 @@ export class LiveObjects {
     this.store.scopes.move(objectId, sequence, before ? scopesOf(before) : [], after ? scopesOf(after) : []);
     if (after) {
       this.state.put(after);
-      if (!before) this.objectIds.set(keyOf(after), objectId);
+      if (!before) this.objectIds.set(after, objectId);
     } else if (before) {
       this.state.remove(before);
-      this.objectIds.delete(keyOf(before));
+      this.objectIds.delete(before);
     }
   }
 

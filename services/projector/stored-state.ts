@@ -1,11 +1,12 @@
 import {
   ClusterState,
+  CONTROLLER_KINDS,
   compareRefs,
-  keyOf,
   type Model,
   type ModelKind,
   type ModelsByKind,
   type Position,
+  RefMap,
   type Scope,
   scopes,
   scopesOf,
@@ -15,15 +16,29 @@ import type { HistoryStore } from './history-store.js';
 
 /** A caller that has asked for this many objects of a kind one by one will probably ask for the rest. */
 const LOOKUPS_BEFORE_READING_ALL = 500;
+const KINDS_TOO_MANY_TO_READ_ALL: readonly ModelKind[] = ['Pod', 'PodMetrics', 'Event'];
+const ALL_PODS = scopes.kind('Pod');
 
-/** The cluster at one position, read from history as it is asked for. */
+function byScope(models: readonly Model[]): Map<Scope, Model[]> {
+  const lists = new Map<Scope, Model[]>();
+  for (const model of models)
+    for (const scope of scopesOf(model)) if (!lists.get(scope)?.push(model)) lists.set(scope, [model]);
+  return lists;
+}
+
+/**
+ * The cluster at one position, read from history as it is asked for. A caller that reads all pods is asking about the
+ * whole cluster: from then on, kinds are read whole and grouped in memory, which is cheaper than many small reads.
+ */
 export class StoredState extends ClusterState {
   private readonly lists = new Map<Scope, readonly Model[]>();
-  private readonly objects = new Map<string, Model | undefined>();
+  /** Null for an object known to be absent. */
+  private readonly objects = new RefMap<Model | null>();
   private readonly lookups = new Map<ModelKind, number>();
   /** Kinds of which `objects` holds every one. */
   private readonly wholeKinds = new Set<ModelKind>();
   private podsByScope: Map<Scope, Model[]> | undefined;
+  private controllersByScope: Map<Scope, Model[]> | undefined;
   private coveredKinds: readonly string[] | undefined;
 
   constructor(
@@ -34,21 +49,19 @@ export class StoredState extends ClusterState {
   }
 
   get<Kind extends ModelKind>(kind: Kind, namespace: string | undefined, name: string): ModelsByKind[Kind] | undefined {
-    const ref = { kind, namespace, name };
-    const key = keyOf(ref);
-    let model = this.objects.get(key);
-    if (!model && !this.isWhole(kind, key)) {
-      const life = this.store.versions.life(ref, this.position.sequence);
-      model = life && !life.deleted ? this.store.versions.load([life.sequence])[0]?.model : undefined;
-      this.objects.set(key, model);
+    let model = this.objects.get(kind, namespace, name);
+    if (model === undefined && !this.wholeKinds.has(kind)) {
+      if (this.isWorthReadingAll(kind)) this.readAll(kind);
+      else this.readOne(kind, namespace, name);
+      model = this.objects.get(kind, namespace, name);
     }
-    return (model ?? this.objects.get(key)) as ModelsByKind[Kind] | undefined;
+    return (model ?? undefined) as ModelsByKind[Kind] | undefined;
   }
 
   members<Member extends Model>(scope: Scope<Member>): readonly Member[] {
     let list = this.lists.get(scope);
     if (!list) {
-      list = this.fromAllPods(scope) ?? this.read(scope);
+      list = this.fromWholeKinds(scope) ?? this.read(scope);
       this.lists.set(scope, list);
     }
     return list as readonly Member[];
@@ -59,40 +72,46 @@ export class StoredState extends ClusterState {
     return this.coveredKinds.includes(kind);
   }
 
-  /** Whether `objects` already has the last word on this key. */
-  private isWhole(kind: ModelKind, key: string): boolean {
-    if (this.wholeKinds.has(kind) || this.objects.has(key)) return true;
+  private isWorthReadingAll(kind: ModelKind): boolean {
+    if (this.lists.has(scopes.kind(kind))) return true;
     const count = (this.lookups.get(kind) ?? 0) + 1;
     this.lookups.set(kind, count);
-    const scope = scopes.kind(kind);
-    const isHuge = kind === 'Pod' || kind === 'PodMetrics' || kind === 'Event';
-    if (!this.lists.has(scope) && (isHuge || count < LOOKUPS_BEFORE_READING_ALL)) return false;
-    for (const model of this.members(scope)) this.objects.set(keyOf(model), model);
+    return (
+      !KINDS_TOO_MANY_TO_READ_ALL.includes(kind) && (count >= LOOKUPS_BEFORE_READING_ALL || this.lists.has(ALL_PODS))
+    );
+  }
+
+  private readAll(kind: ModelKind): void {
+    for (const model of this.members(scopes.kind(kind))) this.objects.set(model, model);
     this.wholeKinds.add(kind);
-    return true;
+  }
+
+  private readOne(kind: ModelKind, namespace: string | undefined, name: string): void {
+    const ref = { kind, namespace, name };
+    const life = this.store.versions.life(ref, this.position.sequence);
+    const [version] = life && !life.deleted ? this.store.versions.load([life.sequence]) : [];
+    this.objects.set(ref, version?.model ?? null);
   }
 
   private read(scope: Scope): Model[] {
     const { sequence } = this.position;
     const { versions } = this.store;
-    const current = versions.load(versions.lastSequences(this.store.scopes.membersAt(scope, sequence), sequence));
-    return current.map(({ model }) => model).sort(compareRefs);
+    const objectIds = this.store.scopes.membersAt(scope, sequence);
+    if (objectIds.size === 0) return [];
+    return versions
+      .load(versions.lastSequences(objectIds, sequence))
+      .map(({ model }) => model)
+      .sort(compareRefs);
   }
 
-  /** Once all pods are in memory, grouping them is cheaper than reading each node's and owner's again. */
-  private fromAllPods(scope: Scope): readonly Model[] | undefined {
-    const pods = this.lists.get(scopes.kind('Pod'));
-    if (!pods || !scopes.holdsPods(scope)) return undefined;
-    if (!this.podsByScope) {
-      this.podsByScope = new Map();
-      for (const pod of pods) {
-        for (const holding of scopesOf(pod)) {
-          const list = this.podsByScope.get(holding);
-          if (list) list.push(pod);
-          else this.podsByScope.set(holding, [pod]);
-        }
-      }
+  private fromWholeKinds(scope: Scope): readonly Model[] | undefined {
+    const pods = this.lists.get(ALL_PODS);
+    if (pods && scopes.holdsPods(scope)) {
+      this.podsByScope ??= byScope(pods);
+      return this.podsByScope.get(scope) ?? [];
     }
-    return this.podsByScope.get(scope) ?? [];
+    if (!pods || !scopes.holdsOwnedControllers(scope)) return undefined;
+    this.controllersByScope ??= byScope(CONTROLLER_KINDS.flatMap((kind) => this.list(kind)).sort(compareRefs));
+    return this.controllersByScope.get(scope) ?? [];
   }
 }
