@@ -4,6 +4,7 @@ import type { Draft } from './draft.js';
 import type { Loads } from './loads.js';
 import { allowsSurge, lastReadyOf, objectionToBalancing, objectionToEviction } from './movability.js';
 import type { Permissions } from './plan.js';
+import { doubtAboutReplacement, objectionOfOrder } from './recovery.js';
 import type { Wish } from './relocation.js';
 
 export interface BalancerLimits extends Permissions {
@@ -88,8 +89,13 @@ export class Balancer {
     const { state, sandbox } = draft;
     if (limits.namespace !== undefined && pod.namespace !== limits.namespace)
       return `is outside namespace ${limits.namespace}`;
-    const objection = objectionToBalancing(state, pod, sandbox.profiles) ?? objectionToEviction(state, pod, limits);
+    const objection =
+      objectionToBalancing(state, pod, sandbox.profiles) ??
+      objectionToEviction(state, pod, limits) ??
+      objectionOfOrder(state, pod);
     if (objection) return objection;
+    const doubt = doubtAboutReplacement(draft.base, pod);
+    if (doubt) return `might not be replaced by a ready pod, as ${doubt}`;
     const wishes = wishesFor(pod);
     if (typeof wishes === 'string') return wishes;
     const refusal = evictionRefusal(state, pod);

@@ -10,6 +10,7 @@ import {
   type Ref,
   refOf,
   replicaGroupOf,
+  workloadName,
   ZONE_LABEL,
 } from '../kube/index.js';
 import {
@@ -29,6 +30,7 @@ import type { Draft } from './draft.js';
 import { workloadGroup } from './groups.js';
 import { allowsSurge, lastReadyOf, objectionToEviction } from './movability.js';
 import type { Permissions } from './plan.js';
+import { doubtAboutReplacement, objectionOfOrder } from './recovery.js';
 import { preempts, type Wish } from './relocation.js';
 
 /** The first pod of each workload, then the second of each: neighbours in this order can start side by side. */
@@ -92,10 +94,16 @@ export class Evacuation {
     }
   }
 
-  /** Before its first move, notes how evenly the pod's workload lay. */
+  /** Before its first move, notes how evenly the pod's workload lay, and whether its new pods start. */
   private takeOn(pod: Pod): void {
-    const { state, base, sandbox, groups, levelled } = this.draft;
+    const { state, base, sandbox, groups, levelled, forecast } = this.draft;
     const workload = servingGroupOf(state, pod);
+    const doubt = doubtAboutReplacement(base, pod);
+    if (workload && doubt)
+      forecast.caveats.addAbout(
+        `${pod.namespace}/${workloadName(workload)}`,
+        `replacements might not become ready, as ${doubt}`,
+      );
     if (!workload || levelled.has(keyOf(workload))) return;
     const byZone = [...groups.layout(workloadGroup(sandbox, workload, ZONE_LABEL)).values()];
     const mostPerZone = byZone.reduce((most, { length }) => Math.max(most, length), 0);
@@ -148,6 +156,7 @@ export class Evacuation {
       removePod(sandbox, pod);
       return true;
     }
+    if (objectionOfOrder(state, pod)) return false;
     const alone = lastReadyOf(state, pod);
     const manners = alone ? [allowsSurge(state, pod), ...(options.downtime ? [false] : [])] : [false];
     return manners.some((startsReplacementFirst) => {
@@ -168,6 +177,8 @@ export class Evacuation {
     const { state } = this.draft;
     const refusal = evictionRefusal(state, pod);
     if (refusal) return { subject: refOf(refusal.budget), reason: `is held, as ${refusal.reason}` };
+    const outOfOrder = objectionOfOrder(state, pod);
+    if (outOfOrder) return { reason: outOfOrder };
     const isAlone = lastReadyOf(state, pod) !== undefined && !this.options.downtime;
     if (isAlone && !allowsSurge(state, pod))
       return { reason: "is its workload's only ready pod, and no replacement can be started first" };

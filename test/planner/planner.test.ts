@@ -92,6 +92,54 @@ test('a Deployment in mid-rollout is left alone', async () => {
   expect(rebalancePlan(await stateOf(script)).unresolved[0]!.reason).toContain('rollout');
 });
 
+describe('a workload whose new pods may not start', () => {
+  async function pileUp(spoil: (pod: any) => unknown) {
+    const script = cluster('a', 'b', 'c');
+    const web = script.deployment('web', { on: ['a', 'a', 'a'], replicas: 4, memory: '10Gi' });
+    spoil(web.create());
+    return stateOf(script);
+  }
+
+  test.each<[string, (pod: any) => unknown]>([
+    ['is in ImagePullBackOff', (pod) => pod.bind('b').waiting('ImagePullBackOff')],
+    ['is in CrashLoopBackOff', (pod) => pod.bind('b').ready().crash()],
+    ['keeps restarting', (pod) => pod.bind('b').crash().crash().crash().ready()],
+    ['is not ready', (pod) => pod.bind('b').unready()],
+    ['cannot be scheduled', (pod) => pod.unschedulable()],
+  ])('keeps its ready pods while one %s, and a drain warns', async (trouble, spoil) => {
+    const state = await pileUp(spoil);
+    const { moves, unresolved } = rebalancePlan(state, { goals: ['LOAD'] });
+    expect([moves, unresolved[0]!.reason]).toEqual([[], expect.stringContaining(`web-r1-3 ${trouble}`)]);
+    expect(drainPlan(state, ['a']).caveats.join()).toContain(`web-r1-3 ${trouble}`);
+  });
+
+  test('is not one whose pod has only just been created', async () => {
+    const state = await pileUp((pod) => pod.bind('b').waiting());
+    expect(rebalancePlan(state, { goals: ['LOAD'] }).moves).toHaveLength(1);
+  });
+
+  test.each([
+    ['OrderedReady', 0, false],
+    ['OrderedReady', 2, true],
+    ['Parallel', 0, true],
+  ])('%s, with db-%i unready: db-1 can be drained: %s', async (podManagementPolicy, unready, drains) => {
+    const script = cluster('a', 'b', 'c');
+    const db = script.statefulSet('db', { on: ['b', 'a', 'c'], controller: { podManagementPolicy } });
+    db.pods[unready]!.unready();
+    const plan = drainPlan(await stateOf(script), ['a']);
+    expect([steps(plan).includes('MAINTAIN a'), plan.unresolved.map(({ reason }) => reason)]).toEqual([
+      drains,
+      drains ? [] : [expect.stringContaining('db-1 would not be recreated until db-0 is ready')],
+    ]);
+  });
+
+  test('two ordered pods may both wait for their node', async () => {
+    const script = cluster('a', 'b');
+    script.statefulSet('db', { on: ['a', 'a', 'b'], spec: { nodeSelector: { 'kubernetes.io/hostname': 'a' } } });
+    expect(drainPlan(await stateOf(script), ['a']).unresolved).toEqual([]);
+  });
+});
+
 describe('drainPlan', () => {
   test.each([
     ['statefulSet', {}],

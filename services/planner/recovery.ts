@@ -1,0 +1,54 @@
+import { type ClusterState, isActive, isPartial, isReady, ownerRef, type Pod, podsOf } from '../kube/index.js';
+import { isFaulty, isSimulated, servingGroupOf } from '../simulator/index.js';
+
+const ORDINARY_WAITS: readonly string[] = ['ContainerCreating', 'PodInitializing'];
+/** A start that takes longer has stalled. It is also the kubelet's longest pause between restarts. */
+const LONGEST_START_MS = 5 * 60_000;
+const FLAPPING_RESTARTS = 3;
+
+/** How an active pod fails to start or to stay ready. A node that is down says nothing about the workload. */
+function troubleOf(state: ClusterState, pod: Pod): string | undefined {
+  if (isPartial(pod) || state.node(pod.nodeName)?.ready === false) return undefined;
+  const sinceMs = state.position.timeMs - LONGEST_START_MS;
+  const flaps = pod.containers.some(
+    ({ restarts, lastTerminated }) =>
+      restarts >= FLAPPING_RESTARTS && (lastTerminated?.finishedAtMs ?? sinceMs) > sinceMs,
+  );
+  const wait = pod.containers.find(({ waitingReason }) => waitingReason && !ORDINARY_WAITS.includes(waitingReason));
+  if (wait) return `is in ${wait.waitingReason}`;
+  if (flaps) return 'keeps restarting';
+  if (pod.readyCondition) return undefined;
+  if (pod.unscheduled?.reason === 'Unschedulable') return 'cannot be scheduled';
+  return isFaulty(pod) || (pod.createdAtMs ?? sinceMs) < sinceMs ? 'is not ready' : undefined;
+}
+
+/**
+ * Why a ready pod's replacement might never serve. `recorded` is the cluster before the plan: the plan's own
+ * replacements are no evidence, and moving a failing pod does not cure it.
+ */
+export function doubtAboutReplacement(recorded: ClusterState, pod: Pod): string | undefined {
+  const group = isReady(pod) ? servingGroupOf(recorded, pod) : undefined;
+  if (!group || !pod.owner) return undefined;
+  for (const member of podsOf(recorded, group)) {
+    const trouble = isActive(member) && troubleOf(recorded, member);
+    if (trouble) return `${member.name} ${trouble}`;
+  }
+  const failure = recorded.controller(ownerRef(pod.owner, pod.namespace))?.failure;
+  return failure && `its ${pod.owner.kind} reports ${failure.reason}`;
+}
+
+function ordinalOf({ name }: Pod): number {
+  return Number(name.slice(name.lastIndexOf('-') + 1));
+}
+
+/** An OrderedReady StatefulSet, which is the default, creates a pod only when all of lower ordinal are ready. */
+export function objectionOfOrder(state: ClusterState, pod: Pod): string | undefined {
+  if (pod.owner?.kind !== 'StatefulSet') return undefined;
+  const owner = ownerRef(pod.owner, pod.namespace);
+  if (state.controller(owner)?.parallel) return undefined;
+  const waitsForItsNode = (other: Pod): boolean => isSimulated(other) && other.nodeName === undefined;
+  const awaited = podsOf(state, owner).find(
+    (other) => ordinalOf(other) < ordinalOf(pod) && !isReady(other) && !isPartial(other) && !waitsForItsNode(other),
+  );
+  return awaited && `would not be recreated until ${awaited.name} is ready (podManagementPolicy OrderedReady)`;
+}
