@@ -7,7 +7,6 @@ import {
   isFinished,
   isMirror,
   isReady,
-  type Node,
   type Pod,
   qualifiedName,
 } from '../kube/index.js';
@@ -15,6 +14,7 @@ import type { Action, Plan } from '../planner/index.js';
 import { type Move, servingGroupOf } from '../simulator/index.js';
 import { listPods } from './live-cluster.js';
 import { readNode } from './node-edits.js';
+import { untilBack } from './node-return.js';
 import type { Patience } from './patience.js';
 import { PodMoves } from './pod-moves.js';
 import type { TemporaryChanges } from './temporary-changes.js';
@@ -44,10 +44,6 @@ export interface Deviation {
 /** The node controller's taint shows that a cordon has reached the watchers. The scheduler is given a little longer. */
 const LONGEST_TAINT_WAIT_MS = 5000;
 const SCHEDULER_LAG_MS = 200;
-
-function isBack({ ready, taints }: Node): boolean {
-  return ready && !taints.some(({ key }) => /^node\.kubernetes\.io\/(not-ready|unreachable)$/.test(key));
-}
 
 function deviationOf({ from, to, alternatives, certain }: Move, { nodeName, ...pod }: Pod): Deviation | undefined {
   if (to === undefined || nodeName === to) return undefined;
@@ -80,6 +76,7 @@ export class Execution {
     let deviation: Deviation | undefined;
     for (const wave of waves.values()) {
       this.surroundings.patience.signal.throwIfAborted();
+      this.surroundings.changes.requireUnexpired();
       deviation = await this.runWave(wave);
       if (deviation) break;
     }
@@ -200,18 +197,15 @@ export class Execution {
     const { changes, client, patience, maintain, report } = this.surroundings;
     await changes.makeCordonFinal(name);
     report(`${name} is empty.`);
+    const bootId = (await readNode(client, name))?.bootId;
     await maintain?.(name);
     const comesBack = this.plan.actions.some(
       (each) => each.kind === 'UNCORDON' && !each.steers && each.subject.name === name,
     );
-    if (comesBack)
-      await patience.until(
-        () => `${name} to be ready again; it stays cordoned`,
-        async () => {
-          const node = await readNode(client, name);
-          return node !== undefined && isBack(node);
-        },
-      );
+    if (comesBack) {
+      report(`Waiting for ${name} to show that it is up.`);
+      await untilBack(client, patience, { name, bootId });
+    }
     this.maintained.push(name);
   }
 }

@@ -246,14 +246,26 @@ describe('a drain that does not run its course', () => {
     await expectRestored();
   });
 
+  test('undoes its changes when its session drops, with nowhere to write', async () => {
+    const { child, ended } = await startDrain();
+    child.stdout.destroy();
+    child.stderr.destroy();
+    const hangUps = setInterval(() => child.kill('SIGHUP'), 20);
+    await ended;
+    clearInterval(hangUps);
+    await expectRestored();
+  });
+
   test('is not disturbed while it lives, and is cleaned up by the next run once killed', async () => {
     const { child, ended } = await startDrain();
     child.kill('SIGSTOP');
     expect((await twin('rebalance', '--apply', '--yes')).stderr).toContain('Another run');
     child.kill('SIGKILL');
     await ended;
+    const answering = (input: string) => runTwin(['rebalance', '--apply', '--kubeconfig', lab.kubeconfig], { input });
+    expect((await answering('no\n')).stderr).toContain('Nothing was changed');
     expect(await cordoned()).toEqual([home]);
-    expect((await twin('rebalance', '--apply', '--yes')).status).toBe(0);
+    expect((await answering('yes\n')).status).toBe(0);
     await expectRestored();
   });
 

@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
+  leftoversIn,
   NO_PROGRESS,
   Patience,
   type Planner,
@@ -10,12 +10,13 @@ import {
   type Surroundings,
   TemporaryChanges,
 } from '../../executor/index.js';
-import { type ClusterState, countOf, InputError } from '../../kube/index.js';
+import { type ClusterState, countOf, InputError, listOf, qualifiedName } from '../../kube/index.js';
 import type { Assumptions, Plan } from '../../planner/index.js';
 import { option, toggle, type Values } from '../option.js';
 import { remark } from '../output.js';
 import { duration } from '../parsers.js';
-import { untilAskedToStop } from '../signals.js';
+import { untilAskedToStop, untilHungUp } from '../signals.js';
+import { Consent } from './consent.js';
 import { bulleted, describeObstacle, reportOf } from './plan-report.js';
 import { TARGET_OPTIONS, type Target } from './target.js';
 
@@ -36,31 +37,23 @@ type PlanOptions = Values<typeof PLAN_OPTIONS>;
 
 /** For the controllers to take back a pod that a killed run had released. */
 const SETTLING_MS = 2000;
+const MARKED_KINDS: readonly string[] = ['Node', 'Pod'];
 
 export function assumptionsOf(options: PlanOptions, target: Target, progress: Progress): Assumptions {
   const ignoredPlugins = [...new Set([...target.ignoredPlugins, ...progress.ignoredPlugins])];
   return { profiles: options.schedulerProfile, ignoredPlugins };
 }
 
-/** Aborts at the first SIGINT or SIGTERM, which then no longer ends the process: the caller cleans up and returns. */
+/** Aborts at the first SIGINT, SIGTERM or SIGHUP, which then no longer ends the process: the caller cleans up and returns. */
 export function stopSignal(): AbortSignal {
   const stopping = new AbortController();
-  void untilAskedToStop().then(() => stopping.abort());
+  void Promise.race([untilAskedToStop(), untilHungUp()]).then(() => stopping.abort());
   return stopping.signal;
 }
 
 /** False when it was cut short by the signal. */
 export function pause(durationMs: number, signal: AbortSignal): Promise<boolean> {
   return sleep(durationMs, true, { signal }).catch(() => false);
-}
-
-async function confirm({ name, client }: Target, signal: AbortSignal): Promise<void> {
-  remark(`\nCarry this out on "${name}" (${client.server})? Type yes:`);
-  const lines = createInterface({ input: process.stdin, signal });
-  const { value } = await lines[Symbol.asyncIterator]().next();
-  lines.close();
-  if (!/^y(es)?$/i.test(String(value).trim()))
-    throw new InputError('The plan was not carried out. --yes skips the question.');
 }
 
 export interface Application extends Pick<Surroundings, 'maintain'> {
@@ -72,25 +65,64 @@ export interface Application extends Pick<Surroundings, 'maintain'> {
   readonly signal: AbortSignal;
 }
 
-/** Cleans up after any killed run, shows the plan, asks, and carries it out. */
+/** Undoes what killed runs left behind, if the person agrees. Returns the cluster as it is then. */
+async function cleanUp(
+  { client, name, state }: Target,
+  { kinds, signal }: Application,
+  consent: Consent | undefined,
+): Promise<ClusterState> {
+  let leftovers = leftoversIn(state);
+  if (leftovers.length === 0) return state;
+  const changes = leftovers.map(
+    (each) => `${qualifiedName(each)} ${each.kind === 'Node' ? 'cordoned' : 'outside its ReplicaSet'}`,
+  );
+  remark(`A run that did not finish has left ${listOf(changes)}.`);
+  if (consent) {
+    await consent.require(`Undo that on "${name}" (${client.server}), and then plan?`, 'Nothing was changed.');
+    leftovers = leftoversIn(await readCluster(client, MARKED_KINDS));
+  }
+  await new TemporaryChanges(client, remark).undoLeftovers(leftovers);
+  await pause(SETTLING_MS, signal);
+  return readCluster(client, kinds);
+}
+
+/** The plan to carry out, once it has been shown and agreed to. Undefined when there is nothing to do. */
+async function agreeOnPlan(
+  target: Target,
+  application: Application,
+  consent: Consent | undefined,
+): Promise<{ readonly state: ClusterState; readonly plan: Plan } | undefined> {
+  const { client, name } = target;
+  const state = await cleanUp(target, application, consent);
+  if (application.signal.aborted) throw new InputError('Interrupted.');
+  const plan = application.planner(state, NO_PROGRESS);
+  await application.show(state, plan);
+  application.check?.(plan, NO_PROGRESS);
+  if (plan.actions.length === 0) return undefined;
+  if (consent) {
+    await consent.require(`Carry this out on "${name}" (${client.server})?`, 'The plan was not carried out.');
+    // Another run may have begun while the person was reading.
+    if (leftoversIn(await readCluster(client, MARKED_KINDS)).length > 0)
+      throw new InputError('Another run has changed the cluster since this plan was made. Run the command again.');
+  }
+  return { state, plan };
+}
+
+/** Cleans up after any killed run, shows the plan, and carries it out. It asks before either write. */
 export async function apply(target: Target, options: PlanOptions, application: Application): Promise<void> {
   const { client } = target;
-  const { kinds, planner, show, check, maintain, signal } = application;
+  const { planner, check, maintain, signal } = application;
+  const consent = options.yes ? undefined : new Consent(signal);
+  const start = await agreeOnPlan(target, application, consent).finally(() => consent?.close());
+  if (!start) return;
   const changes = new TemporaryChanges(client, remark);
-  const hasCleaned = (await changes.undoLeftovers(target.state)) && (await pause(SETTLING_MS, signal));
-  const state = hasCleaned ? await readCluster(client, kinds) : target.state;
-  const first = planner(state, NO_PROGRESS);
-  await show(state, first);
-  check?.(first, NO_PROGRESS);
-  if (first.actions.length === 0) return;
-  if (!options.yes) await confirm(target, signal);
   const surroundings = { client, changes, maintain, report: remark, patience: new Patience(options.timeout, signal) };
   const replanner: Planner = (later, progress) => {
     const plan = planner(later, progress);
     check?.(plan, progress);
     return plan;
   };
-  const { progress, plan } = await pursue(surroundings, { state, plan: first }, replanner).catch((error: unknown) => {
+  const { progress, plan } = await pursue(surroundings, start, replanner).catch((error: unknown) => {
     throw signal.aborted && !(error instanceof InputError)
       ? new InputError('Interrupted. Temporary changes are undone.')
       : error;
@@ -100,6 +132,6 @@ export async function apply(target: Target, options: PlanOptions, application: A
   remark(
     `Done: ${countOf(progress.moves.length, 'move')}, with ${hits} of ${judged.length} replacements on a predicted node.`,
   );
-  if (plan !== first)
+  if (plan !== start.plan)
     for (const text of bulleted('Unresolved:', reportOf(plan).unresolved.map(describeObstacle))) remark(text);
 }
