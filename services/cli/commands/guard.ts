@@ -1,13 +1,14 @@
 import { readCluster, setGuardTaint } from '../../executor/index.js';
 import type { ApiClient } from '../../ingester/index.js';
 import { type ClusterState, formatPercent, InputError, messageOf } from '../../kube/index.js';
+import { pause } from '../../log/index.js';
 import { GUARD_TAINT, type GuardOptions, type GuardVerdict, guardVerdicts } from '../../planner/index.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
 import { option, toggle } from '../option.js';
 import { printResult, remark } from '../output.js';
 import { duration, share } from '../parsers.js';
-import { pause, stopSignal } from '../plans/applying.js';
+import { stopSignal } from '../plans/applying.js';
 import { TARGET_OPTIONS, withTarget } from '../plans/target.js';
 import { table } from '../terminal.js';
 
@@ -61,7 +62,7 @@ async function keepGuard(
   remark(`Guarding nodes above ${formatPercent(options.limit)} of their memory, until stopped.`);
   try {
     await enforce(client, first, options, guarded);
-    while (await pause(options.every, signal))
+    for (await pause(options.every, signal); !signal.aborted; await pause(options.every, signal))
       await readCluster(client, KINDS)
         .then((state) => enforce(client, state, options, guarded))
         .catch((error: unknown) => remark(`Will try again: ${messageOf(error)}`));

@@ -1,5 +1,6 @@
 import { NO_PROGRESS, PLANNING_KINDS, type Planner, readCluster, USAGE_KINDS } from '../../executor/index.js';
 import { type ClusterState, formatTime, messageOf } from '../../kube/index.js';
+import { pause } from '../../log/index.js';
 import {
   type Balance,
   balance,
@@ -15,7 +16,7 @@ import { UsageError } from '../exit.js';
 import { option } from '../option.js';
 import { printResult, remark } from '../output.js';
 import { choice, commaSeparated, duration, integer, share, text } from '../parsers.js';
-import { apply, assumptionsOf, PLAN_OPTIONS, pause, stopSignal } from '../plans/applying.js';
+import { apply, assumptionsOf, PLAN_OPTIONS, stopSignal } from '../plans/applying.js';
 import { BALANCE_FIELDS, describePlan, PLAN_FIELDS, type PlanReport, reportOf } from '../plans/plan-report.js';
 import { hasTwin, type Target, withTarget } from '../plans/target.js';
 import { FILE_OPTIONS, withTwin } from '../reading.js';
@@ -93,7 +94,8 @@ async function actOn(target: Target, options: Options, kinds: readonly string[])
     await readCluster(target.client, kinds, signal)
       .then((state) => apply({ ...target, state }, options, application))
       .catch((error: unknown) => remark(messageOf(error)));
-  } while (await pause(options.every, signal));
+    await pause(options.every, signal);
+  } while (!signal.aborted);
 }
 
 const command: Command = defineCommand({

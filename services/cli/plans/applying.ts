@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   leftoversIn,
   NO_PROGRESS,
@@ -11,6 +10,7 @@ import {
   TemporaryChanges,
 } from '../../executor/index.js';
 import { type ClusterState, countOf, InputError, listOf, qualifiedName } from '../../kube/index.js';
+import { pause } from '../../log/index.js';
 import type { Assumptions, Plan } from '../../planner/index.js';
 import { option, toggle, type Values } from '../option.js';
 import { remark } from '../output.js';
@@ -49,11 +49,6 @@ export function stopSignal(): AbortSignal {
   const stopping = new AbortController();
   void Promise.race([untilAskedToStop(), untilHungUp()]).then(() => stopping.abort());
   return stopping.signal;
-}
-
-/** False when it was cut short by the signal. */
-export function pause(durationMs: number, signal: AbortSignal): Promise<boolean> {
-  return sleep(durationMs, true, { signal }).catch(() => false);
 }
 
 export interface Application extends Pick<Surroundings, 'maintain'> {
