@@ -36,7 +36,9 @@ async function post(url: URL, remote: Remote, question: Question, signal: AbortS
 }
 
 async function* eventsIn(response: IncomingMessage): AsyncGenerator<string> {
-  for await (const line of createInterface({ input: response })) {
+  // The loop throws what fails while it runs. Hanging up afterwards is no failure.
+  const lines = createInterface({ input: response }).on('error', () => undefined);
+  for await (const line of lines) {
     if (line === 'event: complete') return;
     if (line.startsWith('data: ')) yield line.slice('data: '.length);
   }

@@ -27,6 +27,8 @@ export class Session implements Connection {
   private readonly delays = new Map<Feed, number>();
   private checking?: Promise<void>;
   private checkedMs = 0;
+  /** When the clock was last seen to run evenly. */
+  private tickedMs = 0;
 
   constructor(
     readonly context: Context,
@@ -130,14 +132,15 @@ export class Session implements Connection {
   private async keepTime(): Promise<void> {
     const { context, signal } = this;
     const { recorder, timing } = context;
-    for (let lastMs = context.now(); !signal.aborted; await pause(timing.tickMs, signal)) {
+    for (this.tickedMs = context.now(); !signal.aborted; await pause(timing.tickMs, signal)) {
       const nowMs = context.now();
+      const lastMs = this.tickedMs;
       const { lagMs } = context.appender;
       if (nowMs - lastMs > LONGEST_UNNOTICED_STOP_MS) {
         return this.noteStop(lastMs, `the twin stood still for ${formatDuration(nowMs - lastMs)}, or its clock jumped`);
       }
       if (lagMs > timing.stuckAppendMs) return this.noteStop(Math.floor(nowMs - lagMs), STUCK_APPEND);
-      lastMs = nowMs;
+      this.tickedMs = nowMs;
       const quietMs = nowMs - (context.contactMs ?? 0);
       if (quietMs >= timing.quietMs || nowMs - this.checkedMs >= timing.checkMs) void this.check();
       if (quietMs < timing.quietMs + timing.tickMs * 4) recorder.contact(nowMs);
@@ -158,7 +161,9 @@ export class Session implements Connection {
     const leases = this.watched.find(({ name }) => name === 'Lease');
     for (; !signal.aborted; await pause(timing.tickMs * TICKS_PER_LEASE_READ, signal)) {
       const startedMs = context.now();
-      const overdue = new Set<unknown>(leases?.outage ? [] : recorder.overdueNodes(startedMs));
+      // After a jump that `keepTime` has yet to notice, every node would look overdue.
+      const hasJumped = startedMs - this.tickedMs > LONGEST_UNNOTICED_STOP_MS;
+      const overdue = new Set<unknown>(leases?.outage || hasJumped ? [] : recorder.overdueNodes(startedMs));
       if (overdue.size === 0) continue;
       const address = { kind: 'Lease', namespace: NODE_LEASE_NAMESPACE };
       const fresh = await client.list(address, { signal, timeoutMs: timing.answerMs }).catch(() => []);
