@@ -50,7 +50,7 @@ function shapeOf(model: Fields, actor: string | undefined): Shape {
   return { fields, inRow: namesIn('row'), inParts: namesIn('parts'), actor };
 }
 
-/** Whether a value would be stored as `stored` was, the order of keys aside. */
+/** Whether a value has the same JSON as one that was parsed from JSON. */
 function isStoredAs(value: unknown, stored: unknown): boolean {
   if (typeof value !== 'object' || typeof stored !== 'object' || !value || !stored) return value === stored;
   if (Array.isArray(value)) {
@@ -60,19 +60,19 @@ function isStoredAs(value: unknown, stored: unknown): boolean {
       value.every((item, index) => isStoredAs(item, stored[index]))
     );
   }
-  let unmatched = 0;
+  const storedKeys = Object.keys(stored);
+  let matched = 0;
   for (const key in value) {
     const item = (value as Fields)[key];
-    if (item === undefined) continue;
-    if (!isStoredAs(item, (stored as Fields)[key])) return false;
-    unmatched--;
+    if (item !== undefined && (key !== storedKeys[matched++] || !isStoredAs(item, (stored as Fields)[key])))
+      return false;
   }
-  for (const _ in stored) unmatched++;
-  return unmatched === 0;
+  return matched === storedKeys.length && !Array.isArray(stored);
 }
 
 export class ModelCodec {
   private readonly shapeIds = new QuickLRU<string, number>({ maxSize: CACHED_SHAPES });
+  private readonly lastOfKind = new Map<string, Model>();
   private readonly blanks = new WeakMap<Shape, Record<string, unknown>>();
 
   constructor(private readonly parts: Parts) {}
@@ -80,7 +80,7 @@ export class ModelCodec {
   /** Also gives the model as a reader will get it, which shares its parts with its siblings. */
   encode(model: Model, before: Model | undefined, actor: string | undefined): { text: string; shared: Model } {
     const fields = model as unknown as Fields;
-    const earlier = before as Fields | undefined;
+    const earlier = (before ?? this.lastOfKind.get(model.kind)) as Fields | undefined;
     const baseMs = wholeSecondOf(model.timeMs);
     const values: unknown[] = [0];
     const partIds: number[] = [];
@@ -89,7 +89,8 @@ export class ModelCodec {
     for (const field in fields) {
       const value = fields[field];
       const place = placeOf(field, value);
-      // Most parts of a new version are those of the one before, and comparing is cheaper than spelling out.
+      // Most parts of a new version are those of the one before, or of the replica listed before it.
+      // Comparing is cheaper than spelling out.
       if (place === 'parts')
         partIds.push(this.parts.idOf(isStoredAs(value, earlier?.[field]) ? earlier?.[field] : value));
       else if (place === 'row') values.push(isTime(field) ? ((value as number) - baseMs) / 1000 : value);
@@ -102,7 +103,9 @@ export class ModelCodec {
     }
     values[0] = shapeId;
     values.push(...partIds);
-    return { text: JSON.stringify(values), shared: this.assemble(values, model, model).model };
+    const shared = this.assemble(values, model, model).model;
+    this.lastOfKind.set(model.kind, shared);
+    return { text: JSON.stringify(values), shared };
   }
 
   decode(text: string, identity: Identity, position: Position): Decoded {
