@@ -18,6 +18,9 @@ const LAG_SAMPLES = 500;
 /** Without controllers there are no service accounts, and nothing would lift a new node's taint. */
 const API_SERVER_FLAGS = ['--disable-admission-plugins=ServiceAccount,TaintNodesByCondition'];
 
+/** The synthetic requests can exceed the recorded limits, which the API server refuses. The scheduler reads no limits. */
+const withoutLimits = (key: string, value: unknown) => (key === 'limits' ? undefined : value);
+
 const podPath = ({ metadata }: any) => `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
 
 async function createAll(lab: Lab, objects: any[]): Promise<void> {
@@ -92,7 +95,7 @@ export async function controlPlaneFigures(): Promise<void> {
   await imported.stop();
 
   const cluster = new SyntheticCluster(300, 9000);
-  const objects = [...cluster.opening()].map((line) => JSON.parse(line).object);
+  const objects = [...cluster.opening()].map((line) => JSON.parse(line, withoutLimits).object);
   const pods = objects.filter(({ kind }) => kind === 'Pod');
   const lab = await startLab({ schedulerFlags: false, controllerFlags: false, apiServerFlags: API_SERVER_FLAGS });
   try {

@@ -12,7 +12,7 @@ export async function serve(words: string[]): Promise<Server> {
 }
 
 export async function serveImported(name: HistoryName): Promise<Server> {
-  return serve(['--data', await importedFolder(name), '--no-watch']);
+  return serve(['--data', await importedFolder(name), '--no-watch', '--query-timeout', '5m']);
 }
 
 async function startMs(name: HistoryName): Promise<number> {
