@@ -176,6 +176,7 @@ test('usage is thinned, stamped with its pod, and deleted with it', async () => 
     [330, 235],
     [1000, 236],
     [3930, 236],
+    [21_930, 236],
   ] as const;
   expect(samples.map(([seconds, mebibytes]) => sample(seconds, mebibytes))).toEqual([
     true,
@@ -184,9 +185,10 @@ test('usage is thinned, stamped with its pod, and deleted with it', async () => 
     false,
     true,
     false,
+    false,
     true,
   ]);
-  recorder.change(ms(4000), 'DELETED', pod('a'));
+  recorder.change(ms(22_000), 'DELETED', pod('a'));
   expect((await records())[1].object.metadata.annotations).toEqual({ 'cluster-twin/pod-uid': 'uid-a' });
   expect(store.alive('PodMetrics')).toEqual([]);
 });

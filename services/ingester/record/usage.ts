@@ -10,11 +10,28 @@ interface Movement {
   readonly cpu?: readonly [share: number, millis: number];
 }
 
-const DRIFT: Movement = { afterMs: 5 * MINUTE_MS, memory: [0.03, 4 * MIB], cpu: [0.25, 50] };
-const POD_MOVEMENTS: readonly Movement[] = [{ afterMs: 0, memory: [0.1, 16 * MIB] }, DRIFT];
+interface Thinning {
+  readonly movements: readonly Movement[];
+  readonly longestWaitMs: number;
+}
+
+// Pods are many, and their usage is nearly all that an idle cluster adds to its log.
+const POD_THINNING: Thinning = {
+  movements: [
+    { afterMs: 0, memory: [0.1, 16 * MIB] },
+    { afterMs: 5 * MINUTE_MS, memory: [0.05, 4 * MIB], cpu: [0.5, 100] },
+  ],
+  longestWaitMs: 6 * HOUR_MS,
+};
+
 // Nodes are few, and a few percent of one decide whether it is overloaded.
-const NODE_MOVEMENTS: readonly Movement[] = [{ afterMs: 0, memory: [0.03, 16 * MIB], cpu: [0.25, 500] }, DRIFT];
-const LONGEST_WAIT_MS = HOUR_MS;
+const NODE_THINNING: Thinning = {
+  movements: [
+    { afterMs: 0, memory: [0.03, 16 * MIB], cpu: [0.25, 500] },
+    { afterMs: 5 * MINUTE_MS, memory: [0.03, 4 * MIB], cpu: [0.25, 50] },
+  ],
+  longestWaitMs: HOUR_MS,
+};
 
 function hasMoved(from: number, to: number, [share, amount]: readonly [number, number]): boolean {
   return Math.abs(to - from) > Math.max(from * share, amount);
@@ -26,9 +43,9 @@ function sampleOf(manifest: Manifest, timeMs?: number): Sample {
   return { timeMs: timeMs ?? measuredAtMs ?? 0, memoryBytes, cpuMillis, podUid };
 }
 
-function isNews(last: Sample, next: Sample, movements: readonly Movement[]): boolean {
+function isNews(last: Sample, next: Sample, { movements, longestWaitMs }: Thinning): boolean {
   const waitedMs = next.timeMs - last.timeMs;
-  if (last.podUid !== next.podUid || waitedMs >= LONGEST_WAIT_MS) return true;
+  if (last.podUid !== next.podUid || waitedMs >= longestWaitMs) return true;
   return movements.some(
     ({ afterMs, memory, cpu }) =>
       (afterMs === 0 || waitedMs >= afterMs) &&
@@ -46,7 +63,7 @@ export class UsageThinner {
     const key = keyOf(ref);
     const next = sampleOf(manifest, timeMs);
     const last = this.lastKept.get(key) ?? this.fromLog(ref);
-    const keeps = !last || isNews(last, next, ref.kind === 'PodMetrics' ? POD_MOVEMENTS : NODE_MOVEMENTS);
+    const keeps = !last || isNews(last, next, ref.kind === 'PodMetrics' ? POD_THINNING : NODE_THINNING);
     this.lastKept.set(key, keeps ? next : last);
     return keeps;
   }
