@@ -1,19 +1,11 @@
 import { podHealth } from '../analysis/index.js';
-import { type ClusterState, keyOf, type Pod, workloadName, workloadOf } from '../kube/index.js';
+import { type ClusterState, keyOf, once, type Pod, workloadName, workloadOf } from '../kube/index.js';
 import type { ClusterMapParent, MapPod } from './parents/overview.js';
 import type { View } from './view.js';
 
 const DEPARTED_FOR_MS = 30_000;
 /** In a storm, the map shows only the latest departures. */
 const MOST_CHANGES_READ = 5000;
-
-function once<Value>(make: () => Value): () => Value {
-  let made: Value | undefined;
-  return () => {
-    made ??= make();
-    return made;
-  };
-}
 
 /** The pods deleted shortly before the position, unless another has taken the name. */
 function departedOf({ history, state }: View): Pod[] {

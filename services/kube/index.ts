@@ -13,6 +13,7 @@ export * from './matching.js';
 export * from './memory-state.js';
 export * from './model.js';
 export * from './node.js';
+export * from './once.js';
 export * from './placement-rules.js';
 export * from './pod.js';
 export * from './pod-spec.js';

@@ -2,6 +2,7 @@ import {
   type ConditionSpan,
   gapCaveats,
   keyOf,
+  once,
   type Position,
   type Ref,
   type Severity,
@@ -25,14 +26,6 @@ interface Sighting {
   /** Where it is described. */
   readonly sequence: number;
   readonly resolvedAtMs?: number;
-}
-
-function once<Value>(make: () => Value): () => Value {
-  let made: { value: Value } | undefined;
-  return () => {
-    made ??= { value: make() };
-    return made.value;
-  };
 }
 
 function worstOf(steps: readonly Step[]): Step | undefined {
