@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import type { CodegenConfig } from '@graphql-codegen/cli';
 
-const PARENTS = 'services/api/parents';
+const PARENTS = 'services/api/graphql/parents';
 
 /** `export type PodParent` in a file of parents/ says what the resolvers of the type Pod are given. */
 function mappers(): Record<string, string> {
@@ -17,10 +17,10 @@ function mappers(): Record<string, string> {
 const config: CodegenConfig = {
   schema: 'schema/*.graphql',
   generates: {
-    'services/api/generated/schema.ts': {
+    'services/api/graphql/generated/schema.ts': {
       plugins: ['typescript', 'typescript-resolvers'],
       config: {
-        contextType: '../context.js#Context',
+        contextType: '../../context.js#Context',
         mappers: mappers(),
         scalars: { DateTime: 'number', SafeInt: 'number', JSON: 'unknown' },
         strictScalars: true,

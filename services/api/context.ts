@@ -2,8 +2,8 @@ import { InputError, listOf } from '../kube/index.js';
 import type { LogReader } from '../log/index.js';
 import type { RecordedHistory } from '../projector/index.js';
 import type { Feed } from './feed.js';
+import type { SimulationSettings } from './graphql/parents/simulation.js';
 import { Allowance } from './limits.js';
-import type { SimulationSettings } from './parents/simulation.js';
 import { type RecordedView, recordedView } from './view.js';
 
 /** Where answers come from: a data folder, or logs in memory. */

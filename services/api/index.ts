@@ -1,14 +1,14 @@
 // This door stays cheap: `twin get --server` goes through it, and loads neither GraphQL nor SQLite.
 import type { Clusters, QuerySettings } from './context.js';
-import type { Engine } from './engine.js';
 import type { FolderClusters } from './folder-clusters.js';
+import type { Engine } from './graphql/engine.js';
 import type { GraphqlOptions, GraphqlService } from './server/graphql-service.js';
 import type { HttpOptions, HttpServer, Routes } from './server/http-server.js';
 
 export type { Clusters, QuerySettings } from './context.js';
-export type { Engine } from './engine.js';
+export type { Engine } from './graphql/engine.js';
+export type { SimulationSettings } from './graphql/parents/simulation.js';
 export { LIMITS } from './limits.js';
-export type { SimulationSettings } from './parents/simulation.js';
 export { type Answer, type Question, responsesFrom } from './question.js';
 export type { GraphqlOptions, GraphqlService, QueryReport } from './server/graphql-service.js';
 export type { HttpOptions, HttpServer, Routes } from './server/http-server.js';
@@ -16,7 +16,7 @@ export { isLoopback } from './server/loopback.js';
 export { parseTime } from './time.js';
 
 export async function createEngine(clusters: Clusters, settings?: QuerySettings): Promise<Engine> {
-  return new (await import('./engine.js')).Engine(clusters, settings);
+  return new (await import('./graphql/engine.js')).Engine(clusters, settings);
 }
 
 /** Resolves once it listens. */

@@ -1,7 +1,7 @@
 import { type ClusterState, formatTime, type Gap, InputError, isoOf } from '../kube/index.js';
 import type { LogReader } from '../log/index.js';
 import type { RecordedHistory } from '../projector/index.js';
-import type { At } from './generated/schema.js';
+import type { At } from './graphql/generated/schema.js';
 
 /** A cluster at one moment, real or simulated: what every resolver is asked about. */
 export interface View {

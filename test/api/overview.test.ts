@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse, validate } from 'graphql';
 import { beforeAll, expect, test } from 'vitest';
-import { createSchema } from '../../services/api/schema.js';
+import { createSchema } from '../../services/api/graphql/schema.js';
 import { linesOf, truthOf } from '../support/history.js';
 import { type Twin, twinOfRecording } from '../support/twin.js';
 

@@ -11,7 +11,7 @@ import {
   validateSchema,
 } from 'graphql';
 import { expect, test } from 'vitest';
-import { createSchema } from '../../services/api/schema.js';
+import { createSchema } from '../../services/api/graphql/schema.js';
 import { RECORDINGS } from '../support/history.js';
 import { twinOfRecording } from '../support/twin.js';
 

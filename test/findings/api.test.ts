@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { findingSteps } from '../../services/api/finding-feed.js';
+import { findingSteps } from '../../services/api/graphql/finding-feed.js';
 import { recordedView } from '../../services/api/view.js';
 import { historyOfLog, logOfLines, truthOf } from '../support/history.js';
 import { Script } from '../support/script/index.js';

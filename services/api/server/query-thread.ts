@@ -1,7 +1,7 @@
 // The entry of a thread that answers one question at a time, from connections and caches of its own.
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { Engine } from '../engine.js';
 import { FolderClusters } from '../folder-clusters.js';
+import { Engine } from '../graphql/engine.js';
 import { failure, type Question } from '../question.js';
 import type { ThreadSettings } from './query-pool.js';
 

@@ -1,0 +1,54 @@
+import { InputError } from '../../kube/index.js';
+import { rewound, type View } from '../view.js';
+import type { PageInfo } from './generated/schema.js';
+
+export interface PageArguments {
+  readonly first: number;
+  readonly after?: string;
+}
+
+export interface Page<Item> {
+  readonly totalCount: number;
+  readonly items: readonly Item[];
+  readonly pageInfo: PageInfo;
+}
+
+/** `place` is an offset into a list, or a sequence in the log. */
+export function cursorOf({ origin }: View, place: number): string {
+  return Buffer.from(`${origin.history.position.sequence}:${place}:${origin.history.cluster}`).toString('base64url');
+}
+
+/** The view that the first page was read from, and the place to go on from. */
+export function resume<Of extends View>(view: Of, { after }: PageArguments): { view: Of; place?: number } {
+  if (after === undefined) return { view };
+  const { cluster, start, position } = view.origin.history;
+  const [, pinned, place, name] =
+    /^(\d{1,15}):(\d{1,15}):(.*)$/s.exec(Buffer.from(after, 'base64url').toString()) ?? [];
+  if (name !== cluster)
+    throw new InputError(`"after" is not a cursor of cluster "${cluster}". Pass the last page's pageInfo.endCursor.`);
+  const sequence = Number(pinned);
+  if (sequence < start.sequence)
+    throw new InputError("Retention has removed this cursor's position. Start again from the first page.");
+  if (sequence === position.sequence) return { view, place: Number(place) };
+  if (sequence > position.sequence || !view.history)
+    throw new InputError(`This cursor belongs to sequence ${sequence}. Ask with at: {sequence: ${sequence}}.`);
+  return { view: rewound(view, sequence) as View as Of, place: Number(place) };
+}
+
+/** One page of a list. Both callbacks must read the view that they are given: a cursor may have moved it back. */
+export function page<Of extends View, Value, Item>(
+  asked: Of,
+  pageArguments: PageArguments,
+  list: (view: Of) => readonly Value[],
+  itemOf: (view: Of, value: Value) => Item,
+): Page<Item> {
+  const { view, place = 0 } = resume(asked, pageArguments);
+  const values = list(view);
+  const items = values.slice(place, place + pageArguments.first).map((value) => itemOf(view, value));
+  const end = place + items.length;
+  return {
+    totalCount: values.length,
+    items,
+    pageInfo: { endCursor: items.length > 0 ? cursorOf(view, end) : null, hasNextPage: end < values.length },
+  };
+}

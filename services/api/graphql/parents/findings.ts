@@ -1,0 +1,3 @@
+import type { Finding } from '../../../analysis/index.js';
+
+export type FindingParent = Finding;

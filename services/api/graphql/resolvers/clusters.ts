@@ -1,0 +1,16 @@
+import { viewAt } from '../../view.js';
+import type { Resolvers } from '../generated/schema.js';
+
+export const resolvers: Resolvers = {
+  Query: {
+    clusters: (_root, _arguments, context) => context.everyNewest(),
+    cluster: (_root, { name, at }, context) => viewAt(context.newest(name), at),
+    now: (_root, _arguments, context) => context.nowMs,
+  },
+  Cluster: {
+    name: ({ history }) => history.cluster,
+    sequence: ({ history }) => history.position.sequence,
+    time: ({ history }) => history.position.timeMs,
+    coverage: ({ history }) => history.coverage(),
+  },
+};

@@ -1,3 +1,0 @@
-import type { Finding } from '../../analysis/index.js';
-
-export type FindingParent = Finding;
