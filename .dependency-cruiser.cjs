@@ -9,6 +9,7 @@ const LAYERS = [
   'projector',
   'alerter',
   'api',
+  'server',
   'executor',
   'cli',
   'console',

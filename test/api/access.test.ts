@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { generate } from 'selfsigned';
 import { describe, expect, test } from 'vitest';
 import { isAuthorized, objectionTo } from '../../services/api/server/access.js';
-import { httpOptionsOf } from '../../services/cli/serving/listening.js';
+import { httpOptionsOf } from '../../services/cli/launch/listening.js';
 import { call, graphqlRequest, open } from '../support/http.js';
 import { dataFolderOf, runTwin, scratchFolder, startTwin } from '../support/twin.js';
 import { until } from '../support/waiting.js';
@@ -181,7 +181,7 @@ describe('with a token and TLS', async () => {
 
 describe('on any other address', () => {
   const options = { host: '0.0.0.0', port: 0, auth: true, allowHost: [], logLevel: 'silent' } as any;
-  const rulesOf = (more: object) => httpOptionsOf({ ...options, ...more }, console as any);
+  const rulesOf = (more: object) => httpOptionsOf({ ...options, ...more });
 
   test.each(['0.0.0.0', '::', '10.1.2.3', 'twin.example.com', '127.0.0.1.example.com'])(
     '%s needs a token or the opt-out',

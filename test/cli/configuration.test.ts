@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { valuesOf } from '../../services/cli/configuration.js';
+import { SERVE_OPTIONS } from '../../services/cli/launch/sources.js';
 import { bytes, duration, moment, share } from '../../services/cli/parsers.js';
-import { SERVE_OPTIONS } from '../../services/cli/serving/sources.js';
 import { scratchFolder } from '../support/twin.js';
 
 function settle(file: string | Buffer, environment = {}, flags = {}) {

@@ -11,7 +11,7 @@ const command: Command = defineCommand({
     'Ask it from another terminal': 'twin cascades --server http://localhost:4000 --cluster memory-pressure',
   },
   async run({ options }): Promise<void> {
-    await (await import('../serving/demo.js')).serveDemo(options);
+    await (await import('../launch/demo.js')).serveDemo(options);
   },
 });
 

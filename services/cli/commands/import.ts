@@ -1,9 +1,9 @@
 import { parseTime } from '../../api/index.js';
 import type { ImportSummary } from '../../ingester/index.js';
 import { isoOf, shellWord } from '../../kube/index.js';
+import { useFrugalHeaps } from '../../server/index.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
-import { useFrugalHeaps } from '../heap.js';
 import { describeImport, withProgress } from '../import-report.js';
 import { option, toggle } from '../option.js';
 import { OUTPUT, printResult } from '../output.js';

@@ -1,11 +1,14 @@
 import { InputError } from '../../kube/index.js';
+import { ingest } from '../../server/index.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
+import { httpOptionsOf } from '../launch/listening.js';
 import { option, setting } from '../option.js';
 import { integer } from '../parsers.js';
 import { CLUSTER, CONTEXTS, KEEP_LITERALS, KUBECONFIG } from '../settings/core.js';
 import { KAFKA_OPTIONS, KAFKA_RETENTION, kafkaSettingsOf } from '../settings/kafka.js';
 import { LISTENING_OPTIONS } from '../settings/serving.js';
+import { untilAskedToStop } from '../signals.js';
 
 const command: Command = defineCommand({
   description:
@@ -39,7 +42,9 @@ const command: Command = defineCommand({
       throw new UsageError('Inside a cluster, give it a name that is unique in the fleet with --cluster NAME.');
     }
     const clusters = found.map((access) => ({ name: options.cluster ?? access.name, access }));
-    await (await import('../serving/ingesting.js')).ingest(clusters, kafka, options);
+    const { port, keepLiterals, logLevel, kafkaRetention: retentionMs } = options;
+    const listening = port === undefined ? undefined : httpOptionsOf({ ...options, port });
+    await ingest({ clusters, kafka, keepLiterals, retentionMs, logLevel, listening, askedToStop: untilAskedToStop() });
   },
 });
 

@@ -1,5 +1,6 @@
 import { type Command, defineCommand } from '../command.js';
-import { requireSource, SERVE_OPTIONS, servingOf } from '../serving/sources.js';
+import { launch } from '../launch/launch.js';
+import { requireSource, SERVE_OPTIONS, servingOf } from '../launch/sources.js';
 
 const command: Command = defineCommand({
   description:
@@ -13,8 +14,7 @@ const command: Command = defineCommand({
     'Serve to other machines': 'twin serve --host 0.0.0.0 --token-file token --tls-cert tls.crt --tls-key tls.key',
   },
   async run({ options }): Promise<void> {
-    const serving = servingOf(options, await requireSource(options));
-    await (await import('../serving/server.js')).serve(serving);
+    await launch(servingOf(options, await requireSource(options)));
   },
 });
 

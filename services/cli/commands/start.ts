@@ -1,5 +1,6 @@
 import { type Command, defineCommand } from '../command.js';
-import { SERVE_OPTIONS, servingOf, sourceOf } from '../serving/sources.js';
+import { launch } from '../launch/launch.js';
+import { SERVE_OPTIONS, servingOf, sourceOf } from '../launch/sources.js';
 
 const command: Command = defineCommand({
   description:
@@ -9,8 +10,8 @@ const command: Command = defineCommand({
   examples: { 'See the twin at work, with a cluster or without': 'twin start' },
   async run({ options }): Promise<void> {
     const source = await sourceOf(options);
-    if (source) await (await import('../serving/server.js')).serve(servingOf(options, source));
-    else await (await import('../serving/demo.js')).serveDemo(options, 'No kubeconfig names a cluster. ');
+    if (source) await launch(servingOf(options, source));
+    else await (await import('../launch/demo.js')).serveDemo(options, 'No kubeconfig names a cluster. ');
   },
 });
 

@@ -1,5 +1,5 @@
-import type { Deliveries } from '../../alerter/index.js';
-import type { WatchStatus } from '../../ingester/index.js';
+import type { Deliveries } from '../alerter/index.js';
+import type { WatchStatus } from '../ingester/index.js';
 
 /** How one watched or followed cluster is doing. Plain data: it crosses threads. */
 export interface ClusterStatus {

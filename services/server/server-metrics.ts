@@ -2,8 +2,8 @@ import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Histogram, type Registry } from 'prom-client';
-import type { GraphqlService, QueryReport } from '../../api/index.js';
-import type { DataFolder } from '../../log/index.js';
+import type { GraphqlService, QueryReport } from '../api/index.js';
+import type { DataFolder } from '../log/index.js';
 import { createRegistry, declare, declareByCluster, declareIngestMetrics, type Sample } from './metrics.js';
 import type { WriterStatus } from './status.js';
 

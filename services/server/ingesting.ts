@@ -1,39 +1,31 @@
-import { type HttpServer, listen } from '../../api/index.js';
-import { type ClusterAccess, type Watch, watchCluster } from '../../ingester/index.js';
-import { KafkaLog, type KafkaSettings, KafkaUnavailableError, topicOf } from '../../log/index.js';
-import { createLogger, type Logger } from '../logger.js';
-import type { Values } from '../option.js';
-import type { LISTENING_OPTIONS } from '../settings/serving.js';
-import { untilAskedToStop } from '../signals.js';
-import { httpOptionsOf } from './listening.js';
+import { type HttpServer, listen } from '../api/index.js';
+import { type Watch, watchCluster } from '../ingester/index.js';
+import { KafkaLog, type KafkaSettings, KafkaUnavailableError, topicOf } from '../log/index.js';
+import { createLogger, type Logger, logRequestFault } from './logger.js';
 import { createRegistry, declareIngestMetrics } from './metrics.js';
+import type { Listening } from './settings.js';
 import { type ClusterStatus, obstaclesIn } from './status.js';
+import type { NamedAccess } from './writer.js';
 
-type Listening = Values<typeof LISTENING_OPTIONS>;
-
-interface IngestOptions extends Omit<Listening, 'port'> {
-  readonly port: number | undefined;
+export interface Ingesting {
+  readonly clusters: readonly NamedAccess[];
+  readonly kafka: KafkaSettings;
   readonly keepLiterals: boolean;
-  readonly kafkaRetention: number;
-}
-
-interface NamedAccess {
-  readonly name: string;
-  readonly access: ClusterAccess;
+  readonly retentionMs: number;
+  readonly logLevel: string;
+  /** For the probes and the metrics. */
+  readonly listening?: Listening;
+  readonly askedToStop: Promise<unknown>;
 }
 
 /** Writes each cluster to its topic until a signal asks it to stop, or one of them cannot go on. It drains first. */
-export async function ingest(
-  clusters: readonly NamedAccess[],
-  kafka: KafkaSettings,
-  options: IngestOptions,
-): Promise<void> {
-  const { port, keepLiterals, kafkaRetention: retentionMs } = options;
-  const logger = createLogger(options.logLevel);
+export async function ingest(ingesting: Ingesting): Promise<void> {
+  const { clusters, kafka, keepLiterals, retentionMs, listening } = ingesting;
+  const logger = createLogger(ingesting.logLevel);
   const stopping = new AbortController();
   const { signal } = stopping;
   const watches = new Map<string, Watch>();
-  void untilAskedToStop().then(() => {
+  void ingesting.askedToStop.then(() => {
     logger.info('Stopping.');
     stopping.abort();
   });
@@ -62,8 +54,7 @@ export async function ingest(
   }
 
   // Before any topic is claimed: a wrong option must not stop the ingester that is running.
-  const probes =
-    port === undefined ? undefined : await serveProbes({ ...options, port }, logger, () => clusters.map(statusOf));
+  const probes = listening && (await serveProbes(listening, logger, () => clusters.map(statusOf)));
   const outcomes = await Promise.allSettled(clusters.map(record));
   await probes?.close();
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
@@ -73,7 +64,10 @@ async function serveProbes(options: Listening, logger: Logger, statuses: () => C
   const obstacles = (): string[] => obstaclesIn({ clusters: statuses() });
   const registry = createRegistry(() => obstacles().length === 0);
   declareIngestMetrics(registry, statuses);
-  const server = await listen(httpOptionsOf(options, logger), { obstacles, metrics: () => registry.metrics() });
+  const server = await listen(
+    { ...options, onFault: logRequestFault(logger) },
+    { obstacles, metrics: () => registry.metrics() },
+  );
   logger.info({ url: server.url }, 'Serving /healthz, /readyz and /metrics.');
   return server;
 }

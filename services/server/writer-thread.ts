@@ -1,8 +1,8 @@
 // The entry of the thread that writes. Neither a heavy query nor a slow client can hold it up, nor it them.
 import { once } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { InputError } from '../../kube/index.js';
-import { createLogger } from '../logger.js';
+import { InputError } from '../kube/index.js';
+import { createLogger } from './logger.js';
 import { Writer } from './writer.js';
 import type { WriterMessage, WriterThreadSettings } from './writer-handle.js';
 
@@ -30,7 +30,7 @@ const writer = new Writer(settings, logger, {
 const drained = once(port, 'message').then(() => writer.drain());
 
 async function keepWriting(): Promise<void> {
-  const alerter = (await import('../../alerter/index.js')).startAlerter({
+  const alerter = (await import('../alerter/index.js')).startAlerter({
     settings: settings.alerting,
     dataDirectory: settings.dataPath,
     consoleUrl: settings.consoleUrl,

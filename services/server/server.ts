@@ -1,27 +1,13 @@
-import { type HttpServer, listen, type QueryReport, type QuerySettings, serveGraphql } from '../../api/index.js';
-import { InputError } from '../../kube/index.js';
-import { DataFolder, DataLockedError } from '../../log/index.js';
-import { useFrugalHeaps } from '../heap.js';
-import { createLogger, type Logger } from '../logger.js';
-import type { Values } from '../option.js';
-import { print } from '../output.js';
-import type { LISTENING_OPTIONS, QUERY_OPTIONS } from '../settings/serving.js';
-import { type SIMULATION_OPTIONS, simulationSettingsOf } from '../settings/simulation.js';
-import { untilAskedToStop } from '../signals.js';
-import { httpOptionsOf } from './listening.js';
+import { type HttpServer, listen, type QueryReport, type QuerySettings, serveGraphql } from '../api/index.js';
+import { InputError } from '../kube/index.js';
+import { DataFolder, DataLockedError } from '../log/index.js';
+import { useFrugalHeaps } from './heap.js';
+import { createLogger, type Logger, logRequestFault } from './logger.js';
 import { ServerMetrics } from './server-metrics.js';
+import type { Serving } from './settings.js';
 import { obstaclesIn, type WriterStatus } from './status.js';
 import type { Source } from './writer.js';
-import { startWriter, type WriterHandle, type WriterThreadSettings } from './writer-handle.js';
-
-export interface Serving {
-  readonly options: Values<typeof LISTENING_OPTIONS & typeof QUERY_OPTIONS & typeof SIMULATION_OPTIONS>;
-  readonly writing: Omit<WriterThreadSettings, 'logLevel' | 'consoleUrl'>;
-  /** The address under which people reach the console, where that is not the one listened on. */
-  readonly externalUrl?: string;
-  /** What is being served, for the person who started it. */
-  readonly headline: string;
-}
+import { startWriter, type WriterHandle } from './writer-handle.js';
 
 const SLOW_QUERY_MS = 1000;
 
@@ -51,17 +37,11 @@ function logQuery(logger: Logger, { operationName, code, durationMs }: QueryRepo
   else logger.debug(fields, 'Answered a query.');
 }
 
-function banner(headline: string, url: string): string {
-  return `${headline}\n  Console  ${url}/\n  GraphQL  ${url}/graphql`;
-}
-
-/** Serves until a signal asks it to stop, or the writer fails. Either way it drains before it returns. */
-export async function serve({ options, writing, externalUrl, headline }: Serving): Promise<void> {
+/** Serves until it is asked to stop, or the writer fails. Either way it drains before it returns. */
+export async function serve(serving: Serving): Promise<void> {
+  const { logLevel, writing, externalUrl, askedToStop } = serving;
   useFrugalHeaps();
-  const logger = createLogger(options.logLevel);
-  const allowHost = [...options.allowHost, ...(externalUrl ? [new URL(externalUrl).hostname] : [])];
-  const httpOptions = httpOptionsOf({ ...options, allowHost }, logger);
-  const askedToStop = untilAskedToStop();
+  const logger = createLogger(logLevel);
   const lock = lockFor(writing, logger);
   const folder = DataFolder.forReading(writing.dataPath);
   // Data from a later release is refused here.
@@ -72,10 +52,8 @@ export async function serve({ options, writing, externalUrl, headline }: Serving
 
   const graphql = await serveGraphql({
     dataPath: folder.path,
-    settings: { watched: watchedBy(writing.source), simulation: simulationSettingsOf(options) },
-    mostThreads: options.queryThreads,
-    deadlineMs: options.queryTimeout,
-    mostSubscriptions: options.maxSubscriptions,
+    settings: { watched: watchedBy(writing.source), simulation: serving.simulation },
+    ...serving.queries,
     onFault: (stack): void => logger.error({ stack }, 'A query failed.'),
     onAnswered: (report): void => {
       metrics.noteQuery(report);
@@ -91,7 +69,7 @@ export async function serve({ options, writing, externalUrl, headline }: Serving
   });
 
   async function run(url: string): Promise<void> {
-    const settings = { ...writing, logLevel: options.logLevel, consoleUrl: externalUrl ?? url };
+    const settings = { ...writing, logLevel, consoleUrl: externalUrl ?? url };
     writer = lock && startWriter(settings, (cluster, sequence) => graphql.noteHead(cluster, sequence));
     await writer?.started;
     if (phase !== 'starting') return;
@@ -99,16 +77,19 @@ export async function serve({ options, writing, externalUrl, headline }: Serving
     if (writing.source.type === 'none') lock?.close();
     phase = 'serving';
     logger.info({ url, data: folder.path }, 'Serving.');
-    await print(banner(headline, url));
+    await serving.onServing(url);
     await (writer?.failed ?? askedToStop);
   }
 
   try {
-    server = await listen(httpOptions, {
-      obstacles,
-      metrics: () => metrics.text(),
-      graphql: (request, response) => graphql.handle(request, response),
-    });
+    server = await listen(
+      { ...serving.listening, onFault: logRequestFault(logger) },
+      {
+        obstacles,
+        metrics: () => metrics.text(),
+        graphql: (request, response) => graphql.handle(request, response),
+      },
+    );
     await Promise.race([askedToStop, run(server.url)]);
     logger.info('Stopping.');
   } finally {

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Thresholds } from '../../analysis/index.js';
-import { formatTime, messageOf } from '../../kube/index.js';
-import { type DataFolder, type LogRecord, SqliteLog } from '../../log/index.js';
-import { Projector, type RecordedHistory, type Retention, retain, retentionFor } from '../../projector/index.js';
-import type { Logger } from '../logger.js';
+import type { Thresholds } from '../analysis/index.js';
+import { formatTime, messageOf } from '../kube/index.js';
+import { type DataFolder, type LogRecord, SqliteLog } from '../log/index.js';
+import { Projector, type RecordedHistory, type Retention, retain, retentionFor } from '../projector/index.js';
+import type { Logger } from './logger.js';
 
 export interface Keeping {
   readonly folder: DataFolder;

@@ -9,3 +9,7 @@ export function createLogger(level: string): Logger {
     destination({ fd: 2, sync: true }),
   );
 }
+
+export function logRequestFault(logger: Logger): (error: unknown) => void {
+  return (err) => logger.error({ err }, 'A request failed.');
+}

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
-import type { AlertSettings } from '../../alerter/index.js';
-import { InputError } from '../../kube/index.js';
+import type { AlertSettings } from '../alerter/index.js';
+import { InputError } from '../kube/index.js';
 import type { WriterStatus } from './status.js';
 import type { WriterSettings } from './writer.js';
 

@@ -1,11 +1,11 @@
-import { type HttpOptions, isLoopback } from '../../api/index.js';
+import { isLoopback } from '../../api/index.js';
+import type { Listening } from '../../server/index.js';
 import { UsageError } from '../exit.js';
-import type { Logger } from '../logger.js';
 import type { Values } from '../option.js';
 import type { LISTENING_OPTIONS } from '../settings/serving.js';
 
 /** Refuses any set-up that would show a cluster to the network by accident. */
-export function httpOptionsOf(options: Values<typeof LISTENING_OPTIONS>, logger: Logger): HttpOptions {
+export function httpOptionsOf(options: Values<typeof LISTENING_OPTIONS>): Listening {
   const { host, port, auth, allowHost, tlsCert: cert, tlsKey: key } = options;
   const token = options.tokenFile ?? options.token;
   if (token !== undefined && !auth) throw new UsageError('--no-auth and a token contradict each other. Drop one.');
@@ -21,6 +21,5 @@ export function httpOptionsOf(options: Values<typeof LISTENING_OPTIONS>, logger:
     token,
     allowedHosts: allowHost,
     tls: cert === undefined || key === undefined ? undefined : { cert, key },
-    onFault: (err): void => logger.error({ err }, 'A request failed.'),
   };
 }

@@ -1,10 +1,10 @@
-import type { Thresholds } from '../../analysis/index.js';
-import type { ClusterAccess } from '../../ingester/index.js';
-import { messageOf } from '../../kube/index.js';
-import { DataFolder, discoverClusters, type FollowStatus, followTopic, type KafkaSettings } from '../../log/index.js';
-import type { RecordedHistory, Retention } from '../../projector/index.js';
-import type { Logger } from '../logger.js';
+import type { Thresholds } from '../analysis/index.js';
+import type { ClusterAccess } from '../ingester/index.js';
+import { messageOf } from '../kube/index.js';
+import { DataFolder, discoverClusters, type FollowStatus, followTopic, type KafkaSettings } from '../log/index.js';
+import type { RecordedHistory, Retention } from '../projector/index.js';
 import { type Keeping, KeptCluster } from './kept-cluster.js';
+import type { Logger } from './logger.js';
 import type { ClusterStatus, WriterStatus } from './status.js';
 
 export interface NamedAccess {
@@ -122,7 +122,7 @@ export class Writer {
   }
 
   private async watch(clusters: readonly NamedAccess[], keepLiterals: boolean): Promise<void> {
-    const { watchCluster } = await import('../../ingester/index.js');
+    const { watchCluster } = await import('../ingester/index.js');
     for (const { name, access } of clusters) {
       const kept = this.openLive(name);
       if (!kept) continue;

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { InputError, listOf } from '../../kube/index.js';
+import type { Source } from '../../server/index.js';
 import { UsageError } from '../exit.js';
 import { option, type Values } from '../option.js';
 import { text } from '../parsers.js';
@@ -10,8 +11,7 @@ import { RETENTION_AGE, RETENTION_SIZE } from '../settings/retention.js';
 import { EXTERNAL_URL, FOLLOW, LISTENING_OPTIONS, QUERY_OPTIONS, WATCH } from '../settings/serving.js';
 import { SIMULATION_OPTIONS } from '../settings/simulation.js';
 import { THRESHOLDS } from '../settings/thresholds.js';
-import type { Serving } from './server.js';
-import type { Source } from './writer.js';
+import type { Launch } from './launch.js';
 
 export const SERVE_OPTIONS = {
   data: DATA,
@@ -70,7 +70,7 @@ function headlineOf(source: Source, dataPath: string): string {
   return `Following ${listOf(source.clusters, 10) || 'every cluster'} in Kafka, into ${dataPath}.`;
 }
 
-export function servingOf(options: ServeOptions, source: Source): Serving {
+export function servingOf(options: ServeOptions, source: Source): Launch {
   const dataPath = resolve(options.data);
   const retention = { maxAgeMs: options.retentionAge, maxBytes: options.retentionSize };
   const { alerts, alertmanager, webhook, webhookSecret, webhookSecretFile, slack, thresholds, externalUrl } = options;
