@@ -14,6 +14,22 @@ function mappers(): Record<string, string> {
   );
 }
 
+/** Each operation becomes a string that carries the types of its variables and of its result. */
+function operationsIn(folder: string, more: object = {}): CodegenConfig['generates'][string] {
+  return {
+    documents: `${folder}/*.graphql`,
+    plugins: ['typescript-operations', 'typed-document-node'],
+    config: {
+      documentMode: 'string',
+      scalars: { DateTime: 'string', SafeInt: 'number', JSON: 'unknown' },
+      strictScalars: true,
+      useTypeImports: true,
+      disableDescriptions: true,
+      ...more,
+    },
+  };
+}
+
 const config: CodegenConfig = {
   schema: 'schema/*.graphql',
   generates: {
@@ -34,17 +50,8 @@ const config: CodegenConfig = {
         inputMaybeValue: 'T',
       },
     },
-    'services/console/api/generated/operations.ts': {
-      documents: 'services/console/api/queries/*.graphql',
-      plugins: ['typescript-operations', 'typed-document-node'],
-      config: {
-        documentMode: 'string',
-        scalars: { DateTime: 'string', SafeInt: 'number', JSON: 'unknown' },
-        strictScalars: true,
-        useTypeImports: true,
-        disableDescriptions: true,
-      },
-    },
+    'services/console/api/generated/operations.ts': operationsIn('services/console/api/queries'),
+    'services/cli/generated/operations.ts': operationsIn('services/cli/queries', { immutableTypes: true }),
   },
 };
 

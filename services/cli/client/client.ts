@@ -1,7 +1,11 @@
 import type { Question } from '../../api/index.js';
 import { InputError } from '../../kube/index.js';
+import type { TypedDocumentString } from '../generated/operations.js';
 
 export type Variables = Readonly<Record<string, unknown>>;
+
+/** Generated from a file in queries/. */
+export type Operation<Data, Given> = TypedDocumentString<Data, Given> | string;
 
 export interface Response<Data = unknown> {
   readonly data?: Data | null;
@@ -29,30 +33,42 @@ export class Client {
   ) {}
 
   /** Whole responses, errors included. */
-  async *responses<Data>(query: string, variables?: Variables, operationName?: string): AsyncGenerator<Response<Data>> {
+  async *responses<Data>(query: string, variables?: object, operationName?: string): AsyncGenerator<Response<Data>> {
     const question = { query, variables: { ...this.target, ...variables }, operationName };
     for await (const response of this.transport.responses(question)) yield JSON.parse(response);
   }
 
   /** The data of each event. An error in a response is thrown. */
-  async *subscribe<Data>(document: string, variables?: Variables): AsyncGenerator<Data> {
-    for await (const { data, errors } of this.responses<Data>(document, variables)) {
+  async *subscribe<Data, Given extends object = Variables>(
+    operation: Operation<Data, Given>,
+    variables?: NoInfer<Given>,
+  ): AsyncGenerator<Data> {
+    for await (const { data, errors } of this.responses<Data>(String(operation), variables)) {
       if (errors) throw new InputError([...new Set(errors.map(({ message }) => message))].join('\n'));
       yield data as Data;
     }
   }
 
-  async query<Data>(document: string, variables?: Variables): Promise<Data> {
-    for await (const data of this.subscribe<Data>(document, variables)) return data;
+  async query<Data, Given extends object = Variables>(
+    operation: Operation<Data, Given>,
+    variables?: NoInfer<Given>,
+  ): Promise<Data> {
+    for await (const data of this.subscribe(operation, variables)) return data;
     throw new InputError('The twin gave no answer.');
   }
 
-  /** Every item of a paged field. The document passes `$after: String` and selects `pageInfo { endCursor hasNextPage }`. */
-  async all<Data, Item>(document: string, variables: Variables, pageIn: (data: Data) => Paged<Item>): Promise<Item[]> {
+  /** Every item of a paged field. The operation passes `$after: String` and selects `pageInfo { ...PageEnd }`. */
+  async all<Data, Item, Given extends object = Variables>(
+    operation: Operation<Data, Given>,
+    variables: NoInfer<Given>,
+    pageIn: (data: Data) => Paged<Item>,
+  ): Promise<Item[]> {
     const pages: (readonly Item[])[] = [];
     let after: string | null = null;
     do {
-      const { items, pageInfo }: Paged<Item> = pageIn(await this.query<Data>(document, { ...variables, after }));
+      const { items, pageInfo }: Paged<Item> = pageIn(
+        await this.query<Data, Given>(operation, { ...variables, after }),
+      );
       pages.push(items);
       after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
     } while (after !== null);

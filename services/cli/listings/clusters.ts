@@ -1,19 +1,10 @@
 import { type Action, defineCommand } from '../command.js';
+import { ClustersDocument, type ClustersQuery } from '../generated/operations.js';
 import { OUTPUT, printResult, remark } from '../output.js';
 import { SOURCE_OPTIONS, withTwin } from '../reading.js';
 import { table } from '../terminal.js';
 
-const CLUSTERS = '{ clusters { name sequence time coverage { from to kinds gaps { from to kinds reason } } } }';
-
-interface ListedCluster {
-  readonly name: string;
-  readonly sequence: number;
-  readonly coverage: {
-    readonly from: string;
-    readonly to: string;
-    readonly gaps: readonly { readonly to: string | null }[];
-  };
-}
+type ListedCluster = ClustersQuery['clusters'][number];
 
 function gapsOf({ coverage: { gaps } }: ListedCluster): string {
   return `${gaps.length}${gaps.some(({ to }) => to === null) ? ', one open' : ''}`;
@@ -26,7 +17,7 @@ export const clusters: Action = defineCommand({
   examples: { 'What a data folder holds': 'twin get clusters --data twin-data' },
   async run(invocation): Promise<void> {
     const { output, cluster } = invocation.options;
-    const data = await withTwin(invocation, (twin) => twin.query<{ clusters: ListedCluster[] }>(CLUSTERS));
+    const data = await withTwin(invocation, (twin) => twin.query(ClustersDocument));
     const listed = data.clusters.filter(({ name }) => (cluster ?? name) === name);
     if (listed.length === 0 && output === 'table') return remark('No clusters found.');
     await printResult(output, listed, () =>
