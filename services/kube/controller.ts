@@ -1,3 +1,4 @@
+import { type JobTerms, jobTermsOf } from './job.js';
 import {
   type Fields,
   fieldsOf,
@@ -52,6 +53,7 @@ export interface Controller extends Recorded<ControllerKind>, Metadata {
   readonly paused?: true;
   /** A Job that is complete or has failed. */
   readonly finished?: true;
+  readonly job?: JobTerms;
   /** ReplicaFailure (a quota, a webhook), or else a rollout past its deadline. */
   readonly failure?: Reason;
 }
@@ -117,6 +119,7 @@ export function controllerModelOf(kind: ControllerKind, manifest: Manifest, posi
     finished:
       conditions.some((each) => (each.type === 'Complete' || each.type === 'Failed') && each.status === 'True') ||
       undefined,
+    job: kind === 'Job' ? jobTermsOf(spec, status) : undefined,
     failure: failureOf(conditions),
   });
 }

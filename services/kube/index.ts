@@ -6,6 +6,7 @@ export * from './event.js';
 export * from './format.js';
 export * from './group-by.js';
 export * from './history.js';
+export * from './job.js';
 export * from './kinds.js';
 export * from './load.js';
 export * from './manifest.js';

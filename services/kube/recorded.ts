@@ -47,7 +47,7 @@ export const PARTIAL_ANNOTATION = 'cluster-twin/partial';
 export const POD_UID_ANNOTATION = 'cluster-twin/pod-uid';
 
 const READ_ANNOTATIONS =
-  /^(cluster-twin\/|descheduler\.alpha\.kubernetes\.io\/|karpenter\.sh\/do-not-|cluster-autoscaler\.kubernetes\.io\/|controller\.kubernetes\.io\/pod-deletion-cost$|kubernetes\.io\/(config\.(mirror|source)|change-cause)$|deployment\.kubernetes\.io\/revision$|scheduler\.alpha\.kubernetes\.io\/critical-pod$|argocd\.argoproj\.io\/tracking-id$|openshift\.io\/deployment-config\.name$|pv\.kubernetes\.io\/bind-completed$)/;
+  /^(cluster-twin\/|descheduler\.alpha\.kubernetes\.io\/|karpenter\.sh\/do-not-|cluster-autoscaler\.kubernetes\.io\/|controller\.kubernetes\.io\/pod-deletion-cost$|kubernetes\.io\/(config\.(mirror|source)|change-cause)$|deployment\.kubernetes\.io\/revision$|batch\.kubernetes\.io\/job-index-failure-count$|volume\.kubernetes\.io\/selected-node$|argocd\.argoproj\.io\/tracking-id$|openshift\.io\/deployment-config\.name$|pv\.kubernetes\.io\/bind-completed$)/;
 
 function annotationsOf(all: Fields): Labels | undefined {
   let kept: Record<string, string> | undefined;

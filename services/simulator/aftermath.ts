@@ -18,6 +18,7 @@ import {
   scopes,
 } from '../kube/index.js';
 import { budgetStanding } from './budgets.js';
+import { chargeJob, type Stop, withFailureCounted, workLostWith } from './lost-work.js';
 import { type Forecast, lossOf, type Move, type Obstacle } from './move.js';
 import { assumeUsage, footprintOf, isFaulty, removePod, runningOn, successorOf, terminating } from './pod-life.js';
 import type { Sandbox } from './sandbox.js';
@@ -64,12 +65,15 @@ export class Aftermath {
   readonly moves: Move[] = [];
   readonly blocked: Obstacle[] = [];
   readonly outages: Ref[] = [];
+  /** Pods that run to completion, and whose work no other pod takes up. */
+  readonly lostWork: Obstacle[] = [];
   /** Pods that are left without a node, by the move that tells of each. */
   readonly stranded: Map<Move, Pod> = new Map();
   private departures: Departure[] = [];
   private arrivals: Arrival[] = [];
   /** Placed in this round: they have a node, but do not serve yet. */
   private readonly starting = new Set<string>();
+  private readonly failedJobs: Ref[] = [];
   private readonly shaken = new Map<string, Pod>();
   /** Pods that fitted nowhere since anything last moved. Their replicas need not be tried. */
   private readonly misfits = new Map<PodSpec, { readonly decision: Decision; readonly failure: Failure }>();
@@ -93,16 +97,16 @@ export class Aftermath {
   }
 
   /** Deletes a pod with its grace period: it holds its place while the first replacements are scheduled. */
-  delete(pod: Pod, reason: string): void {
+  delete(pod: Pod, reason: string, stop: Stop = 'DISRUPTION'): void {
     this.shake(pod);
-    this.departures.push(this.departureOf(pod, reason));
+    this.departures.push(this.depart(pod, reason, stop));
     this.sandbox.put(terminating(this.state, pod));
   }
 
   /** The pod is gone at once. */
-  erase(pod: Pod, reason: string): void {
+  erase(pod: Pod, reason: string, stop: Stop = 'DISRUPTION'): void {
     this.shake(pod);
-    const departure = this.departureOf(pod, reason);
+    const departure = this.depart(pod, reason, stop);
     removePod(this.sandbox, pod);
     this.replaceEarly(departure);
     this.replaceLate(departure);
@@ -125,7 +129,8 @@ export class Aftermath {
       for (const departure of departures) this.finish(departure);
       for (const arrival of this.takeArrivals()) this.place(arrival, true);
       this.misfits.clear();
-    } while (this.arrivals.length > 0);
+      this.endFailedJobs();
+    } while (this.arrivals.length + this.departures.length > 0);
   }
 
   /** Gives the pods that were waiting before this step another chance. */
@@ -138,8 +143,21 @@ export class Aftermath {
     }
   }
 
-  private departureOf(pod: Pod, reason: string): Departure {
-    return { pod, reason, succession: successionOf(this.state, pod), footprint: footprintOf(this.state, pod) };
+  private depart(pod: Pod, cause: string, stop: Stop): Departure {
+    const succession = successionOf(this.state, pod, stop);
+    const footprint = footprintOf(this.state, pod);
+    const lost = workLostWith(this.state, pod, stop);
+    if (!lost) return { pod, succession, footprint, reason: cause };
+    chargeJob(this.sandbox, pod, lost);
+    if (lost.extent !== 'PROGRESS') this.lostWork.push({ subject: refOf(pod), reason: lost.reason });
+    if (lost.extent === 'JOB' && pod.owner) this.failedJobs.push(ownerRef(pod.owner, pod.namespace));
+    const reason = `${cause}; ${lost.reason}`;
+    return { pod: lost.isCounted ? withFailureCounted(pod) : pod, succession, footprint, reason };
+  }
+
+  private endFailedJobs(): void {
+    for (const job of this.failedJobs.splice(0))
+      for (const pod of podsOf(this.state, job).filter(isActive)) this.delete(pod, 'its Job has failed', 'DELETION');
   }
 
   private takeArrivals(): Arrival[] {
@@ -149,7 +167,9 @@ export class Aftermath {
   }
 
   private replace({ pod, footprint, reason }: Departure): void {
-    this.arrivals.push({ pod: successorOf(this.sandbox, pod), predecessor: pod, footprint, reason });
+    if (pod.owner?.kind === 'Job' && this.state.controller(ownerRef(pod.owner, pod.namespace))?.finished)
+      this.moves.push(lossOf(pod, 'its Job has failed; nothing replaces it'));
+    else this.arrivals.push({ pod: successorOf(this.sandbox, pod), predecessor: pod, footprint, reason });
   }
 
   /** A pod that was terminating already has had its replacement. */
@@ -162,7 +182,7 @@ export class Aftermath {
 
   private replaceLate(departure: Departure): void {
     const { pod, succession, reason } = departure;
-    if (succession === 'WHEN_GONE') this.replace(departure);
+    if (succession === 'WHEN_GONE' || succession === 'WHEN_STOPPED') this.replace(departure);
     if (succession === 'SAME_NODE' && isActive(pod) && this.state.node(pod.nodeName)) {
       const successor = { ...successorOf(this.sandbox, pod), nodeName: pod.nodeName };
       this.arrivals.push({ pod: successor, predecessor: pod, footprint: departure.footprint, reason });
@@ -181,7 +201,11 @@ export class Aftermath {
     if (holder === undefined) {
       removePod(this.sandbox, pod);
       this.replaceLate(departure);
-    } else if (succession === 'WHEN_GONE' || succession === 'UNKNOWN') {
+    } else if (succession === 'WHEN_STOPPED' && this.state.node(pod.nodeName)?.ready) {
+      this.sandbox.put({ ...terminating(this.state, pod), phase: 'Failed' });
+      this.replaceLate(departure);
+      this.block(pod, `stays Terminating because ${holder}`);
+    } else if (succession === 'WHEN_GONE' || succession === 'WHEN_STOPPED' || succession === 'UNKNOWN') {
       this.block(
         pod,
         `stays Terminating because ${holder}; its ${pod.owner?.kind} makes no replacement until it is gone`,

@@ -4,6 +4,7 @@ export * from './budgets.js';
 export * from './eviction-api.js';
 export * from './kubelet.js';
 export * from './lookup.js';
+export * from './lost-work.js';
 export * from './move.js';
 export * from './placement.js';
 export * from './pod-life.js';

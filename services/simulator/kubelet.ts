@@ -2,18 +2,15 @@ import { type ClusterState, isFinished, isMirror, type Pod, podUsage } from '../
 
 const SYSTEM_CRITICAL_PRIORITY = 2_000_000_000;
 
-/** The kubelet never evicts such a pod. */
+/** The kubelet never evicts such a pod. Upstream: `IsCriticalPod`, pkg/kubelet/types/pod_update.go. */
 export function isCritical(pod: Pod): boolean {
-  return (
-    isMirror(pod) ||
-    pod.spec.priority >= SYSTEM_CRITICAL_PRIORITY ||
-    pod.annotations?.['scheduler.alpha.kubernetes.io/critical-pod'] !== undefined
-  );
+  return isMirror(pod) || pod.spec.priority >= SYSTEM_CRITICAL_PRIORITY;
 }
 
 /**
  * First victim first: pods above their memory request, then lower priority, then the larger excess.
  * A pod that was not measured is taken to use a little: above its request only if it has none.
+ * Upstream: `rankMemoryPressure`, pkg/kubelet/eviction/helpers.go.
  */
 export function rankForMemoryEviction(pods: readonly Pod[], memoryBytesOf: (pod: Pod) => number | undefined): Pod[] {
   return pods

@@ -41,6 +41,8 @@ export interface StepResult {
   readonly moves: readonly Move[];
   readonly blocked: readonly Obstacle[];
   readonly outages: readonly Ref[];
+  /** Pods that run to completion, and whose work no other pod takes up. */
+  readonly lostWork: readonly Obstacle[];
   /** The moves whose new pod fits nowhere. */
   readonly unschedulable: readonly Move[];
   readonly after: ClusterState;
@@ -94,8 +96,8 @@ const HANDLERS: Handlers = {
   },
   forceDelete(aftermath, name): string {
     const pod = requirePod(aftermath.state, name);
-    if (pod.finalizers) aftermath.delete(pod, 'force-deleted');
-    else aftermath.erase(pod, 'force-deleted');
+    if (pod.finalizers) aftermath.delete(pod, 'force-deleted', 'DELETION');
+    else aftermath.erase(pod, 'force-deleted', 'DELETION');
     aftermath.settle();
     return `Force-deleted ${qualifiedName(pod)}`;
   },
@@ -109,7 +111,8 @@ function carryOut(aftermath: Aftermath, step: Step): string {
   return HANDLERS[kind](aftermath, step[kind] as never);
 }
 
-function summaryOf(action: string, { moves, blocked, unschedulable, outages }: Omit<StepResult, 'summary'>): string {
+function summaryOf(action: string, result: Omit<StepResult, 'summary'>): string {
+  const { moves, blocked, unschedulable, outages, lostWork } = result;
   const placed = moves.filter(({ to }) => to !== undefined).length;
   const gone = moves.length - placed - unschedulable.length;
   const effects = [
@@ -118,6 +121,8 @@ function summaryOf(action: string, { moves, blocked, unschedulable, outages }: O
     unschedulable.length > 0 && `${countOf(unschedulable.length, 'pod')} left pending`,
     blocked.length > 0 && `${countOf(blocked.length, 'pod')} blocked`,
     outages.length > 0 && `no ready pod left for ${listOf(outages.map(workloadName))}`,
+    ...lostWork.slice(0, 1).map(({ subject, reason }) => `${subject.name} ${reason}`),
+    lostWork.length > 1 && `the work of ${countOf(lostWork.length - 1, 'other pod')} is lost too`,
   ].filter((effect) => effect !== false);
   return effects.length > 0 ? `${action}: ${effects.join('; ')}.` : `${action}.`;
 }
@@ -126,11 +131,12 @@ function runStep(sandbox: Sandbox, forecast: Forecast, step: Step): StepResult {
   const aftermath = new Aftermath(sandbox, forecast);
   const action = carryOut(aftermath, step);
   if (step.cordon === undefined) aftermath.retryPending();
-  const { moves, blocked, outages, stranded } = aftermath;
+  const { moves, blocked, outages, lostWork, stranded } = aftermath;
   const result = {
     moves,
     blocked,
     outages: uniqueRefs(outages),
+    lostWork,
     unschedulable: [...stranded.keys()],
     after: sandbox.seal(),
   };

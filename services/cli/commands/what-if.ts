@@ -59,7 +59,7 @@ const STEP_OPTIONS = {
   grow: repeated('--grow <namespace/pod=memory>', "a pod's memory use rises to this, or by +this", growth),
 } as const;
 
-const FAILURES = ['outage', 'blocked', 'unschedulable'] as const;
+const FAILURES = ['outage', 'blocked', 'unschedulable', 'lost-work'] as const;
 
 const OPTIONS = {
   ...STEP_OPTIONS,
@@ -81,7 +81,7 @@ const QUERY = `query ($cluster: String, $at: At, $steps: [Step!]!) {
     whatIf(steps: $steps) {
       steps {
         summary moves { ${MOVE_FIELDS} } blocked { ${OBSTACLE_FIELDS} }
-        outages { kind namespace name } unschedulable { pod { namespace name } }
+        lostWork { ${OBSTACLE_FIELDS} } outages { kind namespace name } unschedulable { pod { namespace name } }
       }
       caveats
     }
@@ -92,6 +92,7 @@ interface StepReport {
   readonly summary: string;
   readonly moves: readonly MoveReport[];
   readonly blocked: readonly ObstacleReport[];
+  readonly lostWork: readonly ObstacleReport[];
   readonly outages: readonly RefReport[];
   readonly unschedulable: readonly Pick<MoveReport, 'pod'>[];
 }
@@ -134,7 +135,7 @@ function outageName({ kind, namespace, name }: RefReport): string {
   return `${namespace}/${workloadName({ kind, name })}`;
 }
 
-function describeStep({ summary, moves, blocked, outages }: StepReport, index: number): string {
+function describeStep({ summary, moves, blocked, lostWork, outages }: StepReport, index: number): string {
   const moved = table(moves, {
     POD: ({ pod }) => nameOf(pod),
     FROM: ({ from }) => from,
@@ -143,6 +144,7 @@ function describeStep({ summary, moves, blocked, outages }: StepReport, index: n
   });
   const details = [
     ...(moves.length > 0 ? [moved] : []),
+    ...bulleted('Work lost for good:', lostWork.map(describeObstacle)),
     ...bulleted('Blocked:', blocked.map(describeObstacle)),
     ...bulleted('Outage, until a replacement is ready:', outages.map(outageName)),
   ];
@@ -158,6 +160,7 @@ function whatFails({ steps }: Report, failures: readonly (typeof FAILURES)[numbe
     outage: steps.flatMap(({ outages }) => outages.map(outageName)),
     blocked: steps.flatMap(({ blocked }) => blocked.map(({ subject }) => nameOf(subject))),
     unschedulable: steps.flatMap(({ unschedulable }) => unschedulable.map(({ pod }) => nameOf(pod))),
+    'lost-work': steps.flatMap(({ lostWork }) => lostWork.map(({ subject }) => nameOf(subject))),
   };
   const met = failures.filter((failure) => names[failure].length > 0);
   return met.map((failure) => `${failure}: ${listOf([...new Set(names[failure])])}`).join('; ') || undefined;

@@ -1001,6 +1001,7 @@ export type Step =
 export type StepResult = {
   readonly after: SimulatedCluster;
   readonly blocked: ReadonlyArray<Obstacle>;
+  readonly lostWork: ReadonlyArray<Obstacle>;
   readonly moves: ReadonlyArray<Move>;
   readonly outages: ReadonlyArray<Ref>;
   readonly summary: Scalars['String']['output'];
@@ -1788,6 +1789,7 @@ export type SpreadPointResolvers<ContextType = Context, ParentType extends Resol
 export type StepResultResolvers<ContextType = Context, ParentType extends ResolversParentTypes['StepResult'] = ResolversParentTypes['StepResult']> = {
   after?: Resolver<ResolversTypes['SimulatedCluster'], ParentType, ContextType>;
   blocked?: Resolver<ReadonlyArray<ResolversTypes['Obstacle']>, ParentType, ContextType>;
+  lostWork?: Resolver<ReadonlyArray<ResolversTypes['Obstacle']>, ParentType, ContextType>;
   moves?: Resolver<ReadonlyArray<ResolversTypes['Move']>, ParentType, ContextType>;
   outages?: Resolver<ReadonlyArray<ResolversTypes['Ref']>, ParentType, ContextType>;
   summary?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
