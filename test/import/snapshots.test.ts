@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { at, folderOf, jsonLines, labText, lease, list, node, pod, Store, storeOf } from './support.js';
+import { at, caseText, folderOf, jsonLines, labText, lease, list, node, pod, Store, storeOf } from './support.js';
 
 const timeMs = (seconds: number) => Date.parse(at(seconds));
 const timeOf = async (content: object, options = {}) => (await storeOf(content, options)).log().last()?.timeMs;
@@ -12,6 +12,48 @@ describe("a snapshot's time", () => {
   test('is not a deadline', async () => {
     const metadata = { deletionTimestamp: at(3700), deletionGracePeriodSeconds: 3600, annotations: { time: at(9000) } };
     expect(await timeOf(pod('a', { metadata }))).toBe(timeMs(100));
+  });
+
+  test("does not follow one node's clock that runs ahead", async () => {
+    const store = new Store();
+    const { warnings } = await store.stdin(caseText('one-node-ahead.json'));
+    expect(warnings).toEqual([expect.stringContaining('The clock of compute-2 seems to run ahead')]);
+    const { time, findings } = await store.ask('time findings(minSeverity: WARNING) { items { kind } }');
+    expect([time, findings.items]).toEqual(['2026-12-25T11:44:05.000Z', [{ kind: 'ANTI_AFFINITY_VIOLATED' }]]);
+  });
+
+  test.each<[string, object[], number]>([
+    ['two clocks ahead', [0, 10, 20, 9000, 7000].map((seconds, n) => node(`n${n}`, { seconds })), 20],
+    ['a clock that is behind', [0, 9000, 9010].map((seconds, n) => node(`n${n}`, { seconds })), 9010],
+    ['the pods of a node ahead', [node('n0'), node('n1', { seconds: 9000 }), pod('a', { seconds: 8000 })], 0],
+    ['the only pod that changed', [node('n0'), node('n1'), pod('a', { seconds: 8000 })], 8000],
+    [
+      'a clock that the API server confirms',
+      [node('n0'), node('n1', { seconds: 9000 }), pod('a', { metadata: { creationTimestamp: at(8900) } })],
+      9000,
+    ],
+  ])('is right with %s', async (_name, items, seconds) => {
+    expect(await timeOf(list(items))).toBe(timeMs(seconds));
+  });
+
+  test("does not hide a fault by being the fault's own time", async () => {
+    const store = new Store();
+    const { warnings } = await store.stdin(caseText('namespace-stuck-alone.yaml'));
+    expect(warnings).toEqual([expect.stringContaining('durations are a guess')]);
+    expect((await store.ask('findings { items { kind summary } }')).findings.items).toEqual([
+      { kind: 'NAMESPACE_BLOCKED', summary: expect.stringContaining('Discovery failed') },
+    ]);
+  });
+
+  test('is not moved on where a heartbeat, a rollout or the present says that the fault is young', async () => {
+    const ending = (ms: number) =>
+      pod('a', {
+        metadata: { deletionTimestamp: new Date(ms + 30_000).toISOString(), deletionGracePeriodSeconds: 30 },
+      });
+    expect(await timeOf(list([ending(timeMs(100))]))).toBe(timeMs(700));
+    expect(await timeOf(list([ending(timeMs(100)), node('n1', { seconds: 20 })]))).toBe(timeMs(100));
+    expect(await timeOf(list([ending(timeMs(100)), pod('b', { seconds: 99 })]))).toBe(timeMs(100));
+    expect(await timeOf(list([ending(Date.now() - 5000)]))).toBeLessThanOrEqual(Date.now());
   });
 
   test('is what the user says', async () => {

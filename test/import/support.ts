@@ -14,6 +14,7 @@ type Options = Omit<ImportOptions, 'open'>;
 export const START_MS = Date.parse('2026-03-01T00:00:00Z');
 export const at = (seconds: number) => new Date(START_MS + seconds * 1000).toISOString();
 export const labPath = (name: string) => fileURLToPath(new URL(`../data/dumps/${name}`, import.meta.url));
+export const caseText = (name: string) => readFileSync(new URL(`../data/cases/${name}`, import.meta.url), 'utf8');
 export const labText = (name: string) => readFileSync(labPath(name), 'utf8');
 export const jsonLines = (lines: readonly unknown[]) => lines.map((line) => `${JSON.stringify(line)}\n`).join('');
 export const list = (items: readonly object[]) => ({ apiVersion: 'v1', items, kind: 'List', metadata: {} });

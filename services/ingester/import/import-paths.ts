@@ -4,6 +4,7 @@ import { AUDIT_POLICY_ADVICE } from './audit-event.js';
 import type { ClusterSummary } from './cluster-import.js';
 import type { Snapshot } from './dumps/apply.js';
 import type { Collection } from './dumps/collector.js';
+import { type Dating, dateOf } from './dumps/dating.js';
 import { Store } from './dumps/dump.js';
 import { snapshotsOf } from './dumps/snapshots.js';
 import { FileError, USABLE_DUMP } from './errors.js';
@@ -97,22 +98,30 @@ class Reading implements Collection {
   }
 }
 
-function timedSnapshots({ dumps, store, tally }: Reading, { timeMs, partial = false }: ImportOptions): Snapshot[] {
+function doubtAbout({ timeMs, doubt }: Dating, nowMs: number): string | undefined {
+  if (timeMs === 0) return 'The dump shows no time, so it was dated now.';
+  return timeMs > nowMs + DAY_MS ? 'The dump shows a time in the future, and was dated by it.' : doubt;
+}
+
+function timedSnapshots(
+  { dumps, store, tally, waiting }: Reading,
+  { timeMs, partial = false }: ImportOptions,
+): Snapshot[] {
   const joined = snapshotsOf(dumps);
   if (timeMs !== undefined && joined.length === 0) {
     tally.warnings.add('--time was not used: recordings and audit logs carry their own times.');
   }
-  const latestMs = timeMs ?? Infinity;
+  const nowMs = Date.now();
   return joined.map((dump) => {
     const isLast = dump === joined.at(-1);
-    if (timeMs === undefined && dump.pastMs === 0) {
-      tally.warnings.add('The dump shows no time, so it was dated now. --time says when it was taken.');
-    }
-    if (timeMs === undefined && dump.pastMs > Date.now() + DAY_MS) {
-      tally.warnings.add('The dump shows a time in the future, and was dated by it. If a clock is wrong, give --time.');
-    }
-    const ownMs = isLast && dump.sequel.length === 0 ? (timeMs ?? dump.pastMs) : Math.min(dump.pastMs, latestMs);
-    return { dump, store, partial, timeMs: ownMs || (timeMs ?? Date.now()), untilMs: isLast ? timeMs : undefined };
+    const isEnd = isLast && dump.sequel.length === 0;
+    // Only the end of a history can be moved on without passing something else.
+    const mayBeLater = isEnd && waiting.length === 0;
+    const shown = dateOf([...dump.entries.values()], mayBeLater ? nowMs : 0);
+    const doubt = doubtAbout(mayBeLater ? shown : { timeMs: shown.timeMs }, nowMs);
+    if (timeMs === undefined && doubt) tally.warnings.add(`${doubt} "twin import --time" says when it was taken.`);
+    const ownMs = isEnd ? (timeMs ?? shown.timeMs) : Math.min(shown.timeMs, timeMs ?? Infinity);
+    return { dump, store, partial, timeMs: ownMs || (timeMs ?? nowMs), untilMs: isLast ? timeMs : undefined };
   });
 }
 

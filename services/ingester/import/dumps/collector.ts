@@ -16,9 +16,9 @@ import { isGone } from '../deletion.js';
 import { LineError, REFUSALS } from '../errors.js';
 import { increment, type Tally } from '../tally.js';
 import type { DescribedNode } from '../text/describe.js';
+import { cluesIn } from './dating.js';
 import { Dump, type Entry, type Store } from './dump.js';
 import { namespaceOfFile } from './layouts.js';
-import { newestPastMs } from './past.js';
 import { kindByShape, type ListType, listTypeOf } from './shapes.js';
 
 export interface Collection {
@@ -130,7 +130,7 @@ export class Collector {
     this.firstLine ??= line;
     if (!textOf(value.kind)) Object.assign(value, { kind, apiVersion: value.apiVersion ?? list.apiVersion });
     const actor = actorOf(value);
-    const pastMs = newestPastMs(value);
+    const { pastMs, node, serverMs, sign } = cluesIn(value);
     const object = kind ? normalise(value) : 'other kind';
     if (object === 'other kind') {
       tally.passOverKind(kind);
@@ -156,6 +156,9 @@ export class Collector {
       resourceVersion,
       version,
       pastMs,
+      node,
+      serverMs,
+      sign,
       described,
     };
     return { key: keyOf(refOfManifest(object)), entry, object };

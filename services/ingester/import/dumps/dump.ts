@@ -1,4 +1,5 @@
 import { type ChangeType, kindInfo, type Manifest, type Ref } from '../../../kube/index.js';
+import type { Clues } from './dating.js';
 import { Spool } from './spool.js';
 
 export interface Stored {
@@ -7,14 +8,13 @@ export interface Stored {
 }
 
 /** What is kept in memory of an object in a dump. */
-export interface Entry {
+export interface Entry extends Clues {
   readonly kind: string;
   readonly namespace?: string;
   readonly index: number;
   readonly resourceVersion?: string;
   /** Differs between two versions of the object. */
   readonly version: string;
-  readonly pastMs: number;
   /** From `kubectl describe`, and so outranked by any manifest. */
   readonly described: boolean;
 }
