@@ -1,11 +1,20 @@
 import type { Controller } from './controller.js';
 import { isControllerKind } from './controller.js';
 import type { Model, ModelKind, ModelsByKind } from './model.js';
+import { ModelSet } from './model-set.js';
 import type { Node } from './node.js';
-import type { Pod } from './pod.js';
+import { isFinished, type Pod } from './pod.js';
 import type { Position } from './recorded.js';
 import type { Ref } from './ref.js';
 import { type Scope, scopes } from './scope.js';
+
+const MANY_PODS_ON_A_NODE = 64;
+
+function isUnfinished(pod: Pod): boolean {
+  return !isFinished(pod);
+}
+
+const setsOfLists = new WeakMap<readonly Model[], unknown>();
 
 /**
  * A cluster at one moment, real or simulated. Lists are sorted by namespace and name, and a list once returned never
@@ -24,6 +33,13 @@ export abstract class ClusterState {
 
   /** False when the kind was not watched or dumped, so that the absence of such an object proves nothing. */
   abstract covers(kind: string): boolean;
+
+  /** The members, for questions that must not read them all each time. */
+  setOf<Member extends Model>(scope: Scope<Member>): ModelSet<Member> {
+    const list = this.members(scope);
+    if (!setsOfLists.has(list)) setsOfLists.set(list, ModelSet.of(list));
+    return setsOfLists.get(list) as ModelSet<Member>;
+  }
 
   list<Kind extends Exclude<ModelKind, 'Event'>>(kind: Kind, namespace?: string): readonly ModelsByKind[Kind][] {
     return this.members(scopes.kind(kind, namespace));
@@ -48,6 +64,12 @@ export abstract class ClusterState {
   /** Finished pods included. */
   podsOn(nodeName: string): readonly Pod[] {
     return this.members(scopes.podsOn(nodeName));
+  }
+
+  /** Those that still hold their requests. Thousands of finished ones can lie on a node. */
+  unfinishedPodsOn(nodeName: string): readonly Pod[] {
+    const pods = this.setOf(scopes.podsOn(nodeName));
+    return pods.size > MANY_PODS_ON_A_NODE ? pods.where(isUnfinished).list() : pods.list().filter(isUnfinished);
   }
 
   /** Undefined for an owner that is only named. */

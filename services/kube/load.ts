@@ -1,6 +1,6 @@
 import type { ClusterState } from './cluster-state.js';
 import type { Node } from './node.js';
-import { isFinished, type Pod } from './pod.js';
+import type { Pod } from './pod.js';
 import type { Resources } from './quantity.js';
 import type { Usage } from './usage.js';
 
@@ -20,8 +20,7 @@ export interface Requested extends Resources {
 /** Terminating pods still hold their requests; finished ones do not. */
 export function requestedOn(state: ClusterState, nodeName: string): Requested {
   const sum = { cpuMillis: 0, memoryBytes: 0, pods: 0 };
-  for (const pod of state.podsOn(nodeName)) {
-    if (isFinished(pod)) continue;
+  for (const pod of state.unfinishedPodsOn(nodeName)) {
     sum.cpuMillis += pod.spec.requests.cpu ?? 0;
     sum.memoryBytes += pod.spec.requests.memory ?? 0;
     sum.pods++;

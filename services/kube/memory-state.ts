@@ -1,72 +1,10 @@
 import { ClusterState } from './cluster-state.js';
 import type { Model, ModelKind, ModelsByKind } from './model.js';
+import { ModelSet } from './model-set.js';
 import type { Position } from './recorded.js';
-import { compareRefs, keyOf, type Ref } from './ref.js';
+import { keyOf, type Ref } from './ref.js';
 import { RefMap } from './ref-map.js';
 import { type Scope, scopesOf } from './scope.js';
-
-/** Past this many unread edits, sorting afresh is cheaper than inserting each. */
-const MOST_INSERTIONS = 16;
-
-function insertionIndex(sorted: readonly Model[], model: Ref): number {
-  let low = 0;
-  let high = sorted.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (compareRefs(sorted[middle] as Model, model) < 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-/** One scope. A write only notes the edit, so a scope that nobody reads is never sorted. */
-class Members {
-  private sorted: readonly Model[] | undefined;
-  private readonly edits = new Map<string, { model: Model; present: boolean }>();
-
-  constructor(private readonly inherited: (() => readonly Model[]) | undefined) {}
-
-  edit(key: string, model: Model, present: boolean): void {
-    if (!present && !this.sorted && !this.inherited) this.edits.delete(key);
-    else this.edits.set(key, { model, present });
-    // Keeps departed members from piling up in a scope that is no longer read.
-    if (this.sorted && this.edits.size > this.sorted.length) this.read();
-  }
-
-  get isKnownEmpty(): boolean {
-    return (
-      !this.inherited &&
-      (this.sorted && this.sorted.length <= this.edits.size ? this.read() : (this.sorted ?? [])).length +
-        this.edits.size ===
-        0
-    );
-  }
-
-  read(): readonly Model[] {
-    const before = this.sorted ?? this.inherited?.() ?? [];
-    if (this.edits.size === 0) this.sorted = before;
-    else this.sorted = this.edits.size > MOST_INSERTIONS ? this.merged(before) : this.spliced(before);
-    this.edits.clear();
-    return this.sorted;
-  }
-
-  private merged(before: readonly Model[]): Model[] {
-    const after = before.filter((model) => !this.edits.has(keyOf(model)));
-    for (const { model, present } of this.edits.values()) if (present) after.push(model);
-    return after.sort(compareRefs);
-  }
-
-  private spliced(before: readonly Model[]): Model[] {
-    const after = before.slice();
-    for (const { model, present } of this.edits.values()) {
-      const index = insertionIndex(after, model);
-      const replaced = index < after.length && compareRefs(after[index] as Model, model) === 0 ? 1 : 0;
-      if (present) after.splice(index, replaced, model);
-      else after.splice(index, replaced);
-    }
-    return after;
-  }
-}
 
 const NO_MEMBERS: readonly never[] = Object.freeze([]);
 
@@ -79,7 +17,7 @@ export class MemoryState extends ClusterState {
   /** Without a base and without this, every kind counts as covered. */
   coveredKinds: ReadonlySet<string> | undefined;
   private readonly objects = new RefMap<Model | null>();
-  private readonly scopes = new Map<Scope, Members>();
+  private readonly scopes = new Map<Scope, ModelSet<Model>>();
 
   constructor(private readonly base?: ClusterState) {
     super();
@@ -92,7 +30,11 @@ export class MemoryState extends ClusterState {
   }
 
   members<Member extends Model>(scope: Scope<Member>): readonly Member[] {
-    return (this.scopes.get(scope)?.read() as readonly Member[] | undefined) ?? this.base?.members(scope) ?? NO_MEMBERS;
+    return (this.scopes.get(scope)?.list() as readonly Member[] | undefined) ?? this.base?.members(scope) ?? NO_MEMBERS;
+  }
+
+  override setOf<Member extends Model>(scope: Scope<Member>): ModelSet<Member> {
+    return (this.scopes.get(scope) as ModelSet<Member> | undefined) ?? this.base?.setOf(scope) ?? new ModelSet();
   }
 
   covers(kind: string): boolean {
@@ -104,8 +46,9 @@ export class MemoryState extends ClusterState {
     const key = keyOf(model);
     const before = this.get(model.kind, model.namespace, model.name);
     const holding = scopesOf(model);
-    if (before) for (const scope of scopesOf(before)) if (!holding.includes(scope)) this.leave(scope, key, before);
-    for (const scope of holding) this.membersOf(scope).edit(key, model, true);
+    const held = before ? scopesOf(before) : [];
+    for (const scope of held) if (!holding.includes(scope)) this.leave(scope, key, before);
+    for (const scope of holding) this.membersOf(scope).replace(key, held.includes(scope) ? before : undefined, model);
     this.objects.set(model, model);
   }
 
@@ -118,17 +61,17 @@ export class MemoryState extends ClusterState {
     else this.objects.delete(ref);
   }
 
-  private leave(scope: Scope, key: string, model: Model): void {
+  private leave(scope: Scope, key: string, model: Model | undefined): void {
     const members = this.membersOf(scope);
-    members.edit(key, model, false);
-    if (members.isKnownEmpty) this.scopes.delete(scope);
+    members.replace(key, model, undefined);
+    if (!this.base && members.size === 0) this.scopes.delete(scope);
   }
 
-  private membersOf(scope: Scope): Members {
+  private membersOf(scope: Scope): ModelSet<Model> {
     let members = this.scopes.get(scope);
     if (!members) {
       const { base } = this;
-      members = new Members(base && ((): readonly Model[] => base.members(scope)));
+      members = new ModelSet(base && ((): readonly Model[] => base.members(scope)));
       this.scopes.set(scope, members);
     }
     return members;

@@ -1,0 +1,206 @@
+import { groupBy } from './group-by.js';
+import type { Model } from './model.js';
+import { partitionPoint } from './partition-point.js';
+import { compareRefs, keyOf } from './ref.js';
+
+/** Past this many unread edits, sorting afresh is cheaper than inserting each. */
+const MOST_INSERTIONS = 16;
+/** Every view adds to the cost of a write, so the oldest gives way. */
+const MOST_VIEWS = 32;
+
+/** What a set keeps up to date for its readers. */
+interface View<Member> {
+  replace(key: string, before: Member | undefined, after: Member | undefined): void;
+}
+
+/** Names a view whose function is a closure, and so differs from call to call. */
+export interface ViewName {
+  readonly name: string;
+  /** What the closure reads besides the member. The view is made afresh when this is another value. */
+  readonly basis?: unknown;
+}
+
+/**
+ * Objects, and views of them that follow each write. Only the first call of `where`, `by` or `least` reads the whole
+ * set, so a rule can ask about a large group at every record. A view is found again by its function: pass a constant one
+ * that reads only the member, or give a `ViewName`. Sets and views are live: read them before the state's next write.
+ */
+export class ModelSet<Member extends Model> {
+  private sorted: readonly Member[] | undefined;
+  /** A write only notes the edit, so a set that nobody lists is never sorted. */
+  private edits: Map<string, { model: Member; present: boolean }> | undefined;
+  private growth = 0;
+  private views: Map<unknown, { view: View<Member>; basis: unknown }> | undefined;
+
+  /** `inherited` gives the members before any write, by namespace and name. */
+  constructor(private inherited?: () => readonly Member[]) {}
+
+  static of<Member extends Model>(sorted: readonly Member[]): ModelSet<Member> {
+    const set = new ModelSet<Member>();
+    set.sorted = sorted;
+    return set;
+  }
+
+  get size(): number {
+    return (this.sorted ?? this.inherited?.() ?? []).length + this.growth;
+  }
+
+  /** By namespace and name. The same array comes back until the next write, and never changes. */
+  list(): readonly Member[] {
+    const before = this.sorted ?? this.inherited?.() ?? [];
+    const { edits } = this;
+    if (!edits) this.sorted = before;
+    else this.sorted = edits.size > MOST_INSERTIONS ? merged(before, edits) : spliced(before, edits);
+    this.inherited = undefined;
+    this.edits = undefined;
+    this.growth = 0;
+    return this.sorted;
+  }
+
+  where(test: (member: Member) => boolean, named?: ViewName): ModelSet<Member> {
+    return this.viewOf(test, named, () => new Partition(this.list(), (member) => test(member) || undefined)).get(true);
+  }
+
+  /** Leaves out the members whose key is undefined. */
+  by<Key>(keyOfMember: (member: Member) => Key | undefined, named?: ViewName): Partition<Key, Member> {
+    return this.viewOf(keyOfMember, named, () => new Partition(this.list(), keyOfMember));
+  }
+
+  /** The member of the lowest rank, and among equals the first by name. */
+  least(rankOf: (member: Member) => number): Member | undefined {
+    return this.viewOf(rankOf, undefined, () => new Ranking(this.list(), rankOf)).first;
+  }
+
+  /** For whoever owns the set. `key` is the object's `keyOf`, and `before` its version in this set, if any. */
+  replace(key: string, before: Member | undefined, after: Member | undefined): void {
+    const model = after ?? before;
+    if (!model) return;
+    this.growth += Number(after !== undefined) - Number(before !== undefined);
+    this.edits ??= new Map();
+    if (!after && !this.sorted && !this.inherited) this.edits.delete(key);
+    else this.edits.set(key, { model, present: after !== undefined });
+    // Keeps departed members from piling up in a set that is no longer listed.
+    if (this.sorted && this.edits.size > this.sorted.length) this.list();
+    if (this.views) for (const { view } of this.views.values()) view.replace(key, before, after);
+  }
+
+  private viewOf<Kind extends View<Member>>(work: unknown, named: ViewName | undefined, make: () => Kind): Kind {
+    const { name = work, basis } = named ?? {};
+    this.views ??= new Map();
+    const known = this.views.get(name);
+    if (known && known.basis === basis) return known.view as Kind;
+    if (!known && this.views.size === MOST_VIEWS) this.views.delete(this.views.keys().next().value);
+    const view = make();
+    this.views.set(name, { view, basis });
+    return view;
+  }
+}
+
+type Edits<Member> = ReadonlyMap<string, { readonly model: Member; readonly present: boolean }>;
+
+function merged<Member extends Model>(before: readonly Member[], edits: Edits<Member>): Member[] {
+  const after = before.filter((model) => !edits.has(keyOf(model)));
+  for (const { model, present } of edits.values()) if (present) after.push(model);
+  return after.sort(compareRefs);
+}
+
+function spliced<Member extends Model>(before: readonly Member[], edits: Edits<Member>): Member[] {
+  const after = before.slice();
+  for (const { model, present } of edits.values()) {
+    const index = partitionPoint(after, (other) => compareRefs(other, model) < 0);
+    const replaced = index < after.length && compareRefs(after[index] as Member, model) === 0 ? 1 : 0;
+    if (present) after.splice(index, replaced, model);
+    else after.splice(index, replaced);
+  }
+  return after;
+}
+
+/** A set's members by key. No part is empty. */
+export class Partition<Key, Member extends Model> implements View<Member> {
+  private readonly parts = new Map<Key, ModelSet<Member>>();
+  /** How many parts have each size. */
+  private readonly sizes = new Map<number, number>();
+
+  constructor(
+    members: readonly Member[],
+    private readonly keyOfMember: (member: Member) => Key | undefined,
+  ) {
+    for (const [key, part] of groupBy(members, keyOfMember)) {
+      if (key === undefined) continue;
+      this.parts.set(key, ModelSet.of(part));
+      this.countSize(part.length, 1);
+    }
+  }
+
+  /** The number of parts. */
+  get count(): number {
+    return this.parts.size;
+  }
+
+  get largestSize(): number {
+    return Math.max(0, ...this.sizes.keys());
+  }
+
+  /** Infinity without parts. */
+  get smallestSize(): number {
+    return Math.min(...this.sizes.keys());
+  }
+
+  get(key: Key): ModelSet<Member> {
+    return this.parts.get(key) ?? new ModelSet();
+  }
+
+  /** Their order depends on past writes, so no conclusion may depend on it. */
+  entries(): [Key, ModelSet<Member>][] {
+    return [...this.parts];
+  }
+
+  replace(name: string, before: Member | undefined, after: Member | undefined): void {
+    const [from, to] = [before && this.keyOfMember(before), after && this.keyOfMember(after)];
+    if (from !== undefined) this.edit(from, name, before, from === to ? after : undefined);
+    if (to !== undefined && from !== to) this.edit(to, name, undefined, after);
+  }
+
+  private edit(key: Key, name: string, before: Member | undefined, after: Member | undefined): void {
+    const part = this.get(key);
+    this.countSize(part.size, -1);
+    part.replace(name, before, after);
+    this.countSize(part.size, 1);
+    if (part.size > 0) this.parts.set(key, part);
+    else this.parts.delete(key);
+  }
+
+  private countSize(size: number, step: 1 | -1): void {
+    const count = (this.sizes.get(size) ?? 0) + step;
+    if (size > 0 && count > 0) this.sizes.set(size, count);
+    else this.sizes.delete(size);
+  }
+}
+
+class Ranking<Member extends Model> implements View<Member> {
+  private readonly ranked: Member[];
+
+  constructor(
+    members: readonly Member[],
+    private readonly rankOf: (member: Member) => number,
+  ) {
+    this.ranked = members.toSorted((a, b) => this.compare(a, b));
+  }
+
+  get first(): Member | undefined {
+    return this.ranked[0];
+  }
+
+  replace(_: string, before: Member | undefined, after: Member | undefined): void {
+    if (before) this.ranked.splice(this.placeOf(before), 1);
+    if (after) this.ranked.splice(this.placeOf(after), 0, after);
+  }
+
+  private placeOf(member: Member): number {
+    return partitionPoint(this.ranked, (other) => this.compare(other, member) < 0);
+  }
+
+  private compare(a: Member, b: Member): number {
+    return this.rankOf(a) - this.rankOf(b) || compareRefs(a, b);
+  }
+}

@@ -1,0 +1,55 @@
+import type { ClusterState } from './cluster-state.js';
+import { ModelSet } from './model-set.js';
+import type { Pod } from './pod.js';
+import { keyOf, type Ref } from './ref.js';
+import { scopes } from './scope.js';
+import { formatSelector, labelValue, matches, type Selector } from './selector.js';
+import { controllersUnder, podsOf } from './workload.js';
+
+/** So few pods are cheaper to read again than to keep views of. */
+const FEW_PODS = 16;
+
+/** `ReplicaSet/web-5d4f`, and `/` for a bare pod. */
+export function directOwnerOf({ owner }: Pod): string {
+  return `${owner?.kind ?? ''}/${owner?.name ?? ''}`;
+}
+
+/** The pods of `podsOf`, as a set that can be asked at every record without reading them all. */
+export function podSetOf(state: ClusterState, top: Ref): ModelSet<Pod> {
+  const children = controllersUnder(state, top);
+  const sets = [top, ...children].map((owner) => state.setOf(scopes.podsOwnedBy(owner)));
+  if (sets.every(({ size }) => size <= FEW_PODS)) return ModelSet.of(podsOf(state, top));
+  const childNames = new Set(children.map(({ name }) => name));
+  const belongs = (owner: string): boolean => {
+    const [kind = '', name = ''] = owner.split('/');
+    return kind === top.kind || childNames.has(name) || !state.controller({ kind, namespace: top.namespace, name });
+  };
+  const partsOfSets = sets.map((set) => set.by(directOwnerOf).entries());
+  const sizes = new Map<string, number>();
+  for (const [owner, { size }] of partsOfSets.flat())
+    if (belongs(owner)) sizes.set(owner, Math.max(size, sizes.get(owner) ?? 0));
+  const whole = partsOfSets.findIndex(
+    (parts) => parts.length === sizes.size && parts.every(([owner, { size }]) => sizes.get(owner) === size),
+  );
+  const named = { name: keyOf(top), basis: [...sizes.keys()].sort().join() };
+  return (
+    sets[whole] ?? state.setOf(scopes.kind('Pod', top.namespace)).where((pod) => sizes.has(directOwnerOf(pod)), named)
+  );
+}
+
+/** The pods of a namespace that a selector matches. All selectors on one label share one view. */
+export function podsMatching(state: ClusterState, namespace: string, selector: Selector | undefined): ModelSet<Pod> {
+  if (!selector) return new ModelSet();
+  const isExact = ({ operator, values }: Selector[number]): boolean => operator === 'In' && values.length === 1;
+  const narrowed = selector
+    .filter(isExact)
+    .reduce(
+      (set, { key, values: [value = ''] }) =>
+        set.by(({ labels }) => labelValue(labels, key), { name: `label ${key}` }).get(value),
+      state.setOf(scopes.kind('Pod', namespace)),
+    );
+  const rest = selector.filter((requirement) => !isExact(requirement));
+  return rest.length === 0
+    ? narrowed
+    : narrowed.where(({ labels }) => matches(rest, labels), { name: `selector ${formatSelector(rest)}` });
+}

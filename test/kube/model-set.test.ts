@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { Dice } from '../../bench/histories/dice.js';
+import {
+  isReady,
+  MemoryState,
+  matches,
+  modelOf,
+  type Pod,
+  parseSelector,
+  podSetOf,
+  podsMatching,
+  podsOf,
+  scopes,
+} from '../../services/kube/index.js';
+
+const WEB = { kind: 'Deployment', namespace: 'shop', name: 'web' };
+const nodeOf = ({ nodeName }: Pod) => nodeName;
+const ageOf = ({ createdAtMs = 0 }: Pod) => createdAtMs;
+
+function modelFrom(kind: string, name: string, owner: [string, string] | undefined, rest: any = {}) {
+  const ownerReferences = owner ? [{ kind: owner[0], name: owner[1], controller: true }] : [];
+  const metadata = { name, namespace: 'shop', uid: name, ownerReferences, ...rest.metadata };
+  const apiVersion = kind === 'Pod' ? 'v1' : 'apps/v1';
+  return modelOf({ apiVersion, kind, spec: {}, ...rest, metadata }, { sequence: 1, timeMs: 0 })!;
+}
+
+function writeAtRandom(state: MemoryState, dice: Dice, withHashes: boolean) {
+  const hash = dice.pick(['a', 'a', 'b']);
+  const name = `pod-${dice.below(90)}`;
+  const choice = dice.below(40);
+  if (choice === 0)
+    state.put(modelFrom('ReplicaSet', `web-${hash}`, dice.below(3) ? ['Deployment', 'web'] : undefined));
+  else if (choice === 1) state.remove({ kind: 'ReplicaSet', namespace: 'shop', name: `web-${hash}` });
+  else if (choice < 10) state.remove({ kind: 'Pod', namespace: 'shop', name });
+  else {
+    const labels = { app: 'web', tier: dice.pick('xyz'), ...(withHashes && { 'pod-template-hash': hash }) };
+    state.put(
+      modelFrom('Pod', name, ['ReplicaSet', `web-${hash}`], {
+        metadata: { labels, creationTimestamp: new Date(1e12 + dice.below(9) * 1000).toISOString() },
+        spec: { nodeName: dice.pick([undefined, 'n1', 'n2', 'n3']) },
+        status: { conditions: [{ type: 'Ready', status: dice.pick(['True', 'False']) }] },
+      }),
+    );
+  }
+}
+
+test.each([true, false])('views agree with a plain reading after every write, in a fork too (hashes: %s)', (hashes) => {
+  const dice = new Dice(7);
+  let state = new MemoryState();
+  const selector = parseSelector('app=web,tier!=x');
+  for (let step = 0; step < 600; step++) {
+    if (step === 400) state = new MemoryState(state);
+    for (let writes = step % 50 === 0 ? 40 : 1; writes > 0; writes--) writeAtRandom(state, dice, hashes);
+    const [set, plain] = [podSetOf(state, WEB), podsOf(state, WEB)];
+    const ready = plain.filter(isReady);
+    const sizes = ['n1', 'n2', 'n3'].map((name) => ready.filter((pod) => pod.nodeName === name).length).filter(Boolean);
+    const byNode = set.where(isReady).by(nodeOf);
+    expect([set.size, byNode.count, byNode.largestSize, byNode.smallestSize]).toEqual([
+      plain.length,
+      sizes.length,
+      Math.max(0, ...sizes),
+      Math.min(...sizes),
+    ]);
+    expect(set.least(ageOf)).toBe(plain.toSorted((a, b) => ageOf(a) - ageOf(b))[0]);
+    if (step % 7 > 0) continue;
+    expect(set.where(isReady).list()).toEqual(ready);
+    expect(state.setOf(scopes.podsOn('n1')).size).toBe(state.pods().filter((pod) => pod.nodeName === 'n1').length);
+    expect(podsMatching(state, 'shop', selector).list()).toEqual(
+      state.pods().filter(({ labels }) => matches(selector, labels)),
+    );
+  }
+});
