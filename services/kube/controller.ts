@@ -10,7 +10,7 @@ import {
   textOf,
   timeMsOf,
 } from './manifest.js';
-import type { Reason } from './pod.js';
+import { type Reason, reasonIn } from './pod.js';
 import { type PodSpec, podSpecOf } from './pod-spec.js';
 import { type Metadata, modelWith, type Position, type Recorded } from './recorded.js';
 import { type Labels, type Selector, selectorOf, selectorOfLabels } from './selector.js';
@@ -42,6 +42,10 @@ export interface Controller extends Recorded<ControllerKind>, Metadata {
   readonly readyReplicas: number;
   readonly updatedReplicas?: number;
   readonly generation?: number;
+  readonly observedGeneration?: number;
+  /** The `controller-revision-hash` that a StatefulSet gives its pods from the ordinal `partition` up. */
+  readonly updateRevision?: string;
+  readonly partition?: number;
   readonly selector?: Selector;
   readonly template?: PodTemplate;
   /** RollingUpdate, Recreate or OnDelete. */
@@ -54,8 +58,11 @@ export interface Controller extends Recorded<ControllerKind>, Metadata {
   /** A Job that is complete or has failed. */
   readonly finished?: true;
   readonly job?: JobTerms;
-  /** ReplicaFailure (a quota, a webhook), or else a rollout past its deadline. */
+  /** ReplicaFailure (a quota, a webhook), a Job's failure, or else a rollout past its deadline. */
   readonly failure?: Reason;
+  /** When a CronJob last started a run, and when the last one that succeeded ended. */
+  readonly lastRunMs?: number;
+  readonly lastSuccessMs?: number;
 }
 
 export function isControllerKind(kind: string): kind is ControllerKind {
@@ -87,15 +94,9 @@ function desiredOf(kind: ControllerKind, spec: Fields, status: Fields): number |
 
 function failureOf(conditions: readonly Fields[]): Reason | undefined {
   const failure =
-    conditions.find(({ type, status }) => type === 'ReplicaFailure' && status === 'True') ??
+    conditions.find(({ type, status }) => (type === 'ReplicaFailure' || type === 'Failed') && status === 'True') ??
     conditions.find(({ type, status }) => type === 'Progressing' && status === 'False');
-  return (
-    failure && {
-      reason: textOf(failure.reason) ?? '',
-      message: textOf(failure.message),
-      sinceMs: timeMsOf(failure.lastTransitionTime),
-    }
-  );
+  return failure && reasonIn(failure);
 }
 
 export function controllerModelOf(kind: ControllerKind, manifest: Manifest, position: Position): Controller {
@@ -109,8 +110,11 @@ export function controllerModelOf(kind: ControllerKind, manifest: Manifest, posi
     readyReplicas: numberOf(status.readyReplicas ?? status.numberReady) ?? 0,
     updatedReplicas: numberOf(status.updatedReplicas ?? status.updatedNumberScheduled),
     generation: numberOf(manifest.metadata.generation),
+    observedGeneration: numberOf(status.observedGeneration),
+    updateRevision: textOf(status.updateRevision),
+    partition: numberOf(fieldsOf(strategy.rollingUpdate).partition) || undefined,
     selector: kind === 'ReplicationController' ? selectorOfLabels(spec.selector) : selectorOf(spec.selector),
-    template: templateOf(spec.template),
+    template: templateOf(spec.template ?? fieldsOf(fieldsOf(spec.jobTemplate).spec).template),
     strategy: textOf(strategy.type),
     maxSurge: countOrPercentOf(fieldsOf(strategy.rollingUpdate).maxSurge),
     maxUnavailable: countOrPercentOf(fieldsOf(strategy.rollingUpdate).maxUnavailable),
@@ -121,5 +125,7 @@ export function controllerModelOf(kind: ControllerKind, manifest: Manifest, posi
       undefined,
     job: kind === 'Job' ? jobTermsOf(spec, status) : undefined,
     failure: failureOf(conditions),
+    lastRunMs: timeMsOf(status.lastScheduleTime),
+    lastSuccessMs: timeMsOf(status.lastSuccessfulTime),
   });
 }

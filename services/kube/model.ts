@@ -1,3 +1,4 @@
+import { type Gatekeeper, type GatekeeperKind, gatekeeperOf } from './admission-models.js';
 import { type Controller, type ControllerKind, controllerModelOf, isControllerKind } from './controller.js';
 import { eventOf, type KubeEvent } from './event.js';
 import type { Manifest } from './manifest.js';
@@ -15,11 +16,17 @@ import {
   namespaceOf,
   type PriorityClass,
   priorityClassOf,
-  type Service,
-  serviceOf,
   type Volume,
   volumeOf,
 } from './supporting-models.js';
+import {
+  type Ingress,
+  ingressOf,
+  type NetworkPolicy,
+  networkPolicyOf,
+  type Service,
+  serviceOf,
+} from './traffic-models.js';
 import { type Usage, usageOf } from './usage.js';
 
 /** Exists, under the node's name, from a "fell silent" note until "heard again". */
@@ -27,13 +34,15 @@ export interface NodeSilence extends Recorded<'NodeSilence'> {
   readonly lastHeardMs: number;
 }
 
-export interface ModelsByKind extends Record<ControllerKind, Controller> {
+export interface ModelsByKind extends Record<ControllerKind, Controller>, Record<GatekeeperKind, Gatekeeper> {
   Pod: Pod;
   Node: Node;
   NodeSilence: NodeSilence;
   Event: KubeEvent;
   Namespace: Namespace;
   Service: Service;
+  Ingress: Ingress;
+  NetworkPolicy: NetworkPolicy;
   PodDisruptionBudget: Budget;
   PersistentVolume: Volume;
   PersistentVolumeClaim: Claim;
@@ -65,6 +74,14 @@ export function modelOf(manifest: Manifest, position: Position): Model | undefin
       return namespaceOf(manifest, position);
     case 'Service':
       return serviceOf(manifest, position);
+    case 'Ingress':
+      return ingressOf(manifest, position);
+    case 'NetworkPolicy':
+      return networkPolicyOf(manifest, position);
+    case 'MutatingWebhookConfiguration':
+    case 'ValidatingWebhookConfiguration':
+    case 'ValidatingAdmissionPolicyBinding':
+      return gatekeeperOf(kind, manifest, position);
     case 'PodDisruptionBudget':
       return budgetOf(manifest, position);
     case 'PersistentVolume':

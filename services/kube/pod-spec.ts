@@ -1,7 +1,9 @@
 import { conditionOf, type Fields, fieldsOf, isFields, itemsOf, numberOf, textOf, unlessEmpty } from './manifest.js';
 import { type PlacementRules, placementRulesOf } from './placement-rules.js';
+import { type PodReference, podReferencesOf } from './pod-references.js';
 import { maxResources, type ResourceList, resourceListOf } from './quantity.js';
 import { type Container, effectiveRequests, type RequestSources } from './requests.js';
+import type { NamedPort } from './traffic-models.js';
 
 /** For a pod that sets no `terminationGracePeriodSeconds`. */
 export const DEFAULT_GRACE_SECONDS: number = 30;
@@ -23,6 +25,9 @@ export interface PodSpec extends RequestSources, PlacementRules {
   readonly schedulerName?: string;
   readonly schedulingGates?: readonly string[];
   readonly hostPorts?: readonly HostPort[];
+  /** The ports that its containers declare. They may listen on others too. */
+  readonly ports?: readonly NamedPort[];
+  readonly references?: readonly PodReference[];
   readonly claimNames?: readonly string[];
   /** Types of its other volumes (`emptyDir`, `hostPath`, `ephemeral`, `csi`), without those projected from the API. */
   readonly volumeTypes?: readonly string[];
@@ -74,6 +79,12 @@ function hostPortsOf(containers: readonly Fields[], onHostNetwork: boolean): Hos
   return ports;
 }
 
+function declaredPortsOf(containers: readonly Fields[]): NamedPort[] {
+  return containers
+    .flatMap(({ ports }) => itemsOf(ports))
+    .map(({ name, containerPort }) => ({ name: textOf(name), port: numberOf(containerPort) ?? 0 }));
+}
+
 function volumesOf(volumes: readonly Fields[]): Pick<PodSpec, 'claimNames' | 'volumeTypes'> {
   const claimNames: string[] = [];
   const types = new Set<string>();
@@ -93,6 +104,7 @@ export function podSpecOf(spec: Fields, status: Fields = {}): PodSpec {
   const initial = itemsOf(spec.initContainers);
   const main = itemsOf(spec.containers);
   const isSidecar = (container: Fields): boolean => container.restartPolicy === 'Always';
+  const lasting = [...initial.filter(isSidecar), ...main];
   const sources: RequestSources = {
     containers: [
       ...initial.map((container) => containerOf(container, isSidecar(container) ? 'sidecar' : 'init', status)),
@@ -113,7 +125,9 @@ export function podSpecOf(spec: Fields, status: Fields = {}): PodSpec {
     neverPreempts: spec.preemptionPolicy === 'Never' || undefined,
     schedulerName: unlessDefault(spec.schedulerName, 'default-scheduler'),
     schedulingGates: unlessEmpty(itemsOf(spec.schedulingGates).map(({ name }) => textOf(name) ?? '')),
-    hostPorts: unlessEmpty(hostPortsOf([...initial.filter(isSidecar), ...main], spec.hostNetwork === true)),
+    hostPorts: unlessEmpty(hostPortsOf(lasting, spec.hostNetwork === true)),
+    ports: unlessEmpty(declaredPortsOf(lasting)),
+    references: unlessEmpty(podReferencesOf(spec, [...initial, ...main])),
     hasResourceClaims: itemsOf(spec.resourceClaims).length > 0 || undefined,
     restartPolicy: unlessDefault(spec.restartPolicy, 'Always'),
     terminationGraceSeconds: numberOf(spec.terminationGracePeriodSeconds),

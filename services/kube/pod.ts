@@ -35,13 +35,16 @@ export interface Pod extends Recorded<'Pod'>, Metadata {
   readonly containers: readonly ContainerStatus[];
 }
 
-function reasonOf(condition: Fields | undefined, whenStatus: string): Reason | undefined {
-  if (condition?.status !== whenStatus) return undefined;
+export function reasonIn(condition: Fields, reason: unknown = condition.reason): Reason {
   return {
-    reason: textOf(condition.reason) ?? '',
+    reason: textOf(reason) ?? '',
     message: textOf(condition.message),
     sinceMs: timeMsOf(condition.lastTransitionTime),
   };
+}
+
+function reasonOf(condition: Fields | undefined, whenStatus: string): Reason | undefined {
+  return condition?.status === whenStatus ? reasonIn(condition) : undefined;
 }
 
 export function podOf(manifest: Manifest, position: Position): Pod {

@@ -1,9 +1,19 @@
 import { type CountOrPercent, countOrPercentOf } from './controller.js';
-import { fieldsOf, itemsOf, type Manifest, numberOf, textOf, textsOf, timeMsOf, unlessEmpty } from './manifest.js';
+import {
+  conditionOf,
+  type Fields,
+  fieldsOf,
+  itemsOf,
+  type Manifest,
+  numberOf,
+  textOf,
+  textsOf,
+  unlessEmpty,
+} from './manifest.js';
 import { type NodeSelectorTerm, nodeTermsOf } from './placement-rules.js';
-import type { Reason } from './pod.js';
+import { type Reason, reasonIn } from './pod.js';
 import { type Metadata, modelWith, type Owner, type Position, type Recorded } from './recorded.js';
-import { type Selector, selectorOf, selectorOfLabels } from './selector.js';
+import { type Selector, selectorOf } from './selector.js';
 
 export interface Namespace extends Recorded<'Namespace'>, Metadata {
   /** The true conditions of a namespace under deletion: what remains, and what failed. */
@@ -13,23 +23,8 @@ export interface Namespace extends Recorded<'Namespace'>, Metadata {
 export function namespaceOf(manifest: Manifest, position: Position): Namespace {
   const obstacles = itemsOf(fieldsOf(manifest.status).conditions)
     .filter(({ status }) => status === 'True')
-    .map(({ type, message, lastTransitionTime }) => ({
-      reason: textOf(type) ?? '',
-      message: textOf(message),
-      sinceMs: timeMsOf(lastTransitionTime),
-    }));
+    .map((condition) => reasonIn(condition, condition.type));
   return modelWith('Namespace', manifest, position, { obstacles: unlessEmpty(obstacles) });
-}
-
-export interface Service extends Recorded<'Service'>, Metadata {
-  /** Absent when it selects no pods. */
-  readonly selector?: Selector;
-}
-
-export function serviceOf(manifest: Manifest, position: Position): Service {
-  return modelWith('Service', manifest, position, {
-    selector: unlessEmpty(selectorOfLabels(fieldsOf(manifest.spec).selector)),
-  });
 }
 
 export interface Budget extends Recorded<'PodDisruptionBudget'>, Metadata {
@@ -122,14 +117,29 @@ export interface Autoscaler extends Recorded<'HorizontalPodAutoscaler'>, Metadat
   readonly target: Owner;
   readonly minReplicas: number;
   readonly maxReplicas?: number;
+  /** Why it cannot scale as its metrics ask. Absent before its controller's first pass too. */
+  readonly hindrance?: Reason;
+  readonly hasStatus?: true;
+}
+
+function hindranceOf(status: Fields): Reason | undefined {
+  const limit = conditionOf(status, 'ScalingLimited');
+  const hindrance =
+    [conditionOf(status, 'AbleToScale'), conditionOf(status, 'ScalingActive')].find(
+      (each) => each?.status === 'False',
+    ) ?? (limit?.status === 'True' && limit.reason === 'TooManyReplicas' ? limit : undefined);
+  return hindrance && reasonIn(hindrance);
 }
 
 export function autoscalerOf(manifest: Manifest, position: Position): Autoscaler {
   const spec = fieldsOf(manifest.spec);
+  const status = fieldsOf(manifest.status);
   const { kind, name } = fieldsOf(spec.scaleTargetRef);
   return modelWith('HorizontalPodAutoscaler', manifest, position, {
     target: { kind: textOf(kind) ?? '', name: textOf(name) ?? '' },
     minReplicas: numberOf(spec.minReplicas) ?? 1,
     maxReplicas: numberOf(spec.maxReplicas),
+    hindrance: hindranceOf(status),
+    hasStatus: itemsOf(status.conditions).length > 0 || undefined,
   });
 }
