@@ -9,11 +9,13 @@ import {
   textMapOf,
   textOf,
   timeMsOf,
+  unlessEmpty,
 } from './manifest.js';
 import { type Reason, reasonIn } from './pod.js';
 import { type PodSpec, podSpecOf } from './pod-spec.js';
 import { type Metadata, modelWith, type Position, type Recorded } from './recorded.js';
 import { type Labels, type Selector, selectorOf, selectorOfLabels } from './selector.js';
+import { type ClaimTerms, claimTermsOf } from './storage-models.js';
 
 export const CONTROLLER_KINDS = [
   'Deployment',
@@ -46,6 +48,8 @@ export interface Controller extends Recorded<ControllerKind>, Metadata {
   /** The `controller-revision-hash` that a StatefulSet gives its pods from the ordinal `partition` up. */
   readonly updateRevision?: string;
   readonly partition?: number;
+  readonly firstOrdinal?: number;
+  readonly claimTemplates?: readonly (ClaimTerms & { readonly name: string })[];
   readonly selector?: Selector;
   readonly template?: PodTemplate;
   /** RollingUpdate, Recreate or OnDelete. */
@@ -87,6 +91,10 @@ function templateOf(template: unknown): PodTemplate | undefined {
   };
 }
 
+function claimTemplateOf({ metadata, spec }: Fields): ClaimTerms & { name: string } {
+  return { name: textOf(fieldsOf(metadata).name) ?? '', ...claimTermsOf(fieldsOf(spec)) };
+}
+
 function desiredOf(kind: ControllerKind, spec: Fields, status: Fields): number | undefined {
   if (kind === 'Job' || kind === 'CronJob') return undefined;
   return kind === 'DaemonSet' ? numberOf(status.desiredNumberScheduled) : (numberOf(spec.replicas) ?? 1);
@@ -113,6 +121,8 @@ export function controllerModelOf(kind: ControllerKind, manifest: Manifest, posi
     observedGeneration: numberOf(status.observedGeneration),
     updateRevision: textOf(status.updateRevision),
     partition: numberOf(fieldsOf(strategy.rollingUpdate).partition) || undefined,
+    firstOrdinal: numberOf(fieldsOf(spec.ordinals).start),
+    claimTemplates: unlessEmpty(itemsOf(spec.volumeClaimTemplates).map(claimTemplateOf)),
     selector: kind === 'ReplicationController' ? selectorOfLabels(spec.selector) : selectorOf(spec.selector),
     template: templateOf(spec.template ?? fieldsOf(fieldsOf(spec.jobTemplate).spec).template),
     strategy: textOf(strategy.type),

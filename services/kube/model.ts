@@ -4,20 +4,27 @@ import { eventOf, type KubeEvent } from './event.js';
 import type { Manifest } from './manifest.js';
 import { type Node, nodeOf } from './node.js';
 import { type Pod, podOf } from './pod.js';
+import { type LimitRange, limitRangeOf, type Quota, quotaOf } from './quota-models.js';
 import type { Position, Recorded } from './recorded.js';
+import {
+  type Claim,
+  type CsiNode,
+  claimOf,
+  csiNodeOf,
+  type StorageClass,
+  storageClassOf,
+  type Volume,
+  volumeOf,
+} from './storage-models.js';
 import {
   type Autoscaler,
   autoscalerOf,
   type Budget,
   budgetOf,
-  type Claim,
-  claimOf,
   type Namespace,
   namespaceOf,
   type PriorityClass,
   priorityClassOf,
-  type Volume,
-  volumeOf,
 } from './supporting-models.js';
 import {
   type Ingress,
@@ -46,6 +53,10 @@ export interface ModelsByKind extends Record<ControllerKind, Controller>, Record
   PodDisruptionBudget: Budget;
   PersistentVolume: Volume;
   PersistentVolumeClaim: Claim;
+  StorageClass: StorageClass;
+  CSINode: CsiNode;
+  ResourceQuota: Quota;
+  LimitRange: LimitRange;
   PriorityClass: PriorityClass;
   HorizontalPodAutoscaler: Autoscaler;
   NodeMetrics: Usage<'NodeMetrics'>;
@@ -88,6 +99,14 @@ export function modelOf(manifest: Manifest, position: Position): Model | undefin
       return volumeOf(manifest, position);
     case 'PersistentVolumeClaim':
       return claimOf(manifest, position);
+    case 'StorageClass':
+      return storageClassOf(manifest, position);
+    case 'CSINode':
+      return csiNodeOf(manifest, position);
+    case 'ResourceQuota':
+      return quotaOf(manifest, position);
+    case 'LimitRange':
+      return limitRangeOf(manifest, position);
     case 'PriorityClass':
       return priorityClassOf(manifest, position);
     case 'HorizontalPodAutoscaler':

@@ -35,6 +35,8 @@ export interface PodSpec extends RequestSources, PlacementRules {
   /** Absent means Always. */
   readonly restartPolicy?: string;
   readonly terminationGraceSeconds?: number;
+  /** It sets `activeDeadlineSeconds`. */
+  readonly hasDeadline?: true;
 }
 
 const NOT_LISTED_VOLUME_FIELDS: ReadonlySet<string> = new Set([
@@ -131,6 +133,7 @@ export function podSpecOf(spec: Fields, status: Fields = {}): PodSpec {
     hasResourceClaims: itemsOf(spec.resourceClaims).length > 0 || undefined,
     restartPolicy: unlessDefault(spec.restartPolicy, 'Always'),
     terminationGraceSeconds: numberOf(spec.terminationGracePeriodSeconds),
+    hasDeadline: numberOf(spec.activeDeadlineSeconds) !== undefined || undefined,
     ...placementRulesOf(spec),
     ...volumesOf(itemsOf(spec.volumes)),
   };

@@ -53,11 +53,16 @@ export const parseQuantity: (quantity: unknown) => number | undefined = parser(0
 /** `0.25` or `250m` in thousandths, rounded up. */
 export const parseMillis: (quantity: unknown) => number | undefined = parser(3);
 
+/** A quota names it with a prefix too. */
+export function isCpu(resource: string): boolean {
+  return resource === 'cpu' || resource === 'requests.cpu' || resource === 'limits.cpu';
+}
+
 export function resourceListOf(quantities: unknown): ResourceList {
   const fields = fieldsOf(quantities);
   const list: Record<string, number> = {};
   for (const name in fields) {
-    const amount = name === 'cpu' ? parseMillis(fields[name]) : parseQuantity(fields[name]);
+    const amount = isCpu(name) ? parseMillis(fields[name]) : parseQuantity(fields[name]);
     if (amount !== undefined && !(name in list)) list[name] = Math.max(amount, 0);
   }
   return list;

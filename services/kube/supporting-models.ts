@@ -7,10 +7,8 @@ import {
   type Manifest,
   numberOf,
   textOf,
-  textsOf,
   unlessEmpty,
 } from './manifest.js';
-import { type NodeSelectorTerm, nodeTermsOf } from './placement-rules.js';
 import { type Reason, reasonIn } from './pod.js';
 import { type Metadata, modelWith, type Owner, type Position, type Recorded } from './recorded.js';
 import { type Selector, selectorOf } from './selector.js';
@@ -65,37 +63,6 @@ export function budgetOf(manifest: Manifest, position: Position): Budget {
             expectedPods: numberOf(status.expectedPods) ?? 0,
             disruptedPods: unlessEmpty(Object.keys(fieldsOf(status.disruptedPods))),
           },
-  });
-}
-
-export interface Volume extends Recorded<'PersistentVolume'>, Metadata {
-  readonly nodeTerms?: readonly NodeSelectorTerm[];
-  /** On a node's own disk: `local` or `hostPath`. */
-  readonly local?: true;
-  readonly csiDriver?: string;
-}
-
-export function volumeOf(manifest: Manifest, position: Position): Volume {
-  const spec = fieldsOf(manifest.spec);
-  return modelWith('PersistentVolume', manifest, position, {
-    nodeTerms: nodeTermsOf(fieldsOf(spec.nodeAffinity).required),
-    local: Boolean(spec.local ?? spec.hostPath) || undefined,
-    csiDriver: textOf(fieldsOf(spec.csi).driver),
-  });
-}
-
-export interface Claim extends Recorded<'PersistentVolumeClaim'>, Metadata {
-  readonly volumeName?: string;
-  readonly accessModes: readonly string[];
-  readonly phase?: string;
-}
-
-export function claimOf(manifest: Manifest, position: Position): Claim {
-  const spec = fieldsOf(manifest.spec);
-  return modelWith('PersistentVolumeClaim', manifest, position, {
-    volumeName: textOf(spec.volumeName),
-    accessModes: textsOf(spec.accessModes),
-    phase: textOf(fieldsOf(manifest.status).phase),
   });
 }
 
