@@ -3,7 +3,6 @@ import {
   type ClusterState,
   type History,
   type Labels,
-  type ModelKind,
   matches,
   type Ref,
   type Selector,
@@ -44,7 +43,7 @@ export function takes(route: Route, cluster: string, { kind, severity }: Finding
 }
 
 function labelsOf(state: ClusterState, { kind, namespace, name }: Ref): Labels {
-  const model = state.get(kind as ModelKind, namespace, name);
+  const model = state.get(kind, namespace, name);
   if (!model || !('labels' in model)) return {};
   return 'template' in model ? { ...model.template?.labels, ...model.labels } : model.labels;
 }

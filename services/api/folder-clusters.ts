@@ -46,8 +46,8 @@ export class FolderClusters implements Clusters {
     const known = this.opened.get(name);
     if (known?.logFileId === logFileId) return known;
     this.forget(name);
-    const reader = HistoryReader.open(this.folder.historyPath(name), name);
-    const files = { reader, log: this.folder.readLog(name), logFileId };
+    const log = this.folder.readLog(name);
+    const files = { reader: HistoryReader.open(this.folder.historyPath(name), name, log), log, logFileId };
     this.opened.set(name, files);
     return files;
   }

@@ -1,4 +1,4 @@
-import { formatTime, InputError, type Position } from '../kube/index.js';
+import { formatTime, InputError, kindOf, type Position } from '../kube/index.js';
 import { isObjectChange, type LogReader, type LogRecord, recordsOf, Summary } from '../log/index.js';
 import { formatLine } from './import/interchange.js';
 
@@ -39,7 +39,7 @@ function* openingAt(log: LogReader, { sequence, timeMs }: Position): Generator<L
   for (const record of recordsUpTo(log, 0, sequence)) {
     summary.apply(record);
     if (record.type === 'COVERAGE') kinds = new Set(record.kinds);
-    if (isObjectChange(record)) kinds.add(record.object.kind);
+    if (isObjectChange(record)) kinds.add(kindOf(record.object));
   }
   const inForce = new Set(summary.sequencesInForce());
   for (const record of recordsUpTo(log, 0, sequence)) {

@@ -1,6 +1,6 @@
 import type { Controller } from './controller.js';
 import { isControllerKind } from './controller.js';
-import type { Model, ModelKind, ModelsByKind } from './model.js';
+import type { Model, ModelOf } from './model.js';
 import { ModelSet } from './model-set.js';
 import type { Node } from './node.js';
 import { isFinished, type Pod } from './pod.js';
@@ -23,11 +23,11 @@ const setsOfLists = new WeakMap<readonly Model[], unknown>();
 export abstract class ClusterState {
   abstract readonly position: Position;
 
-  abstract get<Kind extends ModelKind>(
+  abstract get<Kind extends string>(
     kind: Kind,
     namespace: string | undefined,
     name: string,
-  ): ModelsByKind[Kind] | undefined;
+  ): ModelOf<Kind> | undefined;
 
   abstract members<Member extends Model>(scope: Scope<Member>): readonly Member[];
 
@@ -41,7 +41,7 @@ export abstract class ClusterState {
     return setsOfLists.get(list) as ModelSet<Member>;
   }
 
-  list<Kind extends Exclude<ModelKind, 'Event'>>(kind: Kind, namespace?: string): readonly ModelsByKind[Kind][] {
+  list<Kind extends string>(kind: Kind, namespace?: string): readonly ModelOf<Kind>[] {
     return this.members(scopes.kind(kind, namespace));
   }
 

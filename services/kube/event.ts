@@ -1,4 +1,4 @@
-import { kindInfo } from './kinds.js';
+import { kindInfo, kindOf } from './kinds.js';
 import { fieldsOf, type Manifest, numberOf, textOf, timeMsOf } from './manifest.js';
 import { type Position, type Recorded, recordedOf } from './recorded.js';
 import type { Ref } from './ref.js';
@@ -42,7 +42,7 @@ export function eventOf(manifest: Manifest, position: Position): KubeEvent {
   const involved = fieldsOf(manifest.involvedObject ?? manifest.regarding);
   const series = fieldsOf(manifest.series);
   const source = fieldsOf(manifest.source ?? manifest.deprecatedSource);
-  const kind = textOf(involved.kind) ?? '';
+  const kind = kindOf(involved);
   const namespace = kindInfo(kind)?.namespaced === false ? undefined : textOf(involved.namespace);
   const firstSeenMs = timeMsOf(manifest.eventTime) ?? timeMsOf(manifest.metadata.creationTimestamp);
   return Object.assign(recordedOf('Event', manifest, position), {

@@ -1,6 +1,7 @@
 import type { ClusterState } from './cluster-state.js';
 import { formatTime } from './format.js';
-import type { Model, ModelKind, ModelsByKind } from './model.js';
+import type { Manifest } from './manifest.js';
+import type { Model, ModelOf } from './model.js';
 import type { Position } from './recorded.js';
 import { type Ref, refOf } from './ref.js';
 import type { Scope } from './scope.js';
@@ -30,6 +31,12 @@ export interface Gap {
   readonly reason: string;
   /** The record that first told of it. */
   readonly sequence: number;
+}
+
+/** A kind that the source has, and that is left out or, if it is among the recorded kinds, thinned. */
+export interface Omission {
+  readonly kind: string;
+  readonly reason: string;
 }
 
 export interface Coverage {
@@ -107,16 +114,18 @@ export interface History {
   positionFrom(timeMs: number): Position | undefined;
   coverage(): Coverage;
 
+  /** The stored manifest of this version, hidden values apart. It may cost a millisecond: it is read from the log. */
+  manifestOf(model: Model): Manifest | undefined;
   /** The change that a record made, if it made one to a model. */
   change(sequence: number): Change | undefined;
   /** Changes to every object that bore this name. */
-  changesTo<Kind extends ModelKind>(ref: Ref<Kind>, range?: Range): Change<ModelsByKind[Kind]>[];
+  changesTo<Kind extends string>(ref: Ref<Kind>, range?: Range): Change<ModelOf<Kind>>[];
   /** Changes, in the range, to every object that was in one of the scopes at some moment of the range. */
   changesIn<Member extends Model>(scopes: readonly Scope<Member>[], range?: Range): Change<Member>[];
   /** The last change of each object that was in the scope at `since` or at any later position, by name and then age. */
   lastSeenIn<Member extends Model>(scope: Scope<Member>, since?: number): Change<Member>[];
   /** The last change of one object, deleted or not. */
-  lastSeen<Kind extends ModelKind>(ref: Ref<Kind>, uid?: string): Change<ModelsByKind[Kind]> | undefined;
+  lastSeen<Kind extends string>(ref: Ref<Kind>, uid?: string): Change<ModelOf<Kind>> | undefined;
 
   /** Without a key: the whole topic. */
   marks<Data>(topic: string, key: string | undefined, range?: Range): Mark<Data>[];

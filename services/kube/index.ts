@@ -1,4 +1,5 @@
 export * from './admission-models.js';
+export * from './cluster-kinds.js';
 export * from './cluster-state.js';
 export * from './container-status.js';
 export * from './controller.js';
@@ -18,6 +19,7 @@ export * from './model-set.js';
 export * from './node.js';
 export * from './once.js';
 export * from './partition-point.js';
+export * from './other-object.js';
 export * from './placement-rules.js';
 export * from './pod.js';
 export type { PodReference } from './pod-references.js';

@@ -1,48 +1,110 @@
+import { BUILT_IN_TABLE, type BuiltInKind } from './built-in-kinds.js';
+import { textOf } from './manifest.js';
+
 export interface KindInfo {
+  /** Its identity: see `kindOf`. */
   readonly kind: string;
   readonly apiVersion: string;
   readonly plural: string;
   readonly namespaced: boolean;
-  readonly shortName?: string;
+  /** With the singular, where that is not the kind in lower case. */
+  readonly shortNames?: readonly string[];
 }
 
-function known(kind: string, apiVersion: string, plural: string, namespaced: boolean, shortName?: string): KindInfo {
-  return { kind, apiVersion, plural, namespaced, shortName };
-}
+export const BUILT_IN_KINDS: readonly KindInfo[] = Object.entries(BUILT_IN_TABLE).map(
+  ([kind, [apiVersion, plural, namespaced, ...shortNames]]) => ({ kind, apiVersion, plural, namespaced, shortNames }),
+);
 
-/** Everything that the twin records. Leases become notes, and the metrics kinds are polled. */
-export const RECORDED_KINDS: readonly KindInfo[] = [
-  known('Namespace', 'v1', 'namespaces', false, 'ns'),
-  known('Node', 'v1', 'nodes', false, 'no'),
-  known('PriorityClass', 'scheduling.k8s.io/v1', 'priorityclasses', false, 'pc'),
-  known('PersistentVolume', 'v1', 'persistentvolumes', false, 'pv'),
-  known('PersistentVolumeClaim', 'v1', 'persistentvolumeclaims', true, 'pvc'),
-  known('Deployment', 'apps/v1', 'deployments', true, 'deploy'),
-  known('ReplicaSet', 'apps/v1', 'replicasets', true, 'rs'),
-  known('StatefulSet', 'apps/v1', 'statefulsets', true, 'sts'),
-  known('DaemonSet', 'apps/v1', 'daemonsets', true, 'ds'),
-  known('ReplicationController', 'v1', 'replicationcontrollers', true, 'rc'),
-  known('CronJob', 'batch/v1', 'cronjobs', true, 'cj'),
-  known('Job', 'batch/v1', 'jobs', true),
-  known('HorizontalPodAutoscaler', 'autoscaling/v2', 'horizontalpodautoscalers', true, 'hpa'),
-  known('PodDisruptionBudget', 'policy/v1', 'poddisruptionbudgets', true, 'pdb'),
-  known('Service', 'v1', 'services', true, 'svc'),
-  known('Pod', 'v1', 'pods', true, 'po'),
-  known('Event', 'v1', 'events', true, 'ev'),
-  known('Lease', 'coordination.k8s.io/v1', 'leases', true),
-  known('NodeMetrics', 'metrics.k8s.io/v1beta1', 'nodes', false),
-  known('PodMetrics', 'metrics.k8s.io/v1beta1', 'pods', true),
-];
+const BY_KIND: ReadonlyMap<string, KindInfo> = new Map(BUILT_IN_KINDS.map((info) => [info.kind, info]));
 
-const BY_KIND: ReadonlyMap<string, KindInfo> = new Map(RECORDED_KINDS.map((info) => [info.kind, info]));
-
+/** Undefined for a custom resource. */
 export function kindInfo(kind: string): KindInfo | undefined {
   return BY_KIND.get(kind);
 }
 
-/** The kind that kubectl would take `deploy`, `Deployment` or `deployments.apps` for. */
+const WORKLOAD_AND_NODE_KINDS: readonly BuiltInKind[] = [
+  'Namespace',
+  'Node',
+  'PriorityClass',
+  'PersistentVolume',
+  'PersistentVolumeClaim',
+  'Deployment',
+  'ReplicaSet',
+  'StatefulSet',
+  'DaemonSet',
+  'ReplicationController',
+  'CronJob',
+  'Job',
+  'HorizontalPodAutoscaler',
+  'PodDisruptionBudget',
+  'Service',
+  'Pod',
+  'Event',
+  'Lease',
+  'NodeMetrics',
+  'PodMetrics',
+];
+
+/** The kinds that findings rest on, owners before what they own. Leases become notes, and the metrics are polled. */
+export const RECORDED_KINDS: readonly KindInfo[] = WORKLOAD_AND_NODE_KINDS.flatMap((kind) => kindInfo(kind) ?? []);
+
+export function apiGroupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+}
+
+const BUILT_IN_GROUPS: ReadonlySet<string> = new Set([
+  ...BUILT_IN_KINDS.map(({ apiVersion }) => apiGroupOf(apiVersion)),
+  'events.k8s.io',
+  'extensions',
+  'internal.apiserver.k8s.io',
+  'storagemigration.k8s.io',
+]);
+
+export const ROLLOUT = 'Rollout.argoproj.io';
+export const DEPLOYMENT_CONFIG = 'DeploymentConfig.apps.openshift.io';
+
+/**
+ * The one string that identifies a kind: `Service` for what Kubernetes itself serves, and `Service.serving.knative.dev`
+ * for anything else. A manifest's own `kind` lacks the group.
+ */
+export function kindOf({ kind, apiVersion }: { readonly kind?: unknown; readonly apiVersion?: unknown }): string {
+  const name = textOf(kind) ?? '';
+  if (apiVersion === BY_KIND.get(name)?.apiVersion && apiVersion !== undefined) return name;
+  const group = apiGroupOf(textOf(apiVersion) ?? '');
+  if (name !== '' && !BUILT_IN_GROUPS.has(group)) return `${name}.${group}`;
+  // OpenShift 3 served it without a group, and references to either may lack a version.
+  return [DEPLOYMENT_CONFIG, ROLLOUT].find((known) => bareKind(known) === name) ?? name;
+}
+
+/** `Service`, of `Service.serving.knative.dev`: what a manifest says. */
+export function bareKind(kind: string): string {
+  const dot = kind.indexOf('.');
+  return dot < 0 ? kind : kind.slice(0, dot);
+}
+
+/** Undefined for a kind that Kubernetes itself serves. */
+export function customGroupOf(kind: string): string | undefined {
+  const dot = kind.indexOf('.');
+  return dot < 0 ? undefined : kind.slice(dot + 1);
+}
+
+/** For a kind whose definition is not at hand. The plural is the one that its authors most likely chose. */
+export function guessedKindInfo(kind: string, namespaced: boolean = true, apiVersion?: string): KindInfo {
+  const plural = `${bareKind(kind).toLowerCase()}s`.replace(/([^aeiou])ys$/, '$1ies').replace(/(s|x|ch|sh)s$/, '$1es');
+  const group = customGroupOf(kind);
+  return { kind, apiVersion: apiVersion ?? (group ? `${group}/v1` : 'v1'), plural, namespaced };
+}
+
+/** Whether kubectl would take `deploy`, `Deployment`, `deployments.apps` or `deployments.v1.apps` for this kind. */
+export function isSpellingOf({ kind, apiVersion, plural, shortNames = [] }: KindInfo, spelling: string): boolean {
+  const [word = '', ...rest] = spelling.toLowerCase().split('.');
+  if (word !== plural && word !== bareKind(kind).toLowerCase() && !shortNames.includes(word)) return false;
+  const group = rest.slice(/^v\d+((alpha|beta)\d+)?$/.test(rest[0] ?? '') ? 1 : 0).join('.');
+  if (apiGroupOf(apiVersion).startsWith(group)) return true;
+  return !kind.includes('.') && group === (kind === 'Event' ? 'events.k8s.io' : 'extensions');
+}
+
+/** The built-in kind of this spelling. `resolveKind` also knows a cluster's custom resources. */
 export function kindNamed(spelling: string): string | undefined {
-  const word = spelling.toLowerCase().replace(/\..*/s, '');
-  return RECORDED_KINDS.find(({ kind, plural, shortName }) => [kind.toLowerCase(), plural, shortName].includes(word))
-    ?.kind;
+  return BUILT_IN_KINDS.find((info) => isSpellingOf(info, spelling))?.kind;
 }

@@ -14,6 +14,9 @@ export interface ManifestMetadata {
   [field: string]: unknown;
 }
 
+/** Stands in a stored manifest for a value that is hidden. */
+export const REDACTED = '[redacted]';
+
 /** A mapping from a cluster. The readers below turn a field of the wrong type into an absent one. */
 export type Fields = Readonly<Record<string, unknown>>;
 

@@ -1,5 +1,5 @@
 import { ClusterState } from './cluster-state.js';
-import type { Model, ModelKind, ModelsByKind } from './model.js';
+import type { Model, ModelOf } from './model.js';
 import { ModelSet } from './model-set.js';
 import type { Position } from './recorded.js';
 import { keyOf, type Ref } from './ref.js';
@@ -24,8 +24,8 @@ export class MemoryState extends ClusterState {
     this.position = base?.position ?? { sequence: 0, timeMs: 0 };
   }
 
-  get<Kind extends ModelKind>(kind: Kind, namespace: string | undefined, name: string): ModelsByKind[Kind] | undefined {
-    const own = this.objects.get(kind, namespace, name) as ModelsByKind[Kind] | null | undefined;
+  get<Kind extends string>(kind: Kind, namespace: string | undefined, name: string): ModelOf<Kind> | undefined {
+    const own = this.objects.get(kind, namespace, name) as ModelOf<Kind> | null | undefined;
     return own === undefined ? this.base?.get(kind, namespace, name) : (own ?? undefined);
   }
 
@@ -52,7 +52,7 @@ export class MemoryState extends ClusterState {
     this.objects.set(model, model);
   }
 
-  remove(ref: Ref<ModelKind>): void {
+  remove(ref: Ref): void {
     const key = keyOf(ref);
     const before = this.get(ref.kind, ref.namespace, ref.name);
     if (!before) return;

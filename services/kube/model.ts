@@ -1,4 +1,7 @@
 import { type Gatekeeper, type GatekeeperKind, gatekeeperOf } from './admission-models.js';
+import type { BuiltInKind } from './built-in-kinds.js';
+import { kindOf } from './kinds.js';
+import { type KindDefinition, kindDefinitionOf, type OtherObject, otherObjectOf } from './other-object.js';
 import { type Controller, type ControllerKind, controllerModelOf, isControllerKind } from './controller.js';
 import { eventOf, type KubeEvent } from './event.js';
 import type { Manifest } from './manifest.js';
@@ -59,18 +62,28 @@ export interface ModelsByKind extends Record<ControllerKind, Controller>, Record
   LimitRange: LimitRange;
   PriorityClass: PriorityClass;
   HorizontalPodAutoscaler: Autoscaler;
+  CustomResourceDefinition: KindDefinition;
   NodeMetrics: Usage<'NodeMetrics'>;
   PodMetrics: Usage<'PodMetrics'>;
 }
 
 export type ModelKind = keyof ModelsByKind;
 
-/** One version of an object, cut down to what reasoning needs. Plain JSON, and never mutated. */
-export type Model = ModelsByKind[ModelKind];
+/** The kinds without a model of their own. It is narrower than `string`, so that a test of `kind` narrows a model. */
+export type OtherKind = Exclude<BuiltInKind, ModelKind> | `${string}.${string}`;
 
-/** Never throws: a field of the wrong type counts as absent. Undefined for a kind that has no model. */
-export function modelOf(manifest: Manifest, position: Position): Model | undefined {
-  const { kind } = manifest;
+/** One version of an object, cut down to what reasoning needs. Plain JSON, and never mutated. */
+export type Model = ModelsByKind[ModelKind] | OtherObject<OtherKind>;
+
+export type ModelOf<Kind extends string> = string extends Kind
+  ? Model
+  : Kind extends ModelKind
+    ? ModelsByKind[Kind]
+    : OtherObject<OtherKind>;
+
+/** Never throws: a field of the wrong type counts as absent. */
+export function modelOf(manifest: Manifest, position: Position): Model {
+  const kind = kindOf(manifest);
   switch (kind) {
     case 'Pod':
       return podOf(manifest, position);
@@ -111,8 +124,10 @@ export function modelOf(manifest: Manifest, position: Position): Model | undefin
       return priorityClassOf(manifest, position);
     case 'HorizontalPodAutoscaler':
       return autoscalerOf(manifest, position);
+    case 'CustomResourceDefinition':
+      return kindDefinitionOf(manifest, position);
     default:
-      return isControllerKind(kind) ? controllerModelOf(kind, manifest, position) : undefined;
+      return isControllerKind(kind) ? controllerModelOf(kind, manifest, position) : otherObjectOf(kind as OtherKind, manifest, position);
   }
 }
 

@@ -61,7 +61,7 @@ function taintOf({ key, value, effect, timeAdded }: Fields): Taint {
   return { key: textOf(key) ?? '', value: textOf(value), effect: textOf(effect) ?? '', addedAtMs: timeMsOf(timeAdded) };
 }
 
-function nodeConditionOf({ type, status, reason, message, lastTransitionTime }: Fields): NodeCondition {
+export function nodeConditionOf({ type, status, reason, message, lastTransitionTime }: Fields): NodeCondition {
   return {
     type: textOf(type) ?? '',
     status: textOf(status) ?? 'Unknown',

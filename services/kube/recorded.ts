@@ -9,6 +9,7 @@ import {
   timeMsOf,
   unlessEmpty,
 } from './manifest.js';
+import { kindOf } from './kinds.js';
 import type { Ref } from './ref.js';
 import type { Labels } from './selector.js';
 
@@ -61,19 +62,20 @@ function annotationsOf(all: Fields): Labels | undefined {
 
 function ownerOf(references: unknown): Owner | undefined {
   const controller = itemsOf(references).find((reference) => reference.controller === true);
-  const kind = textOf(controller?.kind);
+  const kind = controller && kindOf(controller);
   const name = textOf(controller?.name);
   // A mirror pod names its node as its controller, but nothing manages it from there.
   return kind && name && kind !== 'Node' ? { kind, name, uid: textOf(controller?.uid) } : undefined;
 }
 
 /** A dump may lack uids: the name then stands in. */
-export function uidOf({ kind, metadata }: Manifest): string {
-  return textOf(metadata.uid) ?? `${kind}/${textOf(metadata.namespace) ?? ''}/${metadata.name}`;
+export function uidOf(manifest: Manifest): string {
+  const { metadata } = manifest;
+  return textOf(metadata.uid) ?? `${kindOf(manifest)}/${textOf(metadata.namespace) ?? ''}/${metadata.name}`;
 }
 
-export function refOfManifest({ kind, metadata }: Manifest): Ref {
-  return { kind, namespace: textOf(metadata.namespace), name: metadata.name };
+export function refOfManifest(manifest: Manifest): Ref {
+  return { kind: kindOf(manifest), namespace: textOf(manifest.metadata.namespace), name: manifest.metadata.name };
 }
 
 export function recordedOf<Kind extends string>(kind: Kind, manifest: Manifest, position: Position): Recorded<Kind> {

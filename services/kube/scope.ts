@@ -1,6 +1,7 @@
 import type { Controller } from './controller.js';
 import type { KubeEvent } from './event.js';
-import { isController, type Model, type ModelKind, type ModelsByKind } from './model.js';
+import { isController, type Model, type ModelOf } from './model.js';
+import { DEPLOYMENT_CONFIG, ROLLOUT } from './kinds.js';
 import { HOSTNAME_LABEL } from './node.js';
 import type { Pod } from './pod.js';
 import type { Owner } from './recorded.js';
@@ -10,7 +11,7 @@ import { keyOf, type Ref } from './ref.js';
 export type Scope<Member extends Model = Model> = string & { readonly member?: Member };
 
 export const scopes = {
-  kind<Kind extends ModelKind>(kind: Kind, namespace?: string): Scope<ModelsByKind[Kind]> {
+  kind<Kind extends string>(kind: Kind, namespace?: string): Scope<ModelOf<Kind>> {
     return namespace === undefined ? `k:${kind}` : `k:${kind}/${namespace}`;
   },
   /** Finished pods included. Without a name: the pods that have no node. */
@@ -23,6 +24,10 @@ export const scopes = {
   },
   controllersOwnedBy(owner: Ref): Scope<Controller> {
     return `c:${keyOf(owner)}`;
+  },
+  /** What else it owns: neither pods nor controllers, but Services, claims and custom resources. */
+  othersOwnedBy(owner: Ref): Scope {
+    return `o:${keyOf(owner)}`;
   },
   /** Pods with a pod affinity or anti-affinity term of any sort: they can matter to a pod anywhere. */
   podsWithAffinity(): Scope<Pod> {
@@ -47,21 +52,21 @@ export const scopes = {
   },
   /** The kind and namespace that `scopes.kind` was given, if it made this scope. */
   asKind(scope: Scope): { kind: string; namespace?: string } | undefined {
-    const [, kind, namespace] = /^k:(\w+)(?:\/(.*))?$/s.exec(scope) ?? [];
+    const [, kind, namespace] = /^k:([^/]+)(?:\/(.*))?$/s.exec(scope) ?? [];
     return kind ? { kind, namespace } : undefined;
   },
 };
 
 const TEMPLATE_HASH_LABELS: readonly (readonly [label: string, kind: string])[] = [
   ['pod-template-hash', 'Deployment'],
-  ['rollouts-pod-template-hash', 'Rollout'],
+  ['rollouts-pod-template-hash', ROLLOUT],
 ];
 
 /** The owner of a pod's owner, where the pod alone tells: it stands in when the ReplicaSet was not recorded. */
 export function impliedOwner({ owner, labels, annotations }: Pod): Owner | undefined {
   if (owner?.kind === 'ReplicationController') {
     const name = annotations?.['openshift.io/deployment-config.name'];
-    return name ? { kind: 'DeploymentConfig', name } : undefined;
+    return name ? { kind: DEPLOYMENT_CONFIG, name } : undefined;
   }
   if (owner?.kind !== 'ReplicaSet') return undefined;
   for (const [label, kind] of TEMPLATE_HASH_LABELS) {
@@ -94,6 +99,9 @@ export function scopesOf(model: Model): Scope[] {
   found.push(scopes.kind(model.kind));
   if (model.kind === 'Event') found.push(scopes.eventsAbout(model.about));
   else if (model.namespace !== undefined) found.push(scopes.kind(model.kind, model.namespace));
-  if (isController(model) && model.owner) found.push(scopes.controllersOwnedBy(ownerRef(model.owner, model.namespace)));
+  if (model.kind !== 'Pod' && 'owner' in model && model.owner) {
+    const owner = ownerRef(model.owner, model.namespace);
+    found.push(isController(model) ? scopes.controllersOwnedBy(owner) : scopes.othersOwnedBy(owner));
+  }
   return found;
 }

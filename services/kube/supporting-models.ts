@@ -1,4 +1,5 @@
 import { type CountOrPercent, countOrPercentOf } from './controller.js';
+import { kindOf } from './kinds.js';
 import {
   conditionOf,
   type Fields,
@@ -101,9 +102,9 @@ function hindranceOf(status: Fields): Reason | undefined {
 export function autoscalerOf(manifest: Manifest, position: Position): Autoscaler {
   const spec = fieldsOf(manifest.spec);
   const status = fieldsOf(manifest.status);
-  const { kind, name } = fieldsOf(spec.scaleTargetRef);
+  const target = fieldsOf(spec.scaleTargetRef);
   return modelWith('HorizontalPodAutoscaler', manifest, position, {
-    target: { kind: textOf(kind) ?? '', name: textOf(name) ?? '' },
+    target: { kind: kindOf(target), name: textOf(target.name) ?? '' },
     minReplicas: numberOf(spec.minReplicas) ?? 1,
     maxReplicas: numberOf(spec.maxReplicas),
     hindrance: hindranceOf(status),

@@ -1,24 +1,35 @@
 import type { ClusterState } from './cluster-state.js';
 import { CONTROLLER_KINDS, type Controller, isControllerKind } from './controller.js';
 import { InputError } from './errors.js';
-import { kindNamed } from './kinds.js';
+import { bareKind, DEPLOYMENT_CONFIG, guessedKindInfo, isSpellingOf, type KindInfo, kindInfo, kindNamed, ROLLOUT } from './kinds.js';
+import { isController, type Model } from './model.js';
+import type { Owner } from './recorded.js';
 import type { Pod } from './pod.js';
 import { compareRefs, keyOf, type Ref, refOf, sameRef, uniqueRefs } from './ref.js';
 import { impliedOwner, ownerRef, scopes } from './scope.js';
 
 /** Owner references can form a loop. */
 const LONGEST_CHAIN = 8;
-const NAMED_CONTROLLER_KINDS: readonly string[] = ['DeploymentConfig', 'Rollout'];
+const NAMED_CONTROLLER_KINDS: readonly string[] = [DEPLOYMENT_CONFIG, ROLLOUT];
 const MOST_SUGGESTIONS = 10;
 
-/** The controllers above a pod or a controller, nearest first. */
-export function ownerChain(state: ClusterState, owned: Pod | Controller): Ref[] {
+function ownerOf(model: Model): Owner | undefined {
+  return 'owner' in model ? model.owner : undefined;
+}
+
+/** The object that a link of a chain names. A reference does not say whether its object is cluster-wide. */
+export function ownerModel(state: ClusterState, { kind, namespace, name }: Ref): Model | undefined {
+  return state.get(kind, namespace, name) ?? (kindInfo(kind)?.namespaced ? undefined : state.get(kind, undefined, name));
+}
+
+/** The controllers above an object, nearest first, through custom resources too. All bear the object's namespace. */
+export function ownerChain(state: ClusterState, owned: Model): Ref[] {
   const chain: Ref[] = [];
-  for (let { owner } = owned; owner && chain.length < LONGEST_CHAIN; ) {
+  for (let owner = ownerOf(owned); owner && chain.length < LONGEST_CHAIN; ) {
     const ref = ownerRef(owner, owned.namespace);
     chain.push(ref);
-    const recorded = state.controller(ref);
-    if (recorded) owner = recorded.owner;
+    const recorded = ownerModel(state, ref);
+    if (recorded) owner = ownerOf(recorded);
     else owner = chain.length === 1 && owned.kind === 'Pod' ? impliedOwner(owned) : undefined;
   }
   return chain;
@@ -39,24 +50,35 @@ export function replicaGroupOf(state: ClusterState, owned: Pod | Controller): Re
   return highest ?? (owned.kind === 'Pod' ? chain[0] : refOf(owned));
 }
 
-/** Every controller beneath `owner`, at any depth. */
-export function controllersUnder(state: ClusterState, owner: Ref): Controller[] {
-  const found: Controller[] = [];
+/** What an owner owns that can own pods in turn. */
+function ownersOwnedBy(state: ClusterState, owner: Ref): readonly Model[] {
+  const controllers = state.members(scopes.controllersOwnedBy(owner));
+  if (isControllerKind(owner.kind)) return controllers;
+  // A cluster-wide resource's own children are indexed without a namespace.
+  const others = [owner, { ...owner, namespace: undefined }].flatMap((ref) => state.members(scopes.othersOwnedBy(ref)));
+  return [...controllers, ...new Set(others.filter(({ kind }) => !kindInfo(kind)))];
+}
+
+function ownersUnder(state: ClusterState, owner: Ref): Model[] {
+  const found: Model[] = [];
   let level: readonly Ref[] = [owner];
   for (let depth = 0; level.length > 0 && depth < LONGEST_CHAIN; depth++) {
-    const children = level
-      .flatMap((parent) => state.members(scopes.controllersOwnedBy(parent)))
-      .filter((child) => !sameRef(child, owner));
+    const children = level.flatMap((parent) => ownersOwnedBy(state, parent)).filter((child) => !sameRef(child, owner));
     for (const child of children) found.push(child);
-    level = children;
+    level = children.map((child) => ownerRef(child, owner.namespace));
   }
   return found;
+}
+
+/** Every controller beneath `owner`, at any depth. */
+export function controllersUnder(state: ClusterState, owner: Ref): Controller[] {
+  return ownersUnder(state, owner).filter(isController);
 }
 
 /** The pods beneath any link of a chain, finished and terminating ones included. */
 export function podsOf(state: ClusterState, owner: Ref): readonly Pod[] {
   const direct = state.members(scopes.podsOwnedBy(owner));
-  const children = controllersUnder(state, owner);
+  const children = ownersUnder(state, owner);
   const childNames = new Set(children.map(({ name }) => name));
   // A recorded ReplicaSet outranks what the pod's name implies: it may have been orphaned.
   const belongs = (pod: Pod): boolean =>
@@ -70,7 +92,7 @@ export function podsOf(state: ClusterState, owner: Ref): readonly Pod[] {
   };
   // Most pods of a Deployment imply it, and are in `direct` already.
   const indirect = children.flatMap((child) =>
-    state.members(scopes.podsOwnedBy(child)).filter((pod) => !isListed(pod)),
+    state.members(scopes.podsOwnedBy(ownerRef(child, owner.namespace))).filter((pod) => !isListed(pod)),
   );
   if (indirect.length === 0 && direct.every(belongs)) return direct;
   return [...new Map([...direct.filter(belongs), ...indirect].map((pod) => [pod.name, pod])).values()].sort(
@@ -82,9 +104,7 @@ export function podsOf(state: ClusterState, owner: Ref): readonly Pod[] {
 export function desiredOf(state: ClusterState, owner: Ref, depth: number = 0): number | undefined {
   const recorded = state.controller(owner);
   if (recorded || depth === LONGEST_CHAIN) return recorded?.desired;
-  const counts = state
-    .members(scopes.controllersOwnedBy(owner))
-    .flatMap((child) => desiredOf(state, child, depth + 1) ?? []);
+  const counts = ownersOwnedBy(state, owner).flatMap((child) => desiredOf(state, ownerRef(child, owner.namespace), depth + 1) ?? []);
   return counts.length > 0 ? counts.reduce((sum, count) => sum + count, 0) : undefined;
 }
 
@@ -105,7 +125,7 @@ function replicaGroupsOf(state: ClusterState, namespace?: string): Ref[] {
 
 /** `deployment/web`, as kubectl spells it. */
 export function workloadName({ kind, name }: Ref): string {
-  return `${kind.toLowerCase()}/${name}`;
+  return `${bareKind(kind).toLowerCase()}/${name}`;
 }
 
 /** Finds `deploy/web`, `sts/db`, or a name alone where that is unique. */
@@ -115,15 +135,17 @@ export function findWorkload(state: ClusterState, namespace: string, spelling: s
   const word = spelling
     .slice(0, Math.max(slash, 0))
     .toLowerCase()
-    .replace(/^dc$/, 'deploymentconfig')
-    .replace(/\..*/s, '');
+    .replace(/^dc$/, 'deploymentconfig');
   const kind = kindNamed(word);
   if (kind) {
     const ref = { kind, namespace, name };
-    return state.controller(ref) || podsOf(state, ref).length > 0 ? ref : undefined;
+    if (state.controller(ref) || podsOf(state, ref).length > 0) return ref;
+    if (isControllerKind(kind)) return undefined;
   }
+  const defined = (of: string): KindInfo | undefined =>
+    state.list('CustomResourceDefinition').find(({ defines }) => defines?.kind === of)?.defines;
   const isMeant = (ref: Ref): boolean =>
-    ref.name === name && (word === '' || [word, word.replace(/s$/, '')].includes(ref.kind.toLowerCase()));
+    ref.name === name && (word === '' || isSpellingOf(defined(ref.kind) ?? guessedKindInfo(ref.kind), word));
   const tops = workloadsOf(state, namespace).filter(isMeant);
   const found = tops.length > 0 ? tops : replicaGroupsOf(state, namespace).filter(isMeant);
   if (found.length <= 1) return found[0];

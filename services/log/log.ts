@@ -35,6 +35,8 @@ export interface LogWriter {
   resumeVersion(kind: string): string | undefined;
   known(ref: Ref): KnownObject | undefined;
   knownOf(kind: string): KnownObject[];
+  /** The kinds of which an object exists. */
+  knownKinds(): string[];
   lastVersion(ref: Ref): Manifest | undefined;
   /** The open gaps, the nodes that are silent, and the latest coverage. */
   notesInForce(): Note[];

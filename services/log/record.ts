@@ -1,4 +1,4 @@
-import type { ChangeType, Manifest, Position } from '../kube/index.js';
+import type { ChangeType, Manifest, Omission, Position } from '../kube/index.js';
 
 export interface ObjectChange {
   readonly type: ChangeType;
@@ -41,6 +41,7 @@ export interface NodeHeardNote {
 export interface CoverageNote {
   readonly type: 'COVERAGE';
   readonly kinds: readonly string[];
+  readonly omissions?: readonly Omission[];
 }
 
 /** The end of an import. */

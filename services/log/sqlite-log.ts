@@ -131,6 +131,10 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
     return this.keeper.summary.known(ref);
   }
 
+  knownKinds(): string[] {
+    return this.keeper.summary.knownKinds();
+  }
+
   knownOf(kind: string): KnownObject[] {
     return this.keeper.summary.knownOf(kind);
   }

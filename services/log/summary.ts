@@ -1,4 +1,4 @@
-import { keyOf, type Position, type Ref, textOf } from '../kube/index.js';
+import { keyOf, kindOf, type Position, type Ref, textOf } from '../kube/index.js';
 import type { KnownObject } from './log.js';
 import { isObjectChange, type LogRecord, type Note } from './record.js';
 
@@ -48,7 +48,8 @@ export class Summary {
       this.applyNote(record);
       return;
     }
-    const { kind, metadata } = record.object;
+    const kind = kindOf(record.object);
+    const { metadata } = record.object;
     const object = {
       kind,
       namespace: textOf(metadata.namespace),
@@ -67,6 +68,10 @@ export class Summary {
 
   knownOf(kind: string): KnownObject[] {
     return [...(this.objectsByKind.get(kind)?.values() ?? [])];
+  }
+
+  knownKinds(): string[] {
+    return [...this.objectsByKind].flatMap(([kind, objects]) => (objects.size > 0 ? kind : []));
   }
 
   notesInForce(): Note[] {

@@ -19,7 +19,7 @@ import { Origin, StoredHistory } from './stored-history.js';
 import { type Progress, RECORD_TYPES } from './tables.js';
 
 /** Raise it whenever models, scopes, marks or conditions change: stored histories are then rebuilt on opening. */
-export const FOLD_VERSION = 1;
+export const FOLD_VERSION = 2;
 
 /** What a baseline carries besides the objects. It is stored in the log, so old forms must stay readable. */
 export interface Carried {
@@ -57,7 +57,7 @@ export class Fold {
     const sequence = progress?.head.sequence ?? 0;
     this.head = progress?.head;
     this.examinedThrough = progress?.examinedThrough ?? 0;
-    this.objects = new LiveObjects(store, sequence);
+    this.objects = new LiveObjects(store, sequence, progress?.kinds ?? []);
     this.conditions = new ConditionTable(store.tables, sequence);
     this.coveredKinds = new Set(coveredKindsAt(store.tables, sequence));
     this.objects.state.coveredKinds = this.coveredKinds;
@@ -84,6 +84,7 @@ export class Fold {
       thresholds,
       start,
       head: this.head as Position,
+      kinds: [...this.objects.kinds],
       examinedThrough: this.examinedThrough,
       imported: stored?.imported || records.some(({ type }) => type === 'IMPORTED') || undefined,
     };
@@ -122,7 +123,7 @@ export class Fold {
       const model = this.guarded(record, () => modelOf(object, record));
       const identity = model ?? { ...refOfManifest(object), uid: uidOf(object) };
       const listed = survivor || record.listed === true || record.inferred === true;
-      this.cover(object.kind, sequence);
+      this.cover(identity.kind, sequence);
       return { sequence, timeMs, identity, model, deleted: record.type === 'DELETED', listed, actor };
     }
     if (record.type !== 'NODE_SILENT' && record.type !== 'NODE_HEARD') return undefined;

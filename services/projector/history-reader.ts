@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { InputError } from '../kube/index.js';
-import { migrationsFolder, openDatabase } from '../log/index.js';
+import { type LogReader, migrationsFolder, openDatabase } from '../log/index.js';
 import { FOLD_VERSION } from './fold.js';
 import { HistoryStore } from './history-store.js';
 import type { RecordedHistory } from './recorded-history.js';
@@ -39,10 +39,12 @@ export class HistoryReader {
   private constructor(
     private readonly path: string,
     private readonly cluster: string,
+    private readonly log?: LogReader,
   ) {}
 
-  static open(path: string, cluster: string): HistoryReader {
-    return new HistoryReader(path, cluster);
+  /** Without the log, its histories give no manifests. */
+  static open(path: string, cluster: string, log?: LogReader): HistoryReader {
+    return new HistoryReader(path, cluster, log);
   }
 
   /** Undefined until something has been folded. */
@@ -53,7 +55,7 @@ export class HistoryReader {
     if (file.ino !== this.fileId) {
       this.close();
       const database = openDatabase(this.path, migrationsFolder('history'), { readonly: true });
-      this.tracker = new HeadTracker(new HistoryStore(this.cluster, database));
+      this.tracker = new HeadTracker(new HistoryStore(this.cluster, database, this.log));
       this.fileId = file.ino;
     }
     return this.tracker?.head();

@@ -1,4 +1,5 @@
 import type { Database } from 'better-sqlite3';
+import type { LogReader } from '../log/index.js';
 import { ModelCodec } from './model-codec.js';
 import { Parts } from './parts.js';
 import { ScopeIndex } from './scope-index.js';
@@ -15,6 +16,8 @@ export class HistoryStore {
   constructor(
     readonly cluster: string,
     database: Database,
+    /** Where the manifests are. */
+    readonly log?: Pick<LogReader, 'get'>,
   ) {
     this.tables = new Tables(database);
     this.codec = new ModelCodec(new Parts(this.tables));

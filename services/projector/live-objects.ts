@@ -5,9 +5,7 @@ import {
   keyOf,
   MemoryState,
   type Model,
-  type ModelKind,
   type Position,
-  RECORDED_KINDS,
   type Ref,
   RefMap,
   scopes,
@@ -28,7 +26,6 @@ export interface Sighting extends Position {
   readonly actor?: string;
 }
 
-const MODEL_KINDS = [...RECORDED_KINDS.map(({ kind }) => kind), 'NodeSilence'] as ModelKind[];
 const LOADED_AT_ONCE = 5000;
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const INSERT_OBJECT = 'INSERT INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)';
@@ -37,15 +34,18 @@ const INSERT_OBJECT_WITH_UUID = "INSERT INTO objects VALUES (?, ?, ?, ?, ?, unhe
 /** The objects at the head of the fold, kept in step with their rows in history. */
 export class LiveObjects {
   readonly state: MemoryState = new MemoryState();
+  readonly kinds: Set<string>;
   /** Only of the objects in `state`. Routine Events are too many to remember, and are looked up. */
   private readonly objectIds = new RefMap<number>();
 
   constructor(
     private readonly store: HistoryStore,
     headSequence: number,
+    kinds: readonly string[],
   ) {
+    this.kinds = new Set(kinds);
     const { versions } = store;
-    for (const kind of MODEL_KINDS) {
+    for (const kind of kinds) {
       const sequences = versions.lastSequences(store.scopes.membersAt(scopes.kind(kind), headSequence), headSequence);
       for (let index = 0; index < sequences.length; index += LOADED_AT_ONCE) {
         for (const { model, objectId } of versions.load(sequences.slice(index, index + LOADED_AT_ONCE))) {
@@ -59,7 +59,7 @@ export class LiveObjects {
   /** Writes the record's rows. Gives the change, unless it is to an object that no state holds. */
   apply(sighting: Sighting): Change | undefined {
     const { identity, sequence, timeMs, deleted, listed, actor } = sighting;
-    const holder = this.state.get(identity.kind as ModelKind, identity.namespace, identity.name);
+    const holder = this.state.get(identity.kind, identity.namespace, identity.name);
     const before = holder?.uid === identity.uid ? holder : undefined;
     const holderId = this.objectIds.get(identity.kind, identity.namespace, identity.name);
     const knownId = holder ? before && holderId : this.unmodelledId(sighting);
@@ -96,6 +96,7 @@ export class LiveObjects {
 
   private insertObject({ identity, model, sequence, deleted }: Sighting): number {
     const { kind, namespace = '', name, uid } = identity;
+    this.kinds.add(kind);
     const about: Ref | undefined = model?.kind === 'Event' ? model.about : undefined;
     const aboutUid = model?.kind === 'Event' && model.aboutUid !== model.about.name ? model.aboutUid : undefined;
     const aboutKeys = [about ? wideKey(keyOf(about)) : null, aboutUid ? narrowKey(aboutUid) : null];

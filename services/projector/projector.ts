@@ -130,8 +130,8 @@ export class Projector {
   }
 
   private get tracker(): HeadTracker {
-    const { cluster, path } = this.options;
-    this.opened ??= new HeadTracker(new HistoryStore(cluster, openDatabase(path, migrationsFolder('history'))));
+    const { cluster, path, log } = this.options;
+    this.opened ??= new HeadTracker(new HistoryStore(cluster, openDatabase(path, migrationsFolder('history')), log));
     return this.opened;
   }
 
@@ -180,7 +180,7 @@ export class Projector {
 
   private dropMemory(): void {
     this.fold = undefined;
-    this.opened &&= new HeadTracker(new HistoryStore(this.options.cluster, this.opened.store.tables.database));
+    this.opened &&= new HeadTracker(new HistoryStore(this.options.cluster, this.opened.store.tables.database, this.options.log));
   }
 
   private unlessDamaged<Result>(work: () => Result): Result | undefined {

@@ -6,16 +6,18 @@ import {
   type ConditionSpan,
   type Coverage,
   compareRefs,
+  type Manifest,
   type Mark,
   type Model,
-  type ModelKind,
-  type ModelsByKind,
+  type ModelOf,
   type Position,
   type Range,
   type Ref,
   type Scope,
   scopes,
+  uidOf,
 } from '../kube/index.js';
+import { isObjectChange } from '../log/index.js';
 import { lastRecordWhere, recordAfter, recordAtOrBefore } from './clock.js';
 import { shownSpans } from './condition-table.js';
 import { coveredKindsAt, gapsAt } from './coverage-table.js';
@@ -102,11 +104,17 @@ export class StoredHistory implements RecordedHistory {
     return this.knownCoverage;
   }
 
+  manifestOf({ sequence, uid }: Model): Manifest | undefined {
+    const record = sequence <= this.position.sequence ? this.store.log?.get(sequence) : undefined;
+    // What a simulation invents bears the position of some other record.
+    return record && isObjectChange(record) && uidOf(record.object) === uid ? record.object : undefined;
+  }
+
   change(sequence: number): Change | undefined {
     return sequence <= this.position.sequence ? this.store.versions.changes([sequence])[0] : undefined;
   }
 
-  changesTo<Kind extends ModelKind>(ref: Ref<Kind>, range?: Range): Change<ModelsByKind[Kind]>[] {
+  changesTo<Kind extends string>(ref: Ref<Kind>, range?: Range): Change<ModelOf<Kind>>[] {
     const { versions } = this.store;
     const window = this.windowOf(range);
     return versions.changes(versions.sequencesOf(versions.bearers(ref, window), window));
@@ -134,9 +142,9 @@ export class StoredHistory implements RecordedHistory {
       .sort((a, b) => compareRefs(a.model, b.model) || a.sequence - b.sequence);
   }
 
-  lastSeen<Kind extends ModelKind>(ref: Ref<Kind>, uid?: string): Change<ModelsByKind[Kind]> | undefined {
+  lastSeen<Kind extends string>(ref: Ref<Kind>, uid?: string): Change<ModelOf<Kind>> | undefined {
     const life = this.store.versions.life(ref, this.position.sequence, uid);
-    return life && this.store.versions.changes<ModelsByKind[Kind]>([life.sequence])[0];
+    return life && this.store.versions.changes<ModelOf<Kind>>([life.sequence])[0];
   }
 
   marks<Data>(topic: string, key: string | undefined, range?: Range): Mark<Data>[] {

@@ -3,8 +3,7 @@ import {
   CONTROLLER_KINDS,
   compareRefs,
   type Model,
-  type ModelKind,
-  type ModelsByKind,
+  type ModelOf,
   type Position,
   RefMap,
   type Scope,
@@ -16,7 +15,7 @@ import type { HistoryStore } from './history-store.js';
 
 /** A caller that has asked for this many objects of a kind one by one will probably ask for the rest. */
 const LOOKUPS_BEFORE_READING_ALL = 500;
-const KINDS_TOO_MANY_TO_READ_ALL: readonly ModelKind[] = ['Pod', 'PodMetrics', 'Event'];
+const KINDS_TOO_MANY_TO_READ_ALL: readonly string[] = ['Pod', 'PodMetrics', 'Event'];
 const ALL_PODS = scopes.kind('Pod');
 
 function byScope(models: readonly Model[]): Map<Scope, Model[]> {
@@ -34,9 +33,9 @@ export class StoredState extends ClusterState {
   private readonly lists = new Map<Scope, readonly Model[]>();
   /** Null for an object known to be absent. */
   private readonly objects = new RefMap<Model | null>();
-  private readonly lookups = new Map<ModelKind, number>();
+  private readonly lookups = new Map<string, number>();
   /** Kinds of which `objects` holds every one. */
-  private readonly wholeKinds = new Set<ModelKind>();
+  private readonly wholeKinds = new Set<string>();
   private podsByScope: Map<Scope, Model[]> | undefined;
   private controllersByScope: Map<Scope, Model[]> | undefined;
   private coveredKinds: readonly string[] | undefined;
@@ -48,14 +47,14 @@ export class StoredState extends ClusterState {
     super();
   }
 
-  get<Kind extends ModelKind>(kind: Kind, namespace: string | undefined, name: string): ModelsByKind[Kind] | undefined {
+  get<Kind extends string>(kind: Kind, namespace: string | undefined, name: string): ModelOf<Kind> | undefined {
     let model = this.objects.get(kind, namespace, name);
     if (model === undefined && !this.wholeKinds.has(kind)) {
       if (this.isWorthReadingAll(kind)) this.readAll(kind);
       else this.readOne(kind, namespace, name);
       model = this.objects.get(kind, namespace, name);
     }
-    return (model ?? undefined) as ModelsByKind[Kind] | undefined;
+    return (model ?? undefined) as ModelOf<Kind> | undefined;
   }
 
   members<Member extends Model>(scope: Scope<Member>): readonly Member[] {
@@ -72,7 +71,7 @@ export class StoredState extends ClusterState {
     return this.coveredKinds.includes(kind);
   }
 
-  private isWorthReadingAll(kind: ModelKind): boolean {
+  private isWorthReadingAll(kind: string): boolean {
     if (this.lists.has(scopes.kind(kind))) return true;
     const count = (this.lookups.get(kind) ?? 0) + 1;
     this.lookups.set(kind, count);
@@ -81,12 +80,12 @@ export class StoredState extends ClusterState {
     );
   }
 
-  private readAll(kind: ModelKind): void {
+  private readAll(kind: string): void {
     for (const model of this.members(scopes.kind(kind))) this.objects.set(model, model);
     this.wholeKinds.add(kind);
   }
 
-  private readOne(kind: ModelKind, namespace: string | undefined, name: string): void {
+  private readOne(kind: string, namespace: string | undefined, name: string): void {
     const ref = { kind, namespace, name };
     const life = this.store.versions.life(ref, this.position.sequence);
     const [version] = life && !life.deleted ? this.store.versions.load([life.sequence]) : [];

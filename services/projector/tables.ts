@@ -8,6 +8,8 @@ export interface Progress {
   readonly thresholds: Thresholds;
   readonly start: Position;
   readonly head: Position;
+  /** Every kind that an object has had. */
+  readonly kinds: readonly string[];
   /** Listed records after this sequence still wait for findings to be examined. */
   readonly examinedThrough: number;
   /** Some of it came from an import. */

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type History, type ModelKind, messageOf, RECORDED_KINDS, scopes, scopesOf } from '../kube/index.js';
+import { type History, messageOf, scopesOf } from '../kube/index.js';
 import { type LogReader, migrationsFolder, openDatabase } from '../log/index.js';
 import { HeadTracker } from './history-reader.js';
 import { HistoryStore } from './history-store.js';
@@ -15,8 +15,9 @@ const STATES_COMPARED = 8;
 
 type Question = readonly [what: string, ask: (history: RecordedHistory) => unknown];
 
-function whereEverythingIs({ state }: History): unknown {
-  const models = RECORDED_KINDS.flatMap(({ kind }) => state.members(scopes.kind(kind as ModelKind)));
+function whereEverythingIs(history: History): unknown {
+  const { state } = history;
+  const models = history.coverage().kinds.flatMap((kind) => state.list(kind));
   return [...new Set(models.flatMap(scopesOf))].map((scope) => [
     scope,
     state.members(scope).map(({ sequence }) => sequence),

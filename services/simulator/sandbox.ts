@@ -3,7 +3,6 @@ import {
   CORDON_TAINT,
   MemoryState,
   type Model,
-  type ModelKind,
   type Node,
   type Pod,
   type Ref,
@@ -17,7 +16,7 @@ import { Snapshot } from './scheduler/snapshot.js';
 export class Sandbox {
   private fork: MemoryState;
   private cached: Snapshot | undefined;
-  private undo: { readonly ref: Ref<ModelKind>; readonly before: Model | undefined }[] = [];
+  private undo: { readonly ref: Ref; readonly before: Model | undefined }[] = [];
   private inventions = 0;
 
   constructor(
@@ -42,7 +41,7 @@ export class Sandbox {
     this.undo.push({ ref: model, before: this.write(model, model) });
   }
 
-  remove(ref: Ref<ModelKind>): void {
+  remove(ref: Ref): void {
     this.undo.push({ ref, before: this.write(ref, undefined) });
   }
 
@@ -84,7 +83,7 @@ export class Sandbox {
     return decide(this.attempt(pod));
   }
 
-  private write(ref: Ref<ModelKind>, after: Model | undefined): Model | undefined {
+  private write(ref: Ref, after: Model | undefined): Model | undefined {
     const before = this.fork.get(ref.kind, ref.namespace, ref.name);
     if (after) this.fork.put(after);
     else this.fork.remove(ref);

@@ -97,7 +97,7 @@ test('refuses odd objects without throwing', () => {
   expect([null, 7, [], { kind: 'Pod' }, { kind: 'Pod', metadata: { name: 5 } }].map(outcome)).toEqual(
     Array(5).fill('malformed'),
   );
-  expect(outcome({ ...node('n1'), apiVersion: 'longhorn.io/v1beta2' })).toBe('other kind');
+  expect(outcome({ ...node('n1'), apiVersion: 'longhorn.io/v1beta2' })).toBe('recorded');
   expect(outcome({ ...pod('a'), spec: JSON.parse(`${'['.repeat(50_000)}${']'.repeat(50_000)}`) })).toBe('too deep');
   expect(outcome({ ...pod('a'), spec: { containers: [null, 3, { env: 'x', lifecycle: [] }] } })).toBe('recorded');
 });

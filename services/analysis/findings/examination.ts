@@ -4,7 +4,6 @@ import {
   type Condition,
   type History,
   keyOf,
-  type ModelKind,
   type Ref,
   refOf,
 } from '../../kube/index.js';
@@ -120,7 +119,7 @@ export class Examination {
   }
 
   private newId(kind: FindingKind, subject: Ref, { variant }: Facts): string {
-    const uid = this.state.get(subject.kind as ModelKind, subject.namespace, subject.name)?.uid;
+    const uid = this.state.get(subject.kind, subject.namespace, subject.name)?.uid;
     const { sequence, timeMs } = this.history.position;
     return findingId(kind, keyOf(subject), uid, variant, sequence, timeMs);
   }

@@ -1,4 +1,4 @@
-import { type ClusterState, type Metadata, type ModelKind, ownerChain, type Ref } from '../../kube/index.js';
+import { type ClusterState, type Metadata, ownerChain, type Ref } from '../../kube/index.js';
 import type { FindingKind } from './finding.js';
 
 /** Its value lists kinds, separated by commas, or is `*`. */
@@ -18,7 +18,7 @@ function silences(model: object | undefined, kind: FindingKind): boolean {
 
 /** A pod's findings are also silenced on its controllers, since pods come and go. */
 export function isSilenced(state: ClusterState, kind: FindingKind, subject: Ref): boolean {
-  const model = state.get(subject.kind as ModelKind, subject.namespace, subject.name);
+  const model = state.get(subject.kind, subject.namespace, subject.name);
   if (silences(model, kind)) return true;
   return model?.kind === 'Pod' && ownerChain(state, model).some((owner) => silences(state.controller(owner), kind));
 }

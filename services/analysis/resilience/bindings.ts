@@ -1,10 +1,10 @@
-import { type Change, type History, type ModelKind, type Pod, scopes } from '../../kube/index.js';
+import { type Change, type History, type Pod, scopes } from '../../kube/index.js';
 import { Sandbox, type SchedulerProfiles } from '../../simulator/index.js';
 
 const FIRST_STRETCH = 2000;
 /** Past this many records, reading a state afresh is cheaper than undoing each change. */
 const LONGEST_REWIND = 20_000;
-const KINDS_THE_SCHEDULER_READS: readonly Exclude<ModelKind, 'Pod'>[] = [
+const KINDS_THE_SCHEDULER_READS: readonly string[] = [
   'Node',
   'Namespace',
   'Service',

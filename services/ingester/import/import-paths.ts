@@ -54,7 +54,6 @@ class Reading implements Collection {
   /** What to say if nothing at all is usable. */
   refusal?: InputError;
 
-  constructor(readonly keepLiterals?: boolean) {}
 
   async visit(file: InputFile): Promise<boolean> {
     const reason = reasonToSkip(file);
@@ -147,7 +146,7 @@ function digestOf({ digests }: Reading, { timeMs }: ImportOptions, hasSnapshots:
 
 /** Imports files, folders, archives and `-` (stdin), of any format that the twin reads. All is kept, or nothing. */
 export async function importPaths(paths: readonly string[], options: ImportOptions): Promise<ImportSummary> {
-  const reading = new Reading(options.keepLiterals);
+  const reading = new Reading();
   const { tally, waiting } = reading;
   const inputs = new Inputs(tally, () => options.stdin ?? process.stdin, options.onProgress);
   const merge = new Merge(waiting, tally, options);

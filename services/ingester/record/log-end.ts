@@ -1,4 +1,4 @@
-import { keyOf, type Manifest, type Ref, refOfManifest } from '../../kube/index.js';
+import { keyOf, kindOf, type Manifest, type Ref, refOfManifest } from '../../kube/index.js';
 import type { KnownObject, LogRecord, LogWriter, Note, ObjectChange } from '../../log/index.js';
 
 type ChangeRecord = LogRecord & ObjectChange;
@@ -61,9 +61,15 @@ export class LogEnd {
   knownOf(kind: string): Ref[] {
     const refs: Ref[] = this.log.knownOf(kind).filter((ref) => !this.queuedChanges.has(keyOf(ref)));
     for (const { type, object } of this.queuedChanges.values()) {
-      if (object.kind === kind && type !== 'DELETED') refs.push(refOfManifest(object));
+      if (kindOf(object) === kind && type !== 'DELETED') refs.push(refOfManifest(object));
     }
     return refs;
+  }
+
+  /** Perhaps also some whose last object has just gone. */
+  knownKinds(): string[] {
+    const queued = Array.from(this.queuedChanges.values(), ({ object }) => kindOf(object));
+    return [...new Set([...this.log.knownKinds(), ...queued])];
   }
 
   lastVersion(ref: Ref): Manifest | undefined {

@@ -1,4 +1,4 @@
-import { isFields, type KindInfo, kindInfo, type Manifest, type ManifestMetadata, textOf } from '../../kube/index.js';
+import { apiGroupOf, bareKind, guessedKindInfo, isFields, type KindInfo, kindInfo, kindOf, type Manifest, type ManifestMetadata, textOf } from '../../kube/index.js';
 
 export const MOST_NESTING = 100;
 export const NODE_LEASE_NAMESPACE = 'kube-node-lease';
@@ -22,15 +22,20 @@ const CORE_EVENT_FIELDS: Readonly<Record<string, string>> = {
   deprecatedLastTimestamp: 'lastTimestamp',
 };
 
-function groupOf(apiVersion: string): string {
-  return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
-}
+/** Kubernetes holds kinds and groups to these forms, so neither can pass for another key or scope. */
+const KIND = /^[A-Za-z][A-Za-z0-9-]{0,62}(?:\.[a-z0-9][a-z0-9.-]{0,252})?$/;
+/** Bodies of requests and of answers, and the twin's own model, which no server stores. */
+const NOT_STORED: readonly string[] = ['Eviction', 'Scale', 'NodeSilence'];
 
 /** Custom resources reuse names: Knative has a Service, Longhorn a Node. */
 export function isBuiltIn(info: KindInfo, apiVersion: string): boolean {
-  if (apiVersion === info.apiVersion) return true;
-  const group = groupOf(apiVersion);
-  return group === groupOf(info.apiVersion) || group === (info.kind === 'Event' ? 'events.k8s.io' : 'extensions');
+  return kindOf({ kind: info.kind, apiVersion }) === info.kind;
+}
+
+/** The kind of a normalised object. */
+export function infoOf(object: Manifest): KindInfo {
+  const kind = kindOf(object);
+  return kindInfo(kind) ?? guessedKindInfo(kind, object.metadata.namespace !== undefined, object.apiVersion);
 }
 
 function isDeeperThan(value: object, levels: number): boolean {
@@ -55,8 +60,8 @@ function toCoreEvent(event: Editable): void {
   }
 }
 
-function normaliseIdentity(metadata: Editable, info: KindInfo): void {
-  if (info.namespaced) metadata.namespace = textOf(metadata.namespace) ?? 'default';
+function normaliseIdentity(metadata: Editable, namespaced: boolean): void {
+  if (namespaced) metadata.namespace = textOf(metadata.namespace) ?? 'default';
   else if ('namespace' in metadata) delete metadata.namespace;
   if (typeof metadata.resourceVersion === 'number') metadata.resourceVersion = String(metadata.resourceVersion);
   if (!textOf(metadata.resourceVersion)) delete metadata.resourceVersion;
@@ -66,20 +71,21 @@ function normaliseIdentity(metadata: Editable, info: KindInfo): void {
 /** Gives an object the one shape that the log holds, in place. `expected` names a list's items, which lack a kind. */
 export function normalise(value: unknown, expected?: KindInfo): Manifest | Refusal {
   const object = editable(value);
-  const kind = textOf(object?.kind) ?? expected?.kind;
-  if (!object || !kind) return 'malformed';
-  const info = kindInfo(kind);
-  if (!info) return 'other kind';
-  const apiVersion = textOf(object.apiVersion) ?? expected?.apiVersion ?? info.apiVersion;
-  if (!isBuiltIn(info, apiVersion)) return 'other kind';
+  const name = textOf(object?.kind) ?? (expected && bareKind(expected.kind));
+  if (!object || !name) return 'malformed';
+  const apiVersion = textOf(object.apiVersion) ?? expected?.apiVersion ?? kindInfo(name)?.apiVersion ?? '';
+  const kind = kindOf({ kind: name, apiVersion });
+  const info = kindInfo(kind) ?? (expected?.kind === kind ? expected : undefined);
+  const mayBeStored = kind.includes('.') || (apiGroupOf(apiVersion) !== '' && !NOT_STORED.includes(kind));
+  if (!info && !(mayBeStored && KIND.test(kind) && bareKind(kind) === name)) return 'other kind';
   const metadata = editable(object.metadata) as ManifestMetadata | undefined;
   if (!metadata || !textOf(metadata.name)) return 'malformed';
   if (kind === 'Lease' && metadata.namespace !== NODE_LEASE_NAMESPACE) return 'other kind';
 
-  object.kind = info.kind;
+  object.kind = bareKind(kind);
   object.apiVersion = apiVersion;
   if (kind === 'Event' && (apiVersion !== 'v1' || 'regarding' in object)) toCoreEvent(object);
   delete metadata.managedFields;
-  normaliseIdentity(metadata, info);
+  normaliseIdentity(metadata, info?.namespaced ?? textOf(metadata.namespace) !== undefined);
   return isDeeperThan(object, MOST_NESTING) ? 'too deep' : (object as Manifest);
 }

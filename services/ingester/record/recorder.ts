@@ -15,6 +15,8 @@ import { actorOf } from './actor.js';
 import { type Heartbeat, Heartbeats, renewedAtOf } from './heartbeats.js';
 import { type Identity, LogEnd } from './log-end.js';
 import { normalise, type Refusal } from './normalise.js';
+import type { RecordingChoices } from './choices.js';
+import { KindRules } from './kind-rules.js';
 import { redact } from './redact.js';
 import { UsageThinner } from './usage.js';
 import { compareVersions, saysTheSame } from './versions.js';
@@ -23,10 +25,9 @@ export const WATCHING_AFTER_MS = 5000;
 
 const USAGE_KINDS: Readonly<Record<string, string>> = { Pod: 'PodMetrics', Node: 'NodeMetrics' };
 
-export interface RecorderOptions {
+export interface RecorderOptions extends RecordingChoices {
   /** Fed by an API server, whose resource versions can be trusted. Files may have been edited, or lack them. */
   readonly live?: boolean;
-  readonly keepLiterals?: boolean;
   /** Called with each batch once it is appended. */
   readonly onAppended?: (records: readonly LogRecord[]) => void;
 }
@@ -55,6 +56,7 @@ export class Recorder {
   readonly end: LogEnd;
   private readonly heartbeats: Heartbeats = new Heartbeats();
   private readonly usage: UsageThinner;
+  private readonly rules: KindRules;
   private readonly silentNodes: Map<string, number> = new Map();
   /** Most updates of a node are heartbeats, and this spares reading the log to tell. */
   private readonly lastNodes: Map<string, Manifest> = new Map();
@@ -64,6 +66,7 @@ export class Recorder {
     private readonly options: RecorderOptions = {},
   ) {
     this.end = new LogEnd(log, options.onAppended);
+    this.rules = new KindRules(this.end, options);
     this.usage = new UsageThinner(this.end);
     for (const note of log.notesInForce())
       if (note.type === 'NODE_SILENT') this.silentNodes.set(note.node, note.lastHeardMs);
@@ -115,10 +118,13 @@ export class Recorder {
     const object = normalise(value, details.kind);
     if (typeof object === 'string') return object;
     const { listed, inferred } = details;
-    if (object.kind === 'Lease') return this.lease(timeMs, type, object, listed === true);
-    if (!this.options.keepLiterals) redact(object);
-
     const ref = refOfManifest(object);
+    const rule = this.rules.of(ref.kind, object, details.kind);
+    if (!(details.exported ? rule.recordedFromExport : rule.recorded)) return 'other kind';
+    if (ref.kind === 'Lease') return this.lease(timeMs, type, object, listed === true);
+    if (!rule.keepsLiterals) redact(object, rule.printerPaths);
+    if (ref.kind === 'CustomResourceDefinition') this.rules.define(object);
+
     const key = keyOf(ref);
     const known = this.end.known(ref, key);
     const isUsage = ref.kind === 'PodMetrics' || ref.kind === 'NodeMetrics';

@@ -1,15 +1,50 @@
-import type { Manifest } from '../../kube/index.js';
+import { type Manifest, kindInfo, kindOf, REDACTED } from '../../kube/index.js';
+import { namesCredential, withoutAssignments, withoutCredentials, withoutQuotedLiterals } from './credentials.js';
 import { type Editable, editable } from './normalise.js';
-
-const REDACTED = '[redacted]';
+import { placesPrinted } from './printed-fields.js';
 
 const MOST_ANNOTATION_BYTES = 256;
 const EMBEDDED_MANIFEST = /\b(?:apiVersion|kind|spec|env|data|stringData)\\?["']?\s?:/;
+/** A copy of the object, or a digest of a Secret or a ConfigMap, which would confirm a guess at its values. */
+const REVEALING_KEY = /last-applied|checksum|(?:config|secret)s?(?:map)?[-_./]?(?:hash|sha|digest)/i;
+const CONDITION_FIELDS: ReadonlySet<string> = new Set(['type', 'status', 'reason', 'message', 'severity']);
+const SECRET_METADATA: readonly string[] = [
+  'name',
+  'namespace',
+  'uid',
+  'resourceVersion',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'labels',
+  'ownerReferences',
+  'finalizers',
+];
 
-/** How the kubelet and the runtimes quote a probe's, a hook's or a container's command when it fails. */
-const QUOTED_COMMAND = /\b((?:command|command timed out:|exec:) \\?")(?:[^"\\]|\\.)*"?/g;
-const BRACKETED_COMMAND = /\b((?:hook|command) \(?\[).*?(\]\)? (?:for|failed)|$)/gs;
-const SINGLE_QUOTED_COMMAND = /\b(command ').*?(' exited|$)/gs;
+/** Rewrites every string beneath a mapping or a list. */
+function rewriteTexts(value: unknown, rewrite: (text: string, key: string, holder: object) => string): void {
+  if (typeof value !== 'object' || !value) return;
+  const holder = value as Editable;
+  for (const key in holder) {
+    const item = holder[key];
+    if (typeof item === 'object') rewriteTexts(item, rewrite);
+    else if (typeof item === 'string') {
+      const text = rewrite(item, key, holder);
+      if (text !== item) holder[key] = text;
+    }
+  }
+}
+
+/** Every value beneath these fields. The keys stay. */
+function hide(value: unknown, ...fields: string[]): void {
+  if (typeof value !== 'object' || !value) return;
+  const holder = value as Editable;
+  for (const field of fields) {
+    const item = holder[field];
+    if (typeof item === 'object') for (const key in item) hide(item, key);
+    else if (item !== undefined) holder[field] = REDACTED;
+  }
+}
 
 function eachOf(items: unknown, edit: (item: Editable) => void): void {
   if (!Array.isArray(items)) return;
@@ -41,51 +76,121 @@ function redactContainer(container: Editable): void {
   redactHandler(lifecycle?.preStop);
 }
 
+function redactVolume(value: unknown): void {
+  const volume = editable(value);
+  if (!volume) return;
+  hide(volume.csi, 'volumeAttributes');
+  hide(volume.flexVolume, 'options');
+  rewriteTexts(volume.mountOptions, (option) => option.replace(/=.*/s, `=${REDACTED}`));
+}
+
 function mayHoldCredentials(key: string, value: unknown): boolean {
   if (typeof value !== 'string') return typeof value === 'object' && value !== null;
-  if (key.includes('last-applied') || EMBEDDED_MANIFEST.test(value)) return true;
+  if (REVEALING_KEY.test(key) || EMBEDDED_MANIFEST.test(value)) return true;
+  if (namesCredential(key) && value !== 'true' && value !== 'false') return true;
   // No character takes more than three bytes for each of its code units.
   return value.length * 3 > MOST_ANNOTATION_BYTES && Buffer.byteLength(value) > MOST_ANNOTATION_BYTES;
+}
+
+function redactAnnotations(object: Editable): void {
+  const annotations = editable(editable(object.metadata)?.annotations);
+  for (const key in annotations) if (mayHoldCredentials(key, annotations[key])) annotations[key] = REDACTED;
+  rewriteTexts(annotations, withoutAssignments);
 }
 
 /** An object, or a template of one. */
 function redactTemplate(value: unknown): void {
   const object = editable(value);
   if (!object) return;
-  const annotations = editable(editable(object.metadata)?.annotations);
-  for (const key in annotations) if (mayHoldCredentials(key, annotations[key])) annotations[key] = REDACTED;
+  redactAnnotations(object);
   const spec = editable(object.spec);
   if (!spec) return;
   eachOf(spec.containers, redactContainer);
   eachOf(spec.initContainers, redactContainer);
   eachOf(spec.ephemeralContainers, redactContainer);
+  eachOf(spec.volumes, redactVolume);
   eachOf(spec.volumeClaimTemplates, redactTemplate);
   redactTemplate(spec.template);
   redactTemplate(spec.jobTemplate);
 }
 
-function redactMessage(value: unknown, field: string = 'message'): void {
-  const holder = editable(value);
-  const message = holder?.[field];
-  if (!holder || typeof message !== 'string') return;
-  holder[field] = message
-    .replace(QUOTED_COMMAND, `$1${REDACTED}"`)
-    .replace(BRACKETED_COMMAND, '$1redacted$2')
-    .replace(SINGLE_QUOTED_COMMAND, `$1${REDACTED}$2`);
+/** Whatever a device's driver is told. */
+function redactOpaque(value: unknown): void {
+  if (typeof value !== 'object' || !value) return;
+  hide((value as Editable).opaque, 'parameters');
+  for (const item of Object.values(value)) redactOpaque(item);
 }
 
-function redactContainerStatus({ state, lastState }: Editable): void {
-  for (const each of [editable(state), editable(lastState)]) {
-    redactMessage(each?.waiting);
-    redactMessage(each?.terminated);
+function redactSecret(secret: Editable): void {
+  const metadata = editable(secret.metadata) ?? {};
+  for (const key in secret) if (!['apiVersion', 'kind', 'metadata'].includes(key)) delete secret[key];
+  for (const key in metadata) if (!SECRET_METADATA.includes(key)) delete metadata[key];
+}
+
+/** Where literals hide in a built-in kind, besides its annotations, its messages and its templates of pods. */
+const HIDING_PLACES: Readonly<Record<string, (object: Editable) => void>> = {
+  Secret: redactSecret,
+  ConfigMap: (map) => hide(map, 'data', 'binaryData'),
+  PodTemplate: ({ template }) => redactTemplate(template),
+  ControllerRevision: (revision) => hide(revision, 'data'),
+  PersistentVolume: ({ spec }) => redactVolume(spec),
+  StorageClass: (storageClass) => {
+    hide(storageClass, 'parameters');
+    redactVolume(storageClass);
+  },
+  VolumeAttributesClass: (attributes) => hide(attributes, 'parameters'),
+  VolumeAttachment: ({ spec, status }) => {
+    redactVolume(editable(editable(spec)?.source)?.inlineVolumeSpec);
+    hide(status, 'attachmentMetadata');
+  },
+  MutatingAdmissionPolicy: ({ spec }) => hide(spec, 'mutations'),
+  DeviceClass: redactOpaque,
+  ResourceClaim: redactOpaque,
+  ResourceClaimTemplate: redactOpaque,
+};
+
+/** Every entry of a list named `conditions`, at any depth: a Gateway's routes have one for each parent. */
+function conditionsIn(value: unknown): unknown[] {
+  if (typeof value !== 'object' || !value) return [];
+  return Object.entries(value).flatMap(([key, item]) =>
+    key === 'conditions' && Array.isArray(item) ? item : conditionsIn(item),
+  );
+}
+
+/** Nothing tells where such a kind keeps credentials, so only the strings that are meant for reading stay. */
+function redactUnknown(object: Manifest, printerPaths: readonly string[]): void {
+  const printed = new Map<object, Set<string>>();
+  for (const [holder, key] of printerPaths.flatMap((path) => placesPrinted(object, path)))
+    printed.set(holder, (printed.get(holder) ?? new Set<string>()).add(key));
+  const conditions = new Set(conditionsIn(object.status));
+  const isReadable = (key: string, holder: object): boolean =>
+    printed.get(holder)?.has(key) || (conditions.has(holder) && (CONDITION_FIELDS.has(key) || key.endsWith('Time')));
+  for (const [key, item] of Object.entries(object)) {
+    if (key === 'apiVersion' || key === 'kind' || key === 'metadata') continue;
+    if (typeof item === 'string' && !isReadable(key, object)) object[key] = REDACTED;
+    else rewriteTexts(item, (text, field, holder) => (isReadable(field, holder) ? text : REDACTED));
   }
 }
 
-/** Blanks, in place, the literals where credentials stray. Names stay, so a reader sees that there was a value. */
-export function redact(object: Manifest): void {
-  redactTemplate(object);
-  if (object.kind === 'Event') for (const field of ['message', 'note']) redactMessage(object, field);
-  const status = editable(object.status);
-  eachOf(status?.containerStatuses, redactContainerStatus);
-  eachOf(status?.initContainerStatuses, redactContainerStatus);
+function cleaned(text: string, key: string): string {
+  return withoutCredentials(key === 'message' ? withoutQuotedLiterals(text) : text);
+}
+
+/**
+ * Blanks, in place, the literals where credentials stray. Names stay, so a reader sees that there was a value.
+ * `printerPaths` are the columns of a custom resource's definition.
+ */
+export function redact(object: Manifest, printerPaths: readonly string[] = []): void {
+  const kind = kindOf(object);
+  if (kindInfo(kind)) {
+    redactTemplate(object);
+    HIDING_PLACES[kind]?.(object);
+  } else {
+    redactAnnotations(object);
+    redactUnknown(object, printerPaths);
+  }
+  // An object's name may be any text in some kinds, and must go on identifying it.
+  const { name } = object.metadata;
+  rewriteTexts(object, cleaned);
+  object.metadata.name = name;
 }

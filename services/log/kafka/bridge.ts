@@ -1,4 +1,4 @@
-import { keyOf, type Position, RECORDED_KINDS, type Ref, refOfManifest, textOf } from '../../kube/index.js';
+import { keyOf, type Position, type Ref, refOfManifest, textOf } from '../../kube/index.js';
 import { isObjectChange, type LogRecord, type Note, type RecordBody } from '../record.js';
 import type { SqliteLog } from '../sqlite-log.js';
 import { keyOfNote } from '../summary.js';
@@ -28,7 +28,7 @@ export async function bridge(log: SqliteLog, end: Position, to: Position, pieces
   }
   const reason = 'this replica fell behind, and Kafka no longer holds these records';
   const gap: Note = { type: 'GAP', fromMs: end.timeMs, toMs: to.timeMs, kinds: recordedKinds(log), reason };
-  const vanished = RECORDED_KINDS.flatMap(({ kind }) => log.knownOf(kind)).filter(
+  const vanished = log.knownKinds().flatMap((kind) => log.knownOf(kind)).filter(
     (known) => !survey.uids.has(keyOf(known)) || survey.uids.get(keyOf(known)) !== known.uid,
   );
   const notes = [gap, ...endsOfNotes(log.notesInForce(), survey.noteKeys, to.timeMs)];
@@ -65,10 +65,7 @@ function surveyOf(pieces: readonly Entry[], seenSequence: number): Survey {
 
 function recordedKinds(log: SqliteLog): readonly string[] {
   const coverage = log.notesInForce().find((note) => note.type === 'COVERAGE');
-  const kinds = RECORDED_KINDS.map(({ kind }) => kind);
-  return kinds.filter(
-    (kind) => coverage?.kinds.includes(kind) || ['Node', 'Pod'].includes(kind) || log.knownOf(kind).length > 0,
-  );
+  return [...new Set(['Node', 'Pod', ...(coverage?.kinds ?? []), ...log.knownKinds()])];
 }
 
 /** The silences and gaps that ended unseen. */

@@ -99,6 +99,10 @@ export class KafkaLog implements LogWriter {
     return this.local.known(ref);
   }
 
+  knownKinds(): string[] {
+    return this.local.knownKinds();
+  }
+
   knownOf(kind: string): KnownObject[] {
     return this.local.knownOf(kind);
   }

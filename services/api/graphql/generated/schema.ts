@@ -824,6 +824,7 @@ export type Recovery =
   | 'YES';
 
 export type Ref = {
+  readonly group?: Maybe<Scalars['String']['output']>;
   readonly kind: Scalars['String']['output'];
   readonly name: Scalars['String']['output'];
   readonly namespace?: Maybe<Scalars['String']['output']>;
@@ -1052,6 +1053,7 @@ export type Utilization = {
 export type Workload = {
   readonly desired?: Maybe<Scalars['Int']['output']>;
   readonly findings: ReadonlyArray<Finding>;
+  readonly group?: Maybe<Scalars['String']['output']>;
   readonly kind: Scalars['String']['output'];
   readonly name: Scalars['String']['output'];
   readonly namespace: Scalars['String']['output'];
@@ -1710,6 +1712,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
 };
 
 export type RefResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Ref'] = ResolversParentTypes['Ref']> = {
+  group?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   kind?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   namespace?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
@@ -1817,6 +1820,7 @@ export type UtilizationResolvers<ContextType = Context, ParentType extends Resol
 export type WorkloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Workload'] = ResolversParentTypes['Workload']> = {
   desired?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
   findings?: Resolver<ReadonlyArray<ResolversTypes['Finding']>, ParentType, ContextType, Partial<WorkloadFindingsArgs>>;
+  group?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   kind?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   namespace?: Resolver<ResolversTypes['String'], ParentType, ContextType>;

@@ -1,9 +1,9 @@
 import { createPatch } from 'rfc6902';
-import { InputError, kindInfo } from '../../../kube/index.js';
+import { bareKind, customGroupOf, InputError, requireKind } from '../../../kube/index.js';
 import { isObjectChange, type LogRecord, type ObjectChange } from '../../../log/index.js';
 import { LIMITS } from '../../limits.js';
 import { outsideLog, sequenceSince } from '../../view.js';
-import { entryFilterOf, recordedKind } from '../change-filter.js';
+import { entryFilterOf } from '../change-filter.js';
 import type { Resolvers } from '../generated/schema.js';
 import { manifestAt, manifestField } from '../manifests.js';
 import { netChanges } from '../net-changes.js';
@@ -21,8 +21,7 @@ function recordIn({ view, entry }: ChangeParent): LogRecord & ObjectChange {
 export const resolvers: Resolvers = {
   Cluster: {
     object: (view, { kind: spelling, namespace, name }, context) => {
-      const kind = recordedKind(spelling);
-      const isNamespaced = kindInfo(kind)?.namespaced;
+      const { kind, namespaced: isNamespaced } = requireKind(view.history, spelling);
       if (isNamespaced && namespace === undefined)
         throw new InputError(`A ${kind} is in a namespace: pass "namespace".`);
       const entry = view.history.currentEntry({ kind, namespace: isNamespaced ? namespace : undefined, name });
@@ -30,7 +29,7 @@ export const resolvers: Resolvers = {
     },
     changes: (asked, { since, filter, newestFirst, first, after }) => {
       const { view, place } = resume(asked, { first, after });
-      const wanted = entryFilterOf(filter);
+      const wanted = entryFilterOf(view.history, filter);
       // What retention kept from before its baseline are last versions, not changes.
       const whole = { after: sequenceSince(view, since) ?? view.log.baseline()?.position.sequence };
       const rest = place === undefined ? {} : newestFirst ? { upTo: place - 1 } : { after: place };
@@ -52,10 +51,14 @@ export const resolvers: Resolvers = {
         (view) => {
           const from = sequenceSince(view, since);
           if (from === undefined && view.log.baseline()) throw outsideLog(view.history, '"since"');
-          return netChanges(view, entryFilterOf(filter), from ?? 0);
+          return netChanges(view, entryFilterOf(view.history, filter), from ?? 0);
         },
         changeIn,
       ),
+  },
+  Ref: {
+    kind: ({ kind }) => bareKind(kind),
+    group: ({ kind }) => customGroupOf(kind),
   },
   Change: {
     sequence: ({ entry }) => entry.sequence,

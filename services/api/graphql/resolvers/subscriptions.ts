@@ -76,8 +76,7 @@ export const resolvers: Resolvers = {
     changes: {
       resolve: (change: ChangeParent) => change,
       subscribe: (_root, { filter, ...start }, context) => {
-        const wanted = entryFilterOf(filter);
-        return follow(context, start, (newest, after) => changesAfter(newest, wanted, after));
+        return follow(context, start, (newest, after) => changesAfter(newest, entryFilterOf(newest.history, filter), after));
       },
     },
     replay: {
@@ -85,11 +84,10 @@ export const resolvers: Resolvers = {
       subscribe: (_root, asked, context) => {
         const { cluster, speed, filter } = asked;
         if (speed < 0) throw new InputError('"speed" must be 0, for no waiting, or more.');
-        const wanted = entryFilterOf(filter);
         const { cursor } = context.feed;
         const [after, playback] = cursor ? [cursor.sequence, cursor.memo as Playback] : beginReplay(context, asked);
         return follow(context, { cluster, after }, (newest) =>
-          framesAfter(viewAt(newest, { sequence: playback.to }), wanted, after, speed, playback),
+          framesAfter(viewAt(newest, { sequence: playback.to }), entryFilterOf(newest.history, filter), after, speed, playback),
         );
       },
     },

@@ -1,4 +1,4 @@
-import { desiredOf, findWorkload, isReady, podsOf, workloadsOf } from '../../../kube/index.js';
+import { bareKind, customGroupOf, desiredOf, findWorkload, isReady, podsOf, workloadsOf } from '../../../kube/index.js';
 import type { Resolvers, SimulatedClusterResolvers } from '../generated/schema.js';
 import { page } from '../paging.js';
 import { podIn, workloadIn } from '../subjects.js';
@@ -16,7 +16,8 @@ export const resolvers: Resolvers = {
   SimulatedCluster: ofAnyCluster,
   Cluster: ofAnyCluster,
   Workload: {
-    kind: ({ workload }) => workload.kind,
+    kind: ({ workload }) => bareKind(workload.kind),
+    group: ({ workload }) => customGroupOf(workload.kind),
     namespace: ({ workload }) => workload.namespace ?? '',
     name: ({ workload }) => workload.name,
     desired: ({ view, workload }) => desiredOf(view.state, workload),

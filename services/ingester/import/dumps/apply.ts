@@ -75,7 +75,9 @@ function coveredKinds({ entries, cover }: Dump): string[] {
 
 function entriesByKind({ entries }: Dump): Map<string, Entry[]> {
   const byKind = new Map(RECORDED_KINDS.map(({ kind }): [string, Entry[]] => [kind, []]));
-  for (const entry of entries.values()) byKind.get(entry.kind)?.push(entry);
+  // A definition says which strings of its objects may be kept.
+  byKind.set('CustomResourceDefinition', []);
+  for (const entry of entries.values()) if (!byKind.get(entry.kind)?.push(entry)) byKind.set(entry.kind, [entry]);
   for (const ofKind of byKind.values()) ofKind.sort((a, b) => a.index - b.index);
   return byKind;
 }

@@ -11,7 +11,6 @@ import {
 } from '../../../kube/index.js';
 import { actorOf } from '../../record/actor.js';
 import { type Editable, isBuiltIn, normalise } from '../../record/normalise.js';
-import { redact } from '../../record/redact.js';
 import { isGone } from '../deletion.js';
 import { LineError, REFUSALS } from '../errors.js';
 import { increment, type Tally } from '../tally.js';
@@ -25,7 +24,6 @@ export interface Collection {
   readonly dumps: Dump[];
   readonly store: Store;
   readonly tally: Tally;
-  readonly keepLiterals?: boolean;
 }
 
 /** Before Kubernetes 1.6 a pod named its controller in an annotation, which redaction is about to blank. */
@@ -123,7 +121,7 @@ export class Collector {
     list: ListType,
     described: boolean = false,
   ): { key: string; entry: Entry; object: Manifest } | undefined {
-    const { tally, store, keepLiterals } = this.collection;
+    const { tally, store } = this.collection;
     const kind = textOf(value.kind) ?? list.kind ?? (isFields(value.metadata) ? kindByShape(value) : undefined);
     if (!isFields(value.metadata) && (!kind || !kindInfo(kind) || value.apiVersion === undefined)) return undefined;
     this.hasManifests ||= !described;
@@ -144,13 +142,13 @@ export class Collector {
     if (object === 'malformed') throw new LineError(line, REFUSALS[object]);
 
     this.hasRecordedKinds = true;
-    if (object.kind === 'Pod') adoptCreator(object);
-    if (!keepLiterals) redact(object);
-    increment(tally.objectsByKind, object.kind);
+    const ref = refOfManifest(object);
+    if (ref.kind === 'Pod') adoptCreator(object);
+    increment(tally.objectsByKind, ref.kind);
     const { uid, resourceVersion, namespace } = object.metadata;
     const version = [uid, resourceVersion ?? pastMs, textOf(fieldsOf(object.spec).nodeName)].join();
     const entry = {
-      kind: object.kind,
+      kind: ref.kind,
       namespace,
       index: store.add({ object, actor }),
       resourceVersion,
@@ -161,6 +159,6 @@ export class Collector {
       sign,
       described,
     };
-    return { key: keyOf(refOfManifest(object)), entry, object };
+    return { key: keyOf(ref), entry, object };
   }
 }

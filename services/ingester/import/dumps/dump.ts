@@ -1,4 +1,4 @@
-import { type ChangeType, kindInfo, type Manifest, type Ref } from '../../../kube/index.js';
+import { type ChangeType, kindInfo, kindOf, type Manifest, type Ref } from '../../../kube/index.js';
 import type { Clues } from './dating.js';
 import { Spool } from './spool.js';
 
@@ -30,8 +30,9 @@ export class Store {
   private readonly byKind: Map<string, Spool<Stored>> = new Map();
 
   add(stored: Stored): number {
-    const spool = this.byKind.get(stored.object.kind) ?? new Spool();
-    this.byKind.set(stored.object.kind, spool);
+    const kind = kindOf(stored.object);
+    const spool = this.byKind.get(kind) ?? new Spool();
+    this.byKind.set(kind, spool);
     return spool.add(stored);
   }
 
@@ -49,7 +50,7 @@ export class Cover {
   add(kind: string, namespaces: Iterable<string> | true): void {
     const known = this.namespacesByKind.get(kind);
     if (known === true) return;
-    if (namespaces === true || !kindInfo(kind)?.namespaced) this.namespacesByKind.set(kind, true);
+    if (namespaces === true || kindInfo(kind)?.namespaced === false) this.namespacesByKind.set(kind, true);
     else for (const namespace of namespaces) this.namespacesOf(kind).add(namespace);
   }
 
