@@ -23,11 +23,7 @@ const setsOfLists = new WeakMap<readonly Model[], unknown>();
 export abstract class ClusterState {
   abstract readonly position: Position;
 
-  abstract get<Kind extends string>(
-    kind: Kind,
-    namespace: string | undefined,
-    name: string,
-  ): ModelOf<Kind> | undefined;
+  abstract get<Kind extends string>(kind: Kind, namespace: string | undefined, name: string): ModelOf<Kind> | undefined;
 
   abstract members<Member extends Model>(scope: Scope<Member>): readonly Member[];
 

@@ -1,11 +1,11 @@
 import { type Gatekeeper, type GatekeeperKind, gatekeeperOf } from './admission-models.js';
 import type { BuiltInKind } from './built-in-kinds.js';
-import { kindOf } from './kinds.js';
-import { type KindDefinition, kindDefinitionOf, type OtherObject, otherObjectOf } from './other-object.js';
 import { type Controller, type ControllerKind, controllerModelOf, isControllerKind } from './controller.js';
 import { eventOf, type KubeEvent } from './event.js';
+import { kindOf } from './kinds.js';
 import type { Manifest } from './manifest.js';
 import { type Node, nodeOf } from './node.js';
+import { type KindDefinition, kindDefinitionOf, type OtherObject, otherObjectOf } from './other-object.js';
 import { type Pod, podOf } from './pod.js';
 import { type LimitRange, limitRangeOf, type Quota, quotaOf } from './quota-models.js';
 import type { Position, Recorded } from './recorded.js';
@@ -127,7 +127,9 @@ export function modelOf(manifest: Manifest, position: Position): Model {
     case 'CustomResourceDefinition':
       return kindDefinitionOf(manifest, position);
     default:
-      return isControllerKind(kind) ? controllerModelOf(kind, manifest, position) : otherObjectOf(kind as OtherKind, manifest, position);
+      return isControllerKind(kind)
+        ? controllerModelOf(kind, manifest, position)
+        : otherObjectOf(kind as OtherKind, manifest, position);
   }
 }
 

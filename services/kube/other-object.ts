@@ -1,4 +1,4 @@
-import { kindOf, type KindInfo } from './kinds.js';
+import { type KindInfo, kindOf } from './kinds.js';
 import { type Fields, fieldsOf, itemsOf, type Manifest, numberOf, textOf, textsOf, unlessEmpty } from './manifest.js';
 import { type NodeCondition, nodeConditionOf } from './node.js';
 import { type Metadata, modelWith, type Position, type Recorded } from './recorded.js';

@@ -1,3 +1,4 @@
+import { kindOf } from './kinds.js';
 import {
   type Fields,
   fieldsOf,
@@ -9,7 +10,6 @@ import {
   timeMsOf,
   unlessEmpty,
 } from './manifest.js';
-import { kindOf } from './kinds.js';
 import type { Ref } from './ref.js';
 import type { Labels } from './selector.js';
 

@@ -1,7 +1,7 @@
 import type { Controller } from './controller.js';
 import type { KubeEvent } from './event.js';
-import { isController, type Model, type ModelOf } from './model.js';
 import { DEPLOYMENT_CONFIG, ROLLOUT } from './kinds.js';
+import { isController, type Model, type ModelOf } from './model.js';
 import { HOSTNAME_LABEL } from './node.js';
 import type { Pod } from './pod.js';
 import type { Owner } from './recorded.js';

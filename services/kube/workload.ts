@@ -1,10 +1,19 @@
 import type { ClusterState } from './cluster-state.js';
 import { CONTROLLER_KINDS, type Controller, isControllerKind } from './controller.js';
 import { InputError } from './errors.js';
-import { bareKind, DEPLOYMENT_CONFIG, guessedKindInfo, isSpellingOf, type KindInfo, kindInfo, kindNamed, ROLLOUT } from './kinds.js';
+import {
+  bareKind,
+  DEPLOYMENT_CONFIG,
+  guessedKindInfo,
+  isSpellingOf,
+  type KindInfo,
+  kindInfo,
+  kindNamed,
+  ROLLOUT,
+} from './kinds.js';
 import { isController, type Model } from './model.js';
-import type { Owner } from './recorded.js';
 import type { Pod } from './pod.js';
+import type { Owner } from './recorded.js';
 import { compareRefs, keyOf, type Ref, refOf, sameRef, uniqueRefs } from './ref.js';
 import { impliedOwner, ownerRef, scopes } from './scope.js';
 
@@ -19,7 +28,9 @@ function ownerOf(model: Model): Owner | undefined {
 
 /** The object that a link of a chain names. A reference does not say whether its object is cluster-wide. */
 export function ownerModel(state: ClusterState, { kind, namespace, name }: Ref): Model | undefined {
-  return state.get(kind, namespace, name) ?? (kindInfo(kind)?.namespaced ? undefined : state.get(kind, undefined, name));
+  return (
+    state.get(kind, namespace, name) ?? (kindInfo(kind)?.namespaced ? undefined : state.get(kind, undefined, name))
+  );
 }
 
 /** The controllers above an object, nearest first, through custom resources too. All bear the object's namespace. */
@@ -104,7 +115,9 @@ export function podsOf(state: ClusterState, owner: Ref): readonly Pod[] {
 export function desiredOf(state: ClusterState, owner: Ref, depth: number = 0): number | undefined {
   const recorded = state.controller(owner);
   if (recorded || depth === LONGEST_CHAIN) return recorded?.desired;
-  const counts = ownersOwnedBy(state, owner).flatMap((child) => desiredOf(state, ownerRef(child, owner.namespace), depth + 1) ?? []);
+  const counts = ownersOwnedBy(state, owner).flatMap(
+    (child) => desiredOf(state, ownerRef(child, owner.namespace), depth + 1) ?? [],
+  );
   return counts.length > 0 ? counts.reduce((sum, count) => sum + count, 0) : undefined;
 }
 
@@ -132,10 +145,7 @@ export function workloadName({ kind, name }: Ref): string {
 export function findWorkload(state: ClusterState, namespace: string, spelling: string): Ref | undefined {
   const slash = spelling.indexOf('/');
   const name = spelling.slice(slash + 1);
-  const word = spelling
-    .slice(0, Math.max(slash, 0))
-    .toLowerCase()
-    .replace(/^dc$/, 'deploymentconfig');
+  const word = spelling.slice(0, Math.max(slash, 0)).toLowerCase().replace(/^dc$/, 'deploymentconfig');
   const kind = kindNamed(word);
   if (kind) {
     const ref = { kind, namespace, name };

@@ -180,7 +180,9 @@ export class Projector {
 
   private dropMemory(): void {
     this.fold = undefined;
-    this.opened &&= new HeadTracker(new HistoryStore(this.options.cluster, this.opened.store.tables.database, this.options.log));
+    this.opened &&= new HeadTracker(
+      new HistoryStore(this.options.cluster, this.opened.store.tables.database, this.options.log),
+    );
   }
 
   private unlessDamaged<Result>(work: () => Result): Result | undefined {

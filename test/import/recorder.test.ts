@@ -64,7 +64,7 @@ describe('redaction', () => {
     const { recorder, records } = recording({ keepLiterals });
     for (const object of objects()) recorder.change(ms(0), 'ADDED', object);
     const text = JSON.stringify(await records());
-    expect(await records()).toHaveLength(4);
+    expect(await records()).toHaveLength(5);
     expect(text.includes('hunter2')).toBe(keepLiterals);
     expect(text).not.toContain('top-secret');
     for (const kept of ['payments', 'PASSWORD', 'secretKeyRef']) expect(text).toContain(kept);

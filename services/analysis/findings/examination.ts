@@ -1,12 +1,5 @@
 import { hash } from 'node:crypto';
-import {
-  type ClusterState,
-  type Condition,
-  type History,
-  keyOf,
-  type Ref,
-  refOf,
-} from '../../kube/index.js';
+import { type ClusterState, type Condition, type History, keyOf, type Ref, refOf } from '../../kube/index.js';
 import type { FindingKind } from './finding.js';
 import type { Draft, Facts } from './rule.js';
 import { isSilenced } from './silencing.js';

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { countOf, DAY_MS, InputError } from '../../kube/index.js';
+import type { RecordingChoices } from '../record/choices.js';
 import { AUDIT_POLICY_ADVICE } from './audit-event.js';
 import type { ClusterSummary } from './cluster-import.js';
 import type { Snapshot } from './dumps/apply.js';
@@ -54,6 +55,7 @@ class Reading implements Collection {
   /** What to say if nothing at all is usable. */
   refusal?: InputError;
 
+  constructor(readonly choices: RecordingChoices) {}
 
   async visit(file: InputFile): Promise<boolean> {
     const reason = reasonToSkip(file);
@@ -146,7 +148,7 @@ function digestOf({ digests }: Reading, { timeMs }: ImportOptions, hasSnapshots:
 
 /** Imports files, folders, archives and `-` (stdin), of any format that the twin reads. All is kept, or nothing. */
 export async function importPaths(paths: readonly string[], options: ImportOptions): Promise<ImportSummary> {
-  const reading = new Reading();
+  const reading = new Reading(options);
   const { tally, waiting } = reading;
   const inputs = new Inputs(tally, () => options.stdin ?? process.stdin, options.onProgress);
   const merge = new Merge(waiting, tally, options);

@@ -70,5 +70,7 @@ export function treatmentOf(info: KindInfo, choices: RecordingChoices): Treatmen
 /** No choice keeps a Secret's. */
 export function keepsLiterals(info: KindInfo, { keepLiterals, keepLiteralsOf }: RecordingChoices): boolean {
   if (info.kind === 'Secret') return false;
-  return isAmong(info, keepLiteralsOf) || (keepLiterals === true && RECORDED_KINDS.some(({ kind }) => kind === info.kind));
+  return (
+    isAmong(info, keepLiteralsOf) || (keepLiterals === true && RECORDED_KINDS.some(({ kind }) => kind === info.kind))
+  );
 }

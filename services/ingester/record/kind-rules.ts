@@ -58,7 +58,9 @@ export class KindRules {
   private readLog(): void {
     if (this.hasReadLog) return;
     this.hasReadLog = true;
-    const seen = new Set(Array.from(this.definitions, ([, { info }]) => `${info.plural}.${apiGroupOf(info.apiVersion)}`));
+    const seen = new Set(
+      Array.from(this.definitions, ([, { info }]) => `${info.plural}.${apiGroupOf(info.apiVersion)}`),
+    );
     for (const ref of this.end.knownOf('CustomResourceDefinition')) {
       const definition = seen.has(ref.name) ? undefined : this.end.lastVersion(ref);
       if (definition) this.define(definition);

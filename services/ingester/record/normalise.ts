@@ -1,4 +1,15 @@
-import { apiGroupOf, bareKind, guessedKindInfo, isFields, type KindInfo, kindInfo, kindOf, type Manifest, type ManifestMetadata, textOf } from '../../kube/index.js';
+import {
+  apiGroupOf,
+  bareKind,
+  guessedKindInfo,
+  isFields,
+  type KindInfo,
+  kindInfo,
+  kindOf,
+  type Manifest,
+  type ManifestMetadata,
+  textOf,
+} from '../../kube/index.js';
 
 export const MOST_NESTING = 100;
 export const NODE_LEASE_NAMESPACE = 'kube-node-lease';

@@ -12,11 +12,11 @@ import {
 } from '../../kube/index.js';
 import type { LogRecord, LogWriter, Note, ObjectChange } from '../../log/index.js';
 import { actorOf } from './actor.js';
+import type { RecordingChoices } from './choices.js';
 import { type Heartbeat, Heartbeats, renewedAtOf } from './heartbeats.js';
+import { KindRules } from './kind-rules.js';
 import { type Identity, LogEnd } from './log-end.js';
 import { normalise, type Refusal } from './normalise.js';
-import type { RecordingChoices } from './choices.js';
-import { KindRules } from './kind-rules.js';
 import { redact } from './redact.js';
 import { UsageThinner } from './usage.js';
 import { compareVersions, saysTheSame } from './versions.js';

@@ -1,4 +1,4 @@
-import { type Manifest, kindInfo, kindOf, REDACTED } from '../../kube/index.js';
+import { kindInfo, kindOf, type Manifest, REDACTED } from '../../kube/index.js';
 import { namesCredential, withoutAssignments, withoutCredentials, withoutQuotedLiterals } from './credentials.js';
 import { type Editable, editable } from './normalise.js';
 import { placesPrinted } from './printed-fields.js';

@@ -28,9 +28,10 @@ export async function bridge(log: SqliteLog, end: Position, to: Position, pieces
   }
   const reason = 'this replica fell behind, and Kafka no longer holds these records';
   const gap: Note = { type: 'GAP', fromMs: end.timeMs, toMs: to.timeMs, kinds: recordedKinds(log), reason };
-  const vanished = log.knownKinds().flatMap((kind) => log.knownOf(kind)).filter(
-    (known) => !survey.uids.has(keyOf(known)) || survey.uids.get(keyOf(known)) !== known.uid,
-  );
+  const vanished = log
+    .knownKinds()
+    .flatMap((kind) => log.knownOf(kind))
+    .filter((known) => !survey.uids.has(keyOf(known)) || survey.uids.get(keyOf(known)) !== known.uid);
   const notes = [gap, ...endsOfNotes(log.notesInForce(), survey.noteKeys, to.timeMs)];
   // Each difference took a record at the source. Only the gap's own note can lack a sequence.
   const fitting = notes.slice(Math.max(notes.length + vanished.length + survey.unseen - missed, 0));

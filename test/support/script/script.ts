@@ -72,7 +72,7 @@ export class Script {
     }
     this.nowMs = endMs;
     // The recording goes on to this moment, even when no node is left to say so.
-    this.write('MODIFIED', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'clock', namespace: 'default' } });
+    this.write('MODIFIED', { kind: 'Lease', metadata: { name: 'clock', namespace: 'default' } });
     return this;
   }
 

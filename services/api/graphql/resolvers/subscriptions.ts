@@ -76,7 +76,9 @@ export const resolvers: Resolvers = {
     changes: {
       resolve: (change: ChangeParent) => change,
       subscribe: (_root, { filter, ...start }, context) => {
-        return follow(context, start, (newest, after) => changesAfter(newest, entryFilterOf(newest.history, filter), after));
+        return follow(context, start, (newest, after) =>
+          changesAfter(newest, entryFilterOf(newest.history, filter), after),
+        );
       },
     },
     replay: {
@@ -87,7 +89,13 @@ export const resolvers: Resolvers = {
         const { cursor } = context.feed;
         const [after, playback] = cursor ? [cursor.sequence, cursor.memo as Playback] : beginReplay(context, asked);
         return follow(context, { cluster, after }, (newest) =>
-          framesAfter(viewAt(newest, { sequence: playback.to }), entryFilterOf(newest.history, filter), after, speed, playback),
+          framesAfter(
+            viewAt(newest, { sequence: playback.to }),
+            entryFilterOf(newest.history, filter),
+            after,
+            speed,
+            playback,
+          ),
         );
       },
     },

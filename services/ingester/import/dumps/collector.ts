@@ -10,7 +10,8 @@ import {
   textOf,
 } from '../../../kube/index.js';
 import { actorOf } from '../../record/actor.js';
-import { type Editable, isBuiltIn, normalise } from '../../record/normalise.js';
+import { type RecordingChoices, treatmentOf } from '../../record/choices.js';
+import { type Editable, infoOf, isBuiltIn, normalise } from '../../record/normalise.js';
 import { isGone } from '../deletion.js';
 import { LineError, REFUSALS } from '../errors.js';
 import { increment, type Tally } from '../tally.js';
@@ -24,6 +25,7 @@ export interface Collection {
   readonly dumps: Dump[];
   readonly store: Store;
   readonly tally: Tally;
+  readonly choices: RecordingChoices;
 }
 
 /** Before Kubernetes 1.6 a pod named its controller in an annotation, which redaction is about to blank. */
@@ -121,7 +123,7 @@ export class Collector {
     list: ListType,
     described: boolean = false,
   ): { key: string; entry: Entry; object: Manifest } | undefined {
-    const { tally, store } = this.collection;
+    const { tally, store, choices } = this.collection;
     const kind = textOf(value.kind) ?? list.kind ?? (isFields(value.metadata) ? kindByShape(value) : undefined);
     if (!isFields(value.metadata) && (!kind || !kindInfo(kind) || value.apiVersion === undefined)) return undefined;
     this.hasManifests ||= !described;
@@ -130,7 +132,7 @@ export class Collector {
     const actor = actorOf(value);
     const { pastMs, node, serverMs, sign } = cluesIn(value);
     const object = kind ? normalise(value) : 'other kind';
-    if (object === 'other kind') {
+    if (object === 'other kind' || (typeof object !== 'string' && !treatmentOf(infoOf(object), choices).recorded)) {
       tally.passOverKind(kind);
       return undefined;
     }
