@@ -1,3 +1,4 @@
+export * from './blind-spots.js';
 export * from './cascades/index.js';
 export * from './disruptions/index.js';
 export * from './findings/index.js';

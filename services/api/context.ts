@@ -29,6 +29,8 @@ export class Context {
   readonly allowance: Allowance = new Allowance();
   /** Why something is missing from an answer that stands without it. They join the response's errors. */
   readonly omissions: InputError[] = [];
+  /** What the record lacks, for the questions asked. They become the response's `extensions.blindSpots`. */
+  readonly blindSpots: Set<string> = new Set();
   private readonly views = new Map<string, RecordedView | undefined>();
 
   constructor(

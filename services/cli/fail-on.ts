@@ -43,7 +43,8 @@ async function requireFresh(twin: Client, maxAgeMs: number): Promise<void> {
 
 /**
  * Ends a command that was given `--fail-on`. `met` says what met it, for status 3. If nothing did, the command still
- * fails, with status 1, when it asked a server about the present and the server does not know the present.
+ * fails, with status 1, when its answers had blind spots, or when it asked a server about the present and the server
+ * does not know the present.
  */
 export async function failOn(
   twin: Client,
@@ -53,5 +54,7 @@ export async function failOn(
   if (met !== undefined) {
     remark(`--fail-on: ${met}`);
     process.exitCode = EXIT.conditionMet;
+  } else if (twin.blindSpots.size > 0) {
+    throw new InputError('--fail-on: the record lacks what would tell, so passing would prove nothing.');
   } else if (twin.isRemote && !options.at && options.maxAge > 0) await requireFresh(twin, options.maxAge);
 }

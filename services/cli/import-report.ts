@@ -31,7 +31,7 @@ function row(label: string, lines: readonly string[]): string[] {
   return lines.map((line, at) => `  ${(at === 0 ? label : '').padEnd(13)}${line}`);
 }
 
-function passedOverLines({ passedOver }: ImportSummary): string[] {
+export function passedOverLines({ passedOver }: ImportSummary): string[] {
   return passedOver.map(({ count, unit, reason, examples }) => {
     const names = examples.map((example) => example.split('/').slice(-2).join('/'));
     const shown = count > names.length && unit === 'file' ? [...names, '…'] : names;

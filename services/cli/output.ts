@@ -19,6 +19,14 @@ export function remark(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
+const warned = new Set<string>();
+
+/** What qualifies a result, to stderr, once. */
+export function warn(text: string): void {
+  if (!warned.has(text)) remark(`warning: ${text}`);
+  warned.add(text);
+}
+
 /** Prints `value` for programs, or what `forPeople` makes of it. An empty text prints nothing. */
 export async function printResult<Value>(
   format: Format,

@@ -2,7 +2,7 @@ import { clustersInFolder } from '../api/index.js';
 import { Client, type Transport } from './client/client.js';
 import { UsageError } from './exit.js';
 import { type Option, option, type Values } from './option.js';
-import { OUTPUT } from './output.js';
+import { OUTPUT, warn } from './output.js';
 import { type Moment, moment, selector, text } from './parsers.js';
 import { CLUSTER, DATA, SERVER, SERVER_CA, TOKEN, TOKEN_FILE } from './settings/core.js';
 import { type SIMULATION_OPTIONS, simulationSettingsOf } from './settings/simulation.js';
@@ -76,9 +76,11 @@ export async function withTwin<Result>(
 ): Promise<Result> {
   const [transport, isRemote] = await transportFor(invocation, files);
   const { cluster, at } = invocation.options;
+  const twin = new Client(transport, { cluster, at }, isRemote);
   try {
-    return await work(new Client(transport, { cluster, at }, isRemote));
+    return await work(twin);
   } finally {
+    for (const spot of twin.blindSpots) warn(spot);
     transport.close();
   }
 }

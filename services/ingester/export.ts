@@ -53,7 +53,8 @@ function* openingAt(log: LogReader, { sequence, timeMs }: Position): Generator<L
       listed: true,
     };
   }
-  yield { sequence, timeMs, type: 'COVERAGE', kinds: [...kinds] };
+  const coverage = summary.notesInForce().find((note) => note.type === 'COVERAGE');
+  yield { sequence, timeMs, type: 'COVERAGE', ...coverage, kinds: [...kinds] };
   for (const note of summary.notesInForce()) if (note.type !== 'COVERAGE') yield { sequence, timeMs, ...note };
 }
 

@@ -42,6 +42,8 @@ export interface CoverageNote {
   readonly type: 'COVERAGE';
   readonly kinds: readonly string[];
   readonly omissions?: readonly Omission[];
+  /** Sentences on what the input was seen to lack, such as the top of a list. */
+  readonly lacks?: readonly string[];
 }
 
 /** The end of an import. */

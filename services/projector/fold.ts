@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { marksOf, reexamine, type Thresholds } from '../analysis/index.js';
+import { COVERAGE_TOPIC, marksOf, reexamine, type Thresholds } from '../analysis/index.js';
 import {
   type Change,
   type ConditionSpan,
   keyOf,
+  type Mark,
   modelOf,
   type NodeSilence,
   type Position,
@@ -108,6 +109,7 @@ export class Fold {
     const waits = survivor ? record.sequence < baselineSequence : sighting?.listed;
     if (change && (waits || this.unexamined.size > 0)) this.defer(change);
     if (waits) return;
+    if (record.type === 'COVERAGE' || this.examinedThrough === 0) this.markCoverage(record);
     const changes = this.unexamined.size > 0 ? [...this.unexamined.values()] : change && [change];
     this.markExamined(position);
     if (!changes) return;
@@ -163,17 +165,19 @@ export class Fold {
     storeCoveredKinds(this.store.tables, sequence, this.coveredKinds);
   }
 
+  private markCoverage(record: LogRecord): void {
+    const data = record.type === 'COVERAGE' ? record.lacks : undefined;
+    this.storeMark({ topic: COVERAGE_TOPIC, key: '', data: data ?? [] }, record);
+  }
+
   private storeMarks(change: Change): void {
-    for (const { topic, key, data } of this.guarded(change, () => marksOf(change, this.objects.state)) ?? []) {
-      this.store.tables.run(
-        'INSERT INTO marks VALUES (?, ?, ?, ?, ?)',
-        topic,
-        key,
-        change.sequence,
-        change.timeMs,
-        JSON.stringify(data ?? null),
-      );
-    }
+    for (const mark of this.guarded(change, () => marksOf(change, this.objects.state)) ?? [])
+      this.storeMark(mark, change);
+  }
+
+  private storeMark({ topic, key, data }: Omit<Mark, keyof Position>, { sequence, timeMs }: Position): void {
+    const json = JSON.stringify(data ?? null);
+    this.store.tables.run('INSERT INTO marks VALUES (?, ?, ?, ?, ?)', topic, key, sequence, timeMs, json);
   }
 
   /** True when the baseline's conditions can stand as they are. Otherwise all that it holds is examined afresh. */

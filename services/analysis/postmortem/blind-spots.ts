@@ -1,4 +1,5 @@
 import { gapCaveats } from '../../kube/index.js';
+import { blindSpots } from '../blind-spots.js';
 import type { Dossier } from './dossier.js';
 
 const MOST_CAVEATS = 10;
@@ -8,21 +9,19 @@ const ABOUT_REMEDY: readonly string[] = ['CONCENTRATED', 'IMBALANCED'];
 
 /** What the absence of a kind costs. */
 const MISSING_KINDS: Readonly<Record<string, string>> = {
-  Node: 'Nodes were not recorded: drains, lost nodes and zones are unknown.',
   Lease: 'Node heartbeats were not recorded: a lost node is dated from when Kubernetes noticed, up to a minute late.',
   Event: 'Events were not recorded: kills by the kernel that no pod shows are missing.',
   PodMetrics: 'Pod metrics were not recorded: what pods really used is known only from eviction messages.',
 };
 
 /** What the record lacks, as far as it bears on this document. */
-export function blindSpotsOf({ history, fromMs, incidents, isSnapshot, leftOut, clock }: Dossier): string[] {
+export function blindSpotsOf({ history, fromMs, incidents, isSnapshot, leftOut, clock, namespace }: Dossier): string[] {
   const { state, start, position } = history;
   const cascades = incidents.flatMap((story) => story.cascades);
   const findings = incidents.flatMap((story) => story.findings);
   const isAboutMemory =
     cascades.some(({ cause }) => cause === 'MEMORY_PRESSURE') || findings.some(({ kind }) => kind === 'OOM_KILLED');
   const matters: Record<string, boolean> = {
-    Node: true,
     Lease: !isSnapshot && findings.some(({ kind }) => kind === 'NODE_LOST'),
     Event: isAboutMemory,
     PodMetrics: isAboutMemory,
@@ -37,6 +36,7 @@ export function blindSpotsOf({ history, fromMs, incidents, isSnapshot, leftOut, 
   const gaps = gapCaveats(history, fromMs, position.timeMs, history.coverage().kinds);
   const earliestMs = Math.min(...incidents.map(({ beganMs }) => beganMs));
   const lacking = [
+    ...blindSpots(history, namespace),
     isSnapshot &&
       'The record is a single snapshot. Times come from the objects themselves, and whatever was over or deleted by then has left no trace.',
     !isSnapshot &&

@@ -1,4 +1,5 @@
 import { formatDuration, formatTime } from '../../kube/index.js';
+import { blindSpots } from '../blind-spots.js';
 import { type Finding, type FoldedHistory, severityRank } from '../findings/index.js';
 import { blindSpotsOf } from './blind-spots.js';
 import { cascadeFactors } from './cascade-factors.js';
@@ -118,11 +119,12 @@ function incidentSections(dossier: Dossier): string[] {
 
 function quietSections(dossier: Dossier): string[] {
   const routine = dossier.routine.filter(isWorthKnowing);
+  const unseen = blindSpots(dossier.history, dossier.namespace);
   const verdict = dossier.isSnapshot
     ? 'Nothing in this snapshot is of severity WARNING or above.'
     : 'No outage was found, no pod was evicted for pressure or preempted, and nothing reached the severity WARNING.';
   return [
-    section('Summary', [verdict]),
+    section('Summary', [verdict, unseen.length > 0 ? text(`That is no all-clear. ${unseen.join(' ')}`) : '']),
     section('Worth knowing', [asides(dossier, routine)]),
     section('Still open', [openItems(routine)]),
   ];

@@ -36,14 +36,15 @@ function shown(error: GraphQLError): GraphQLFormattedError {
   return { message, locations: error.locations, path: error.path, extensions: { code } };
 }
 
-function answerOf({ data, errors }: ExecutionResult, { allowance, omissions }: Context): Answer {
+function answerOf({ data, errors }: ExecutionResult, { allowance, omissions, blindSpots }: Context): Answer {
   if (allowance.refusal) return refusal('LIMIT_EXCEEDED', allowance.refusal.message);
   const all = [
     ...(errors ?? []),
     ...omissions.map((originalError) => new GraphQLError(originalError.message, { originalError })),
   ];
   const told = all.length > 0 ? all.slice(0, MOST_ERRORS) : undefined;
-  const response = JSON.stringify({ errors: told?.map(shown), data });
+  const extensions = blindSpots.size > 0 ? { blindSpots: [...blindSpots] } : undefined;
+  const response = JSON.stringify({ errors: told?.map(shown), data, extensions });
   if (response.length > LIMITS.answerBytes)
     return refusal('LIMIT_EXCEEDED', `The answer is over ${formatBytes(LIMITS.answerBytes)}. Ask for smaller pages.`);
   const faults = told?.filter((error) => codeOf(error) === 'INTERNAL').map((error) => error.stack ?? error.message);

@@ -11,6 +11,7 @@ import {
 } from 'graphql';
 import type { Context } from '../context.js';
 import { withoutNulls } from './arguments.js';
+import { notingBlindSpots } from './blind-spots.js';
 import { RESOLVERS } from './resolvers/index.js';
 import { SCALARS } from './scalars.js';
 
@@ -57,7 +58,8 @@ export function createSchema(): GraphQLSchema {
   for (const type of Object.values(schema.getTypeMap())) {
     if (!isObjectType(type) || isIntrospectionType(type)) continue;
     for (const field of Object.values(type.getFields())) {
-      field.resolve = guarded(field, field.resolve ?? propertyReader(field));
+      const resolve = field.resolve ?? propertyReader(field);
+      field.resolve = guarded(field, type.name === 'Cluster' ? notingBlindSpots(field.name, resolve) : resolve);
       field.subscribe &&= guarded(field, field.subscribe);
     }
   }

@@ -10,6 +10,7 @@ export type Operation<Data, Given> = TypedDocumentString<Data, Given> | string;
 export interface Response<Data = unknown> {
   readonly data?: Data | null;
   readonly errors?: readonly { readonly message: string }[];
+  readonly extensions?: { readonly blindSpots?: readonly string[] };
 }
 
 /** Carries GraphQL to a twin, in this process or over HTTP. */
@@ -26,6 +27,9 @@ export interface Paged<Item> {
 
 /** A document that declares `$cluster: String` and `$at: At` gets them from `--cluster` and `--at`. */
 export class Client {
+  /** Why the answers so far are no all-clear. */
+  readonly blindSpots: Set<string> = new Set();
+
   constructor(
     private readonly transport: Transport,
     private readonly target: Variables = {},
@@ -43,7 +47,8 @@ export class Client {
     operation: Operation<Data, Given>,
     variables?: NoInfer<Given>,
   ): AsyncGenerator<Data> {
-    for await (const { data, errors } of this.responses<Data>(String(operation), variables)) {
+    for await (const { data, errors, extensions } of this.responses<Data>(String(operation), variables)) {
+      for (const spot of extensions?.blindSpots ?? []) this.blindSpots.add(spot);
       if (errors) throw new InputError([...new Set(errors.map(({ message }) => message))].join('\n'));
       yield data as Data;
     }

@@ -3,8 +3,8 @@ import type { Clusters } from '../../api/index.js';
 import { type Destination, importPaths } from '../../ingester/index.js';
 import { IN_MEMORY, SqliteLog } from '../../log/index.js';
 import { Projector } from '../../projector/index.js';
-import { withProgress } from '../import-report.js';
-import { remark } from '../output.js';
+import { passedOverLines, withProgress } from '../import-report.js';
+import { remark, warn } from '../output.js';
 
 /** Imports into memory, so that a question about a dump leaves nothing on disk. */
 export async function clustersInFiles(
@@ -18,8 +18,9 @@ export async function clustersInFiles(
     opened.set(name, destination);
     return destination;
   };
-  const { warnings } = await withProgress((onProgress) => importPaths(paths, { open, cluster, onProgress }));
-  for (const warning of warnings) remark(warning);
+  const summary = await withProgress((onProgress) => importPaths(paths, { open, cluster, onProgress }));
+  for (const line of passedOverLines(summary)) remark(`Passed over ${line}`);
+  for (const warning of summary.warnings) warn(warning);
   return {
     names: (): string[] => [...opened.keys()].sort(),
     newest(name: string): ReturnType<Clusters['newest']> {

@@ -114,6 +114,7 @@ function timedSnapshots(
   }
   const nowMs = Date.now();
   return joined.map((dump) => {
+    for (const lack of dump.lacks) tally.warnings.add(lack);
     const isLast = dump === joined.at(-1);
     const isEnd = isLast && dump.sequel.length === 0;
     // Only the end of a history can be moved on without passing something else.

@@ -48,7 +48,7 @@ function noteOf(line: Fields): Note | undefined {
     case 'NODE_HEARD':
       return { type, node: requiredText(line, 'node'), ...(line.gone === true && { gone: true }) };
     case 'COVERAGE':
-      return { type, kinds: textsOf(line.kinds) };
+      return { type, kinds: textsOf(line.kinds), ...(line.lacks !== undefined && { lacks: textsOf(line.lacks) }) };
     case 'IMPORTED':
       return { type, digest: requiredText(line, 'digest') };
     case 'BOOKMARK':

@@ -1,5 +1,5 @@
-import { fieldsOf, HOUR_MS, RECORDED_KINDS, textOf, timeMsOf } from '../../kube/index.js';
-import type { GapNote, LogWriter } from '../../log/index.js';
+import { fieldsOf, HOUR_MS, RECORDED_KINDS, textOf, timeMsOf, unlessEmpty } from '../../kube/index.js';
+import type { CoverageNote, GapNote, LogWriter } from '../../log/index.js';
 import { type Outcome, Recorder, type RecorderOptions, WATCHING_AFTER_MS } from '../record/recorder.js';
 import type { Line } from './interchange.js';
 import { Relist } from './relist.js';
@@ -17,6 +17,7 @@ export class Playback {
   clockMs: number;
 
   private readonly covered: Set<string> = new Set();
+  private lacks?: readonly string[];
   private owesCoverage: boolean = false;
   private readonly openGaps: GapNote[] = [];
   private relist?: Relist;
@@ -29,7 +30,7 @@ export class Playback {
     this.clockMs = this.recorder.end.timeMs;
     for (const note of log.notesInForce()) {
       if (note.type === 'GAP') this.openGaps.push(note);
-      if (note.type === 'COVERAGE') for (const kind of note.kinds) this.covered.add(kind);
+      if (note.type === 'COVERAGE') this.adopt(note);
     }
   }
 
@@ -80,7 +81,7 @@ export class Playback {
     this.clockMs = timeMs;
     if (!listed) this.closeGaps();
 
-    if (note?.type === 'COVERAGE') for (const kind of note.kinds) this.covered.add(kind);
+    if (note?.type === 'COVERAGE') this.adopt(note);
     if (note) recorder.note(timeMs, note);
     if (!type) return note ? 'recorded' : 'noise';
     const outcome = recorder.change(timeMs, type, object, { actor, listed, inferred, exported });
@@ -96,13 +97,19 @@ export class Playback {
     }
   }
 
+  /** Says what the newest input lacks, in place of what was said before. */
+  admit(lacks: readonly string[]): void {
+    this.owesCoverage ||= lacks.length > 0 || this.lacks !== undefined;
+    this.lacks = unlessEmpty(lacks);
+  }
+
   /** Ends a run of listed records with a note. */
   settle(): void {
     const { recorder, clockMs } = this;
     if (this.owesCoverage) {
       this.owesCoverage = false;
       const kinds = ALL_KINDS.filter((kind) => this.covered.has(kind) || recorder.end.knownOf(kind).length > 0);
-      recorder.note(clockMs, { type: 'COVERAGE', kinds });
+      recorder.note(clockMs, { type: 'COVERAGE', kinds, ...(this.lacks && { lacks: this.lacks }) });
     }
     this.closeGaps();
     recorder.settle(clockMs);
@@ -121,6 +128,11 @@ export class Playback {
   endOpening(): void {
     this.relist?.finish(this.clockMs);
     this.relist = undefined;
+  }
+
+  private adopt({ kinds, lacks }: CoverageNote): void {
+    for (const kind of kinds) this.covered.add(kind);
+    this.lacks = lacks;
   }
 
   private followOpening({ type, object, exported }: Line, listed: boolean, timeMs: number): void {

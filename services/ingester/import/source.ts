@@ -21,6 +21,8 @@ export interface Moment {
 export const WITHOUT_BODIES = 'logged without bodies';
 
 const TABLE_HEADING = /^\s*(?:NAMESPACE\s+)?(?:NAME|LAST SEEN)\s+[A-Z][A-Z(-]+/;
+const FIELD_OF_ITEM = /^ {2,}(?:- )?[a-z][\w./-]{0,200}:(?:\s|$)/;
+const KUBECTL_ERROR = /^(?:Error from server|error: |Unable to connect to the server|The connection to the server)/;
 
 export type Unusable = 'table' | 'description' | 'audit log';
 
@@ -39,6 +41,7 @@ export class Source implements Sink {
   private queue: Moment[] = [];
   private taken: number = 0;
   private firstStrayLine?: number;
+  private lastFieldLine?: number;
   private strayCount: number = 0;
   private isOnlyHashed: boolean = false;
   private readonly hash: Hash = createHash('sha256');
@@ -100,7 +103,7 @@ export class Source implements Sink {
     if (Array.isArray(value.items) || value.items === null || Array.isArray(value.events ?? value.records)) {
       const items = value.items ?? value.events ?? value.records;
       for (const item of Array.isArray(items) ? items : []) this.item(item, line, value);
-      this.listEnd(value);
+      this.listEnd(value, line);
     } else if (!this.takesAsHistory(value, line)) {
       const { type, object } = value;
       if (!isFields(object)) this.collector.single(value, line);
@@ -112,8 +115,10 @@ export class Source implements Sink {
     if (!isFields(value) || !this.takesAsHistory(value, line)) this.collector.item(value, line, head);
   }
 
-  listEnd(list: Fields): void {
-    if (!this.isByLine) this.collector.listEnd(list);
+  listEnd(list: Fields, line: number): void {
+    if (this.isByLine) return;
+    this.collector.listEnd(list);
+    if (this.lastFieldLine === line - 1) this.collector.lostTop();
   }
 
   description(lines: readonly string[], line: number): void {
@@ -135,6 +140,8 @@ export class Source implements Sink {
     this.firstStrayLine ??= line;
     this.strayCount++;
     this.checkByLine();
+    if (FIELD_OF_ITEM.test(text)) this.lastFieldLine = line;
+    if (KUBECTL_ERROR.test(text)) this.collection.tally.quote(`${this.name}:${line}`, text);
     if (TABLE_HEADING.test(text)) this.unusable.add('table');
   }
 

@@ -8,6 +8,8 @@ export interface PassedOver {
 }
 
 const MOST_EXAMPLES = 3;
+const MOST_QUOTES = 5;
+const LONGEST_QUOTE = 300;
 
 export function increment(counts: Map<string, number>, key: string): void {
   counts.set(key, (counts.get(key) ?? 0) + 1);
@@ -18,6 +20,7 @@ export class Tally {
   readonly filesByFormat: Map<string, number> = new Map();
   readonly objectsByKind: Map<string, number> = new Map();
   readonly warnings: Set<string> = new Set();
+  private quotedCount: number = 0;
   private readonly passed: Map<string, PassedOver & { count: number; examples: string[] }> = new Map();
 
   passOver(unit: string, reason: string, example?: string, count: number = 1): void {
@@ -28,6 +31,12 @@ export class Tally {
     if (example && entry.examples.length < MOST_EXAMPLES && !entry.examples.includes(example)) {
       entry.examples.push(example);
     }
+  }
+
+  /** An error that kubectl wrote into a dump says what the dump lacks. */
+  quote(place: string, error: string): void {
+    if (this.quotedCount++ < MOST_QUOTES)
+      this.warnings.add(`${place}: kubectl reported: ${error.slice(0, LONGEST_QUOTE)}`);
   }
 
   passOverKind(kind: unknown): void {

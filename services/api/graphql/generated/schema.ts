@@ -98,6 +98,7 @@ export type ChangeType =
 export type Cluster = ClusterState & {
   readonly activity: ReadonlyArray<Scalars['Int']['output']>;
   readonly balance: Balance;
+  readonly blindSpots: ReadonlyArray<Scalars['String']['output']>;
   readonly changes: ChangePage;
   readonly coverage: Coverage;
   readonly diff: ChangePage;
@@ -140,6 +141,11 @@ export type ClusterActivityArgs = {
 
 export type ClusterBalanceArgs = {
   basis?: InputMaybe<Basis>;
+};
+
+
+export type ClusterBlindSpotsArgs = {
+  namespace?: InputMaybe<Scalars['String']['input']>;
 };
 
 
@@ -1382,6 +1388,7 @@ export type ChangePageResolvers<ContextType = Context, ParentType extends Resolv
 export type ClusterResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Cluster'] = ResolversParentTypes['Cluster']> = {
   activity?: Resolver<ReadonlyArray<ResolversTypes['Int']>, ParentType, ContextType, RequireFields<ClusterActivityArgs, 'buckets'>>;
   balance?: Resolver<ResolversTypes['Balance'], ParentType, ContextType, RequireFields<ClusterBalanceArgs, 'basis'>>;
+  blindSpots?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType, Partial<ClusterBlindSpotsArgs>>;
   changes?: Resolver<ResolversTypes['ChangePage'], ParentType, ContextType, RequireFields<ClusterChangesArgs, 'first' | 'newestFirst'>>;
   coverage?: Resolver<ResolversTypes['Coverage'], ParentType, ContextType>;
   diff?: Resolver<ResolversTypes['ChangePage'], ParentType, ContextType, RequireFields<ClusterDiffArgs, 'first' | 'since'>>;

@@ -1,3 +1,4 @@
+import { blindSpots } from '../../../analysis/index.js';
 import { viewAt } from '../../view.js';
 import type { Resolvers } from '../generated/schema.js';
 
@@ -12,5 +13,6 @@ export const resolvers: Resolvers = {
     sequence: ({ history }) => history.position.sequence,
     time: ({ history }) => history.position.timeMs,
     coverage: ({ history }) => history.coverage(),
+    blindSpots: ({ history }, { namespace }) => blindSpots(history, namespace),
   },
 };

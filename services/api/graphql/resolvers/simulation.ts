@@ -1,4 +1,4 @@
-import { ignoredPlugins, resilience, schedulerAgreement } from '../../../analysis/index.js';
+import { blindSpots, ignoredPlugins, resilience, schedulerAgreement } from '../../../analysis/index.js';
 import { gapCaveats, InputError } from '../../../kube/index.js';
 import { assumptionsFrom, balance, drainPlan, nodesToDrain, rebalancePlan } from '../../../planner/index.js';
 import {
@@ -25,10 +25,18 @@ function eachIn<Result>(view: View, results: readonly Result[]): Viewed<Result>[
 }
 
 /** An answer that starts from a moment which the twin did not see says so. */
-function answerIn<Result extends { readonly caveats: readonly string[] }>(view: View, result: Result): Viewed<Result> {
+function answerIn<Result extends { readonly caveats: readonly string[] }>(
+  view: View,
+  result: Result,
+  namespace?: string,
+): Viewed<Result> {
   const { history } = view.origin;
   const { timeMs } = history.position;
-  return { ...result, view, caveats: [...gapCaveats(history, timeMs, timeMs), ...result.caveats] };
+  return {
+    ...result,
+    view,
+    caveats: [...blindSpots(history, namespace), ...gapCaveats(history, timeMs, timeMs), ...result.caveats],
+  };
 }
 
 const ofAnyCluster: Pick<SimulatedClusterResolvers, 'balance' | 'placement'> = {
@@ -48,7 +56,7 @@ export const resolvers: Resolvers = {
     whatIf: (view, { steps }, context) => answerIn(view, whatIf(view.state, steps, profilesOf(context))),
     rebalancePlan: (view, { options }, context) => {
       const assumptions = assumptionsFrom(view.history, view.history.thresholds, profilesOf(context));
-      return answerIn(view, rebalancePlan(view.state, options, assumptions));
+      return answerIn(view, rebalancePlan(view.state, options, assumptions), options?.namespace);
     },
     drainPlan: (view, { nodes, selector, options }, context) => {
       const names = nodesToDrain(view.state, nodes, selector);

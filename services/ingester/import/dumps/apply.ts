@@ -99,6 +99,7 @@ export function* applySnapshot(playback: Playback, { dump, store, partial }: Sna
     }
   }
   if (!partial) playback.cover(coveredKinds(dump).filter((kind) => kind !== 'Lease'));
+  if (dump.lacks.length > 0 || (!partial && dump.cover.kinds.includes('Pod'))) playback.admit(dump.lacks);
   if (leases.length > 0) playback.cover(['Lease']);
   playback.settle();
   judgeLeases(recorder, leases, timeMs);

@@ -28,6 +28,9 @@ export interface Collection {
   readonly choices: RecordingChoices;
 }
 
+const LOST_TOP = 'A list in the dump has lost its top, so the objects that came first are missing.';
+const ONE_PAGE = 'A list in the dump is one page of a longer list, so objects are missing.';
+
 /** Before Kubernetes 1.6 a pod named its controller in an annotation, which redaction is about to blank. */
 function adoptCreator({ metadata }: Manifest): void {
   const creator = textOf(fieldsOf(metadata.annotations)['kubernetes.io/created-by']);
@@ -50,6 +53,8 @@ export class Collector {
   hasRecordedKinds: boolean = false;
   firstLine?: number;
   private list?: Dump;
+  /** The last list, if it was bare items and nothing has followed it. */
+  private bareList?: Dump;
   private run?: Dump;
   private described?: Dump;
 
@@ -61,7 +66,10 @@ export class Collector {
 
   /** An object outside any list. A second version of one shows that this is the output of a watch. */
   single(value: Fields, line: number, type?: ChangeType): void {
-    const taken = this.take(value, line, {});
+    // kubectl writes a list's own fields after its items.
+    if (value.kind === 'List') this.lostTop();
+    this.bareList = undefined;
+    const taken = value.kind === 'List' ? undefined : this.take(value, line, {});
     if (!taken) return;
     const { key, entry, object } = taken;
     this.run ??= this.start();
@@ -87,11 +95,18 @@ export class Collector {
     const list = this.list ?? (isEmpty ? this.start() : undefined);
     this.list = this.run = undefined;
     this.hasManifests ||= textOf(fields.kind)?.endsWith('List') === true;
-    // One page of a longer list covers nothing.
-    if (!list || textOf(fieldsOf(fields.metadata).continue)) return;
+    this.bareList = Object.keys(fields).length === 0 ? list : undefined;
+    if (!list) return;
 
-    if (list.entries.size > 0) list.cover.addList(list.entries.values(), type.namespace);
+    if (textOf(fieldsOf(fields.metadata).continue)) list.markAsFragment(ONE_PAGE);
+    else if (list.entries.size > 0) list.cover.addList(list.entries.values(), type.namespace);
     else if (info) list.cover.addList([info], type.namespace ?? namespaceOfFile(this.file));
+  }
+
+  /** The bare items that have just ended were the rest of a longer list. */
+  lostTop(): void {
+    this.bareList?.markAsFragment(LOST_TOP);
+    this.bareList = undefined;
   }
 
   node({ node, lease, pods }: DescribedNode, line: number): void {

@@ -25,6 +25,12 @@ export interface Sequel {
   readonly entry: Entry;
 }
 
+export interface Fragment {
+  readonly entries: readonly Entry[];
+  /** A sentence that says what is missing. */
+  readonly lack: string;
+}
+
 /** The objects of all the dumps of one import, which wait here until their time is known. */
 export class Store {
   private readonly byKind: Map<string, Spool<Stored>> = new Map();
@@ -92,10 +98,24 @@ export class Cover {
 export class Dump {
   /** By the key of the object. */
   readonly entries: Map<string, Entry> = new Map();
-  readonly cover: Cover = new Cover();
+  cover: Cover = new Cover();
+  /** Its lists that are not whole. */
+  readonly fragments: Fragment[] = [];
   readonly sequel: Sequel[] = [];
   /** The newest moment that its entries show as past, or 0. */
   pastMs: number = 0;
 
   constructor(readonly file: string) {}
+
+  /** It is only a part of a list, and so covers nothing. */
+  markAsFragment(lack: string): void {
+    this.cover = new Cover();
+    this.fragments.push({ entries: [...this.entries.values()], lack });
+  }
+
+  /** What is missing from its lists, unless another list makes up for it. */
+  get lacks(): string[] {
+    const open = this.fragments.filter(({ entries }) => !entries.every((entry) => this.cover.includes(entry)));
+    return [...new Set(open.map(({ lack }) => lack))];
+  }
 }

@@ -32,6 +32,7 @@ function join(into: Dump, dump: Dump): void {
     if (rank === undefined || rank >= 0) into.entries.set(key, entry);
   }
   for (const change of dump.sequel) into.sequel.push(change);
+  for (const fragment of dump.fragments) into.fragments.push(fragment);
   into.cover.addAll(dump.cover);
   into.pastMs = Math.max(into.pastMs, dump.pastMs);
 }

@@ -1,0 +1,40 @@
+import { formatTime, type History, type ModelKind } from '../kube/index.js';
+
+/**
+ * Marks the end of the first list, and each later statement of coverage, with the sentences that say what the input
+ * was seen to lack.
+ */
+export const COVERAGE_TOPIC = 'coverage';
+
+const WITHOUT_KIND: Readonly<Record<string, string>> = {
+  Pod: 'Pods were not recorded, so nothing is known of what runs or fails.',
+  Node: 'Nodes were not recorded: drains, lost nodes and zones are unknown.',
+};
+
+function partialLists(history: History): readonly string[] {
+  const [latest] = history.marks<string[]>(COVERAGE_TOPIC, undefined, { newestFirst: true, limit: 1 });
+  // A trim takes the mark away.
+  if (latest || history.start.sequence > 1) return latest?.data ?? [];
+  return [
+    'The first list of the cluster is not complete, so objects may be missing and no finding has been looked for.',
+  ];
+}
+
+function missingNamespace(history: History, name: string): string[] {
+  const { state } = history;
+  const holds = (kind: string): boolean => state.list(kind as Exclude<ModelKind, 'Event'>, name).length > 0;
+  if (state.get('Namespace', undefined, name) || holds('Pod') || history.coverage().kinds.some(holds)) return [];
+  const last = history.lastSeen({ kind: 'Namespace', name });
+  return last
+    ? [`Namespace "${name}" does not exist: it was gone by ${formatTime(last.timeMs)}.`]
+    : [`Namespace "${name}" does not exist, or nothing in it was recorded.`];
+}
+
+/** Why the silence of an answer about this moment proves nothing, in sentences. An all-clear needs this to be empty. */
+export function blindSpots(history: History, namespace?: string): string[] {
+  return [
+    ...partialLists(history),
+    ...Object.entries(WITHOUT_KIND).flatMap(([kind, cost]) => (history.state.covers(kind) ? [] : cost)),
+    ...(namespace === undefined ? [] : missingNamespace(history, namespace)),
+  ];
+}
