@@ -131,6 +131,18 @@ describe('the API server', () => {
     expect(asked[1]! - asked[0]!).toBeGreaterThanOrEqual(1000);
   });
 
+  test.each([429, 503])('answers %i to the check on contact alone: the watches stay open', async (status) => {
+    const rig = await Rig.caughtUp({ timing: { blipMs: 0, checkMs: 50 } });
+    const asked: number[] = [];
+    const earlier = rig.server.requests.length;
+    rig.server.fault = ({ kind, isWatch, atMs }) =>
+      kind === 'Node' && !isWatch && asked.push(atMs) === 1 && { status, retryAfterSeconds: 1 };
+    await until('the next checks', () => asked.length > 2);
+    expect(asked[1]! - asked[0]!).toBeGreaterThanOrEqual(1000);
+    expect(rig.server.requests.slice(earlier).filter(({ isWatch }) => isWatch)).toEqual([]);
+    expect(rig.gaps).toEqual([]);
+  });
+
   test('keeps failing, and is asked less and less often', async () => {
     const rig = await Rig.caughtUp({ timing: { firstRetryMs: 20, longestRetryMs: 10_000 } });
     const asked: number[] = [];

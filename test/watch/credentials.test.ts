@@ -76,7 +76,7 @@ describe('choosing a cluster', () => {
 
   test.each([
     [configOf('one', 'https://a.invalid'), ['two'], /no context "two".*Contexts: one/],
-    [configOf('one', 'a.invalid:6443'), [], /needs a server such as/],
+    [configOf('one', 'ftp://a.invalid:6443'), [], /needs a server such as/],
     [configOf('one', 'https://a.invalid').replace('name: me', 'name: you'), [], /names the user "me"/],
     ['contexts: [{name: one}]', [], /no current context.*--context.*Contexts: one/],
     ['kind: Pod', [], /is not a kubeconfig/],

@@ -84,6 +84,7 @@ describe('the clock', () => {
     await rig.expectTruth();
     expect(rig.log.last()!.timeMs).toBeGreaterThan(timeMs + 50);
     expect(rig.gaps).toEqual([]);
+    await until('the warning', () => rig.warnings.some((warning) => /log's clock was .* ahead/.test(warning)));
 
     await rig.stop();
     rig.cluster.churn(30);
@@ -95,11 +96,33 @@ describe('the clock', () => {
     expect(rig.records.map(({ type }) => type)).not.toContain('NODE_SILENT');
   });
 
+  test.each(['while it runs', 'at its start'])('is a day ahead for a moment, %s: the log is not', async (when) => {
+    let stepMs = when === 'at its start' ? 86_400_000 : 0;
+    const rig = await Rig.caughtUp({ wallClock: () => Date.now() + stepMs });
+    stepMs = 86_400_000;
+    rig.cluster.churn(30);
+    await until('the warning', () => rig.warnings.some((warning) => /ahead of the API server's/.test(warning)));
+    await rig.expectTruth();
+    stepMs = 0;
+    rig.cluster.churn(30);
+    await rig.expectTruth();
+    expect(rig.log.last()!.timeMs).toBeLessThan(Date.now() + 1000);
+    expect(rig.records[0]!.timeMs).toBeGreaterThan(Date.now() - 300_000);
+    expect(rig.gaps).toEqual([]);
+  });
+
+  test("is always two minutes ahead of the API server's: it is followed", async () => {
+    const rig = await Rig.caughtUp({ wallClock: () => Date.now() + 120_000 });
+    expect(rig.log.last()!.timeMs).toBeGreaterThan(Date.now() + 60_000);
+    expect(rig.warnings.join()).not.toContain('clock');
+  });
+
   test('jumps ahead, as after sleep: the stretch is a gap, and nodes are not blamed', async () => {
     let stepMs = 0;
     const rig = await Rig.create();
     rig.cluster.renewLease('node-0');
-    await rig.start({ wallClock: () => Date.now() + stepMs });
+    rig.server.clock = () => Date.now() + stepMs;
+    await rig.start({ wallClock: rig.server.clock });
     await rig.caughtUp();
     stepMs = 600_000;
     await until('the gap', () => rig.gaps.length > 0);
@@ -163,6 +186,7 @@ describe('node silence', () => {
     const startMs = Date.now();
     let aheadMs = 0;
     const wallClock = () => startMs + aheadMs;
+    rig.server.clock = wallClock;
     const alive = new Set(['node-0', 'node-1']);
     const pass = async (seconds: number) => {
       for (let passed = 0; passed < seconds; passed += 2) {
@@ -188,6 +212,15 @@ describe('node silence', () => {
     await pass(2);
     await expect.poll(() => notes().slice(2)).toEqual(['NODE_HEARD node-1']);
     await rig.expectTruth();
+  });
+
+  test('waits longer for a node whose Lease is longer', async () => {
+    const { rig, wallClock, pass, notes } = await fastRig();
+    rig.cluster.renewLease('node-2', wallClock(), 80);
+    await pass(44);
+    expect(notes()).toEqual([]);
+    await pass(10);
+    await expect.poll(notes).toEqual(['NODE_SILENT node-2']);
   });
 
   test('is not inferred from a stalled watch, nor from a restart', async () => {

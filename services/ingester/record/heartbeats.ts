@@ -1,8 +1,11 @@
-import { fieldsOf, type Manifest, timeMsOf } from '../../kube/index.js';
+import { fieldsOf, type Manifest, numberOf, timeMsOf } from '../../kube/index.js';
 
-export const SILENT_AFTER_MS = 25_000;
-/** A kubelet renews every 10 s. After a start or a gap it gets that long, and half again, to be heard. */
-const GRACE_MS = 15_000;
+const USUAL_LEASE_SECONDS = 40;
+/** A kubelet renews four times in a Lease's duration, so every 10 s by default. */
+const RENEWALS_PER_LEASE = 4;
+const SILENT_AFTER_RENEWALS = 2.5;
+/** After a start or a gap, a node gets this long to be heard. */
+const GRACE_RENEWALS = 1.5;
 const DRIFT_PER_RENEWAL_MS = 1000;
 
 export interface Heartbeat {
@@ -10,6 +13,7 @@ export interface Heartbeat {
   /** By the node's clock, which may be wrong: compared with our own only until a renewal has been seen. */
   readonly renewedAtMs: number;
   readonly heardMs: number;
+  readonly periodMs: number;
   /** Our clock minus the node's, at the promptest recent delivery. */
   readonly offsetMs?: number;
   dueMs: number;
@@ -17,6 +21,16 @@ export interface Heartbeat {
 
 export function renewedAtOf(lease: Manifest): number | undefined {
   return timeMsOf(fieldsOf(lease.spec).renewTime);
+}
+
+/** Never less than the usual: a few seconds without a renewal are a hiccup, however short the Lease. */
+function renewalPeriodMsOf(lease: Manifest): number {
+  const seconds = Math.max(numberOf(fieldsOf(lease.spec).leaseDurationSeconds) ?? 0, USUAL_LEASE_SECONDS);
+  return (seconds * 1000) / RENEWALS_PER_LEASE;
+}
+
+export function silentAfterMsOf(lease: Manifest): number {
+  return renewalPeriodMsOf(lease) * SILENT_AFTER_RENEWALS;
 }
 
 /** When each node that is not silent last renewed its Lease, and so when it will count as silent. */
@@ -29,18 +43,22 @@ export class Heartbeats {
   private readonly byNode: Map<string, Heartbeat> = new Map();
 
   /** A Lease from a watch or, when `isRead`, from a list or a fresh read. Whether it shows that the node is alive. */
-  see(node: string, renewedAtMs: number, timeMs: number, isRead: boolean): boolean {
+  see(lease: Manifest, renewedAtMs: number, timeMs: number, isRead: boolean): boolean {
+    const node = lease.metadata.name;
+    const periodMs = renewalPeriodMsOf(lease);
+    const silentAfterMs = silentAfterMsOf(lease);
     const last = this.byNode.get(node);
     if (last?.renewedAtMs === renewedAtMs) return false;
     if (!last || isRead) {
       const heardMs = Math.min(renewedAtMs, timeMs);
-      this.set({ node, renewedAtMs, heardMs, dueMs: Math.max(heardMs + SILENT_AFTER_MS, timeMs + GRACE_MS) });
-      return last !== undefined && timeMs - heardMs < SILENT_AFTER_MS;
+      const dueMs = Math.max(heardMs + silentAfterMs, timeMs + periodMs * GRACE_RENEWALS);
+      this.set({ node, renewedAtMs, heardMs, periodMs, dueMs });
+      return last !== undefined && timeMs - heardMs < silentAfterMs;
     }
     // A renewal that arrives late, from a stalled watch, vouches only for the time at which it was made.
     const offsetMs = Math.min(timeMs - renewedAtMs, (last.offsetMs ?? Infinity) + DRIFT_PER_RENEWAL_MS);
     if (last.offsetMs !== undefined) this.soundUntilMs = Math.max(this.soundUntilMs, renewedAtMs + offsetMs);
-    this.set({ node, renewedAtMs, heardMs: timeMs, offsetMs, dueMs: timeMs + SILENT_AFTER_MS });
+    this.set({ node, renewedAtMs, heardMs: timeMs, periodMs, offsetMs, dueMs: timeMs + silentAfterMs });
     return true;
   }
 
@@ -54,7 +72,9 @@ export class Heartbeats {
 
   /** While the API server was away from us it may have been away from the kubelets too. */
   giveGrace(timeMs: number): void {
-    for (const heartbeat of this.byNode.values()) heartbeat.dueMs = Math.max(heartbeat.dueMs, timeMs + GRACE_MS);
+    for (const heartbeat of this.byNode.values()) {
+      heartbeat.dueMs = Math.max(heartbeat.dueMs, timeMs + heartbeat.periodMs * GRACE_RENEWALS);
+    }
   }
 
   /** Soonest first. Set `dueMs` to infinity on those that have been dealt with. */

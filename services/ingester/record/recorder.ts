@@ -203,7 +203,7 @@ export class Recorder {
     const node = lease.metadata.name;
     const renewedAtMs = renewedAtOf(lease);
     if (type === 'DELETED' || renewedAtMs === undefined) this.heartbeats.forget(node);
-    else if (this.heartbeats.see(node, renewedAtMs, timeMs, isRead)) this.note(timeMs, { type: 'NODE_HEARD', node });
+    else if (this.heartbeats.see(lease, renewedAtMs, timeMs, isRead)) this.note(timeMs, { type: 'NODE_HEARD', node });
     for (const heartbeat of this.heartbeats.dueBy(this.heartbeats.soundUntilMs)) this.fallSilent(timeMs, heartbeat);
     return 'noise';
   }

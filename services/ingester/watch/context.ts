@@ -1,6 +1,7 @@
 import type { Recorder } from '../record/recorder.js';
 import type { Appender } from './appender.js';
 import type { ApiClient } from './client/api-client.js';
+import type { LogClock } from './clock.js';
 import type { Timing } from './timing.js';
 
 export interface WatchCounts {
@@ -20,6 +21,7 @@ export interface Context {
   readonly counts: WatchCounts;
   /** When the API server last gave something useful. */
   contactMs?: number;
+  readonly clock: LogClock;
   now(): number;
   /** Writes the gaps and the coverage that the feeds' states call for. */
   noteCoverage(): void;

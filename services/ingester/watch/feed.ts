@@ -19,6 +19,7 @@ export class Feed {
   /** A new connection is being tried for it, and the result is not in yet. */
   isRecovering: boolean = true;
   isCovered: boolean = false;
+  hasOpenWatch: boolean = false;
   /** Answers rest on it, so its absence is a gap. Otherwise it is merely left out. */
   isExpected: boolean = false;
   /** Up to this time, every change is known to have arrived. */

@@ -3,6 +3,7 @@ import { fieldsOf, formatDuration } from '../../kube/index.js';
 import { pause } from '../../log/index.js';
 import { NODE_LEASE_NAMESPACE } from '../record/normalise.js';
 import { ApiError } from './client/api-error.js';
+import { LARGEST_UNNOTICED_STEP_MS } from './clock.js';
 import type { Connection, Context } from './context.js';
 import type { Feed } from './feed.js';
 import { EXPIRED, follow, isRefusal, noteFailure } from './follow.js';
@@ -13,7 +14,6 @@ import { hasExpired } from './stream.js';
 import { Backoff } from './timing.js';
 
 const LIST_ATTEMPTS = 3;
-const LONGEST_UNNOTICED_STOP_MS = 15_000;
 const TICKS_PER_LEASE_READ = 4;
 export const STUCK_APPEND: string = 'an append to the log is not finishing';
 const REWOUND = "the API server's versions went back, as after a restore from a backup";
@@ -27,6 +27,8 @@ export class Session implements Connection {
   private readonly delays = new Map<Feed, number>();
   private checking?: Promise<void>;
   private checkedMs = 0;
+  private readonly checkBackoff: Backoff;
+  private nextCheckMs = 0;
   /** When the clock was last seen to run evenly. */
   private tickedMs = 0;
 
@@ -35,6 +37,7 @@ export class Session implements Connection {
     private readonly feeds: readonly Feed[],
   ) {
     this.signal = this.ending.signal;
+    this.checkBackoff = new Backoff(context.timing);
     setMaxListeners(0, this.signal);
     this.watched = feeds.filter((feed) => !feed.isPolled);
   }
@@ -46,7 +49,7 @@ export class Session implements Connection {
 
   check(): Promise<void> {
     this.checking ??= this.checkServer()
-      .catch((error: unknown) => this.end(error))
+      .catch((error: unknown) => this.noteFailedCheck(error))
       .finally(() => {
         this.checking = undefined;
       });
@@ -88,6 +91,17 @@ export class Session implements Connection {
     if (wentBack) this.startOver();
     this.checkedMs = context.now();
     context.contactMs = this.checkedMs;
+    this.checkBackoff.reset();
+  }
+
+  /** A busy server sheds requests and keeps its watches. To close them would add a list of every kind to its load. */
+  private noteFailedCheck(error: unknown): void {
+    const isBusy = error instanceof ApiError && (error.status === 429 || error.status >= 500);
+    if (isBusy && this.watched.some((feed) => feed.isRequired && feed.hasOpenWatch)) {
+      this.nextCheckMs = this.context.now() + this.checkBackoff.nextMs(error);
+      // A 429 is the API server's own word, where a 5xx may be that of a proxy with nothing behind it.
+      if (error.status === 429) this.context.contactMs = this.context.now();
+    } else this.end(error);
   }
 
   private startOver(): never {
@@ -136,14 +150,17 @@ export class Session implements Connection {
       const nowMs = context.now();
       const lastMs = this.tickedMs;
       const { lagMs } = context.appender;
-      if (nowMs - lastMs > LONGEST_UNNOTICED_STOP_MS) {
+      if (nowMs - lastMs > LARGEST_UNNOTICED_STEP_MS) {
         return this.noteStop(lastMs, `the twin stood still for ${formatDuration(nowMs - lastMs)}, or its clock jumped`);
       }
       if (lagMs > timing.stuckAppendMs) return this.noteStop(Math.floor(nowMs - lagMs), STUCK_APPEND);
       this.tickedMs = nowMs;
       const quietMs = nowMs - (context.contactMs ?? 0);
-      if (quietMs >= timing.quietMs || nowMs - this.checkedMs >= timing.checkMs) void this.check();
+      const isDue = quietMs >= timing.quietMs || nowMs - this.checkedMs >= timing.checkMs || context.clock.needsCheck;
+      if (isDue && nowMs >= this.nextCheckMs) void this.check();
       if (quietMs < timing.quietMs + timing.tickMs * 4) recorder.contact(nowMs);
+      const notice = context.clock.notice();
+      if (notice) context.warn(notice);
       context.noteCoverage();
     }
   }
@@ -162,7 +179,7 @@ export class Session implements Connection {
     for (; !signal.aborted; await pause(timing.tickMs * TICKS_PER_LEASE_READ, signal)) {
       const startedMs = context.now();
       // After a jump that `keepTime` has yet to notice, every node would look overdue.
-      const hasJumped = startedMs - this.tickedMs > LONGEST_UNNOTICED_STOP_MS;
+      const hasJumped = startedMs - this.tickedMs > LARGEST_UNNOTICED_STEP_MS;
       const overdue = new Set<unknown>(leases?.outage || hasJumped ? [] : recorder.overdueNodes(startedMs));
       if (overdue.size === 0) continue;
       const address = { kind: 'Lease', namespace: NODE_LEASE_NAMESPACE };

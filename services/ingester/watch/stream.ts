@@ -58,6 +58,7 @@ export async function watch(connection: Connection, feed: Feed): Promise<boolean
   };
   // Being accepted proves nothing: the first thing in the stream may be an error.
   let quiet = setTimeout(flow, timing.backlogQuietMs);
+  feed.hasOpenWatch = true;
   try {
     for await (const lines of batches) {
       clearTimeout(quiet);
@@ -76,6 +77,7 @@ export async function watch(connection: Connection, feed: Feed): Promise<boolean
     }
     throw error;
   } finally {
+    feed.hasOpenWatch = false;
     clearTimeout(quiet);
   }
   const ranItsCourse = performance.now() - startedMs >= seconds * 500;

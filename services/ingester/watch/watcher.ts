@@ -57,13 +57,15 @@ class Watcher implements Watch, Context {
   readonly recorder: Recorder;
   readonly appender: Appender;
   readonly timing: Timing;
+  readonly clock: LogClock;
   readonly counts: WatchCounts = { records: 0, gaps: 0, relists: 0, malformed: 0 };
   contactMs?: number;
 
   private readonly feeds: readonly Feed[] = RECORDED_KINDS.map((kind) => new Feed(kind));
-  private readonly clock: LogClock;
   private readonly coverage: CoverageKeeper;
   private readonly warnedAtMs = new Map<string, number>();
+  /** Known before the API server has told the time. */
+  private readonly startedMs: number;
   private session?: Session;
   /** The newest note on coverage. Until it is durable, answers do not show that the twin has caught up. */
   private coverageSequence = 0;
@@ -71,7 +73,8 @@ class Watcher implements Watch, Context {
   constructor(private readonly options: WatchOptions) {
     const { access, log, keepLiterals, wallClock = Date.now } = options;
     this.timing = { ...DEFAULT_TIMING, ...options.timing };
-    this.client = new ApiClient(access);
+    this.client = new ApiClient(access, { onAnswer: (serverMs) => this.clock.hear(serverMs) });
+    this.startedMs = log.last()?.timeMs ?? wallClock();
     this.clock = new LogClock(log.last()?.timeMs ?? 0, wallClock);
     this.coverage = new CoverageKeeper(this.feeds, log, this.timing.blipMs);
     const onAppended = (records: readonly LogRecord[]): void => {
@@ -192,7 +195,7 @@ class Watcher implements Watch, Context {
     const isPaused = this.appender.failure !== undefined;
     const reason = isPaused ? `the log could not be written: ${messageOf(cause)}` : messageOf(cause);
     this.warn(isPaused ? `Paused, until the log can be written again: ${messageOf(cause)}` : `Not watching: ${reason}`);
-    const sinceMs = this.contactMs ?? this.now();
+    const sinceMs = this.contactMs ?? this.startedMs;
     for (const feed of this.feeds) {
       feed.isRecovering = false;
       feed.interrupt({ sinceMs, reason, isCertain: isPaused });

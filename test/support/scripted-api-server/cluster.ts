@@ -72,8 +72,8 @@ export class ScriptedCluster {
     });
   }
 
-  renewLease(name: string, timeMs = Date.now()) {
-    const spec = { renewTime: new Date(timeMs).toISOString() };
+  renewLease(name: string, timeMs = Date.now(), leaseDurationSeconds = 40) {
+    const spec = { renewTime: new Date(timeMs).toISOString(), leaseDurationSeconds };
     this.put({ kind: 'Lease', metadata: { namespace: 'kube-node-lease', name }, spec });
   }
 

@@ -45,6 +45,8 @@ export class ScriptedApiServer {
   expiry: 'http' | 'in-stream' = 'in-stream';
   /** The items of metrics.k8s.io by kind. Undefined: it is not served. */
   metrics?: Record<string, object[]>;
+  /** What the `Date` of its answers says. */
+  clock: () => number = Date.now;
   kubeconfig = '';
   url = '';
   cluster!: ScriptedCluster;
@@ -144,6 +146,7 @@ export class ScriptedApiServer {
     const kind = RECORDED_KINDS.find((info) => info.apiVersion === apiVersion && info.plural === plural)?.kind;
     const request = { kind, isWatch: query.has('watch'), query, headers, atMs: performance.now() };
     this.requests.push(request);
+    response.setHeader('date', new Date(this.clock()).toUTCString());
     const fault = this.refusalOf(request) || this.fault(request);
     if (fault === 'silent') return void (request.isWatch && response.flushHeaders());
     if (fault) return this.refuse(response, fault);

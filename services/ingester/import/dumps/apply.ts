@@ -9,7 +9,7 @@ import {
   refOfManifest,
   textOf,
 } from '../../../kube/index.js';
-import { renewedAtOf, SILENT_AFTER_MS } from '../../record/heartbeats.js';
+import { renewedAtOf, silentAfterMsOf } from '../../record/heartbeats.js';
 import type { Recorder } from '../../record/recorder.js';
 import { isFinishedPod } from '../deletion.js';
 import type { Playback } from '../playback.js';
@@ -60,7 +60,8 @@ function judgeLeases(recorder: Recorder, leases: readonly Manifest[], timeMs: nu
     const node = lease.metadata.name;
     const lastHeardMs = renewedAtOf(lease);
     if (lastHeardMs === undefined || !recorder.end.known(nodeRef(node))) continue;
-    if (readAtMs - lastHeardMs > SILENT_AFTER_MS) recorder.note(timeMs, { type: 'NODE_SILENT', node, lastHeardMs });
+    if (readAtMs - lastHeardMs > silentAfterMsOf(lease))
+      recorder.note(timeMs, { type: 'NODE_SILENT', node, lastHeardMs });
     else if (lastHeardMs > (recorder.silentSinceMs(node) ?? Infinity))
       recorder.note(timeMs, { type: 'NODE_HEARD', node });
   }

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { type Fields, InputError, listOf, textOf } from '../../../kube/index.js';
 import { type Kubeconfig, readKubeconfig } from './kubeconfig.js';
+import { proxyFor } from './proxy.js';
 
 /** How to reach one cluster. It is plain data, so it can pass to a thread. It holds credentials: never log it whole. */
 export interface ClusterAccess {
@@ -12,6 +13,8 @@ export interface ClusterAccess {
   readonly server: string;
   /** The kubeconfig files that it came from. None for the service account. */
   readonly files: readonly string[];
+  /** Never for the service account, whose API server is next door whatever the pod's environment says. */
+  readonly proxy?: string;
   readonly cluster: Fields;
   readonly user: Fields;
 }
@@ -30,14 +33,15 @@ export const NO_CREDENTIALS: string =
 
 const SERVICE_ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 const MOST_CONTEXTS_LISTED = 10;
+const TLS_FIELD = /^(certificate-authority|client-certificate|insecure-skip-tls-verify)/;
 
 /** The clusters that kubectl would talk to. Empty when nothing was asked for and nothing is set up. Contacts nothing. */
 export async function findClusters(options: AccessOptions = {}): Promise<ClusterAccess[]> {
   const { kubeconfig, contexts = [], env = process.env, serviceAccountFolder = SERVICE_ACCOUNT_FOLDER } = options;
   const files = kubeconfig === undefined ? defaultFiles(env) : [kubeconfig];
   const config = await readKubeconfig(files);
-  if (contexts.length > 0) return [...new Set(contexts)].map((name) => accessTo(name, config, files));
-  if (config.currentContext !== undefined) return [accessTo(config.currentContext, config, files)];
+  if (contexts.length > 0) return [...new Set(contexts)].map((name) => accessTo(name, config, files, env));
+  if (config.currentContext !== undefined) return [accessTo(config.currentContext, config, files, env)];
   if (kubeconfig === undefined) return serviceAccountAccess(env, serviceAccountFolder);
   throw new InputError(`${kubeconfig} has no current context: choose one with --context. ${choicesIn(config)}`);
 }
@@ -45,8 +49,8 @@ export async function findClusters(options: AccessOptions = {}): Promise<Cluster
 /** The same context as the files have it now. Credentials meant for another server are not taken. */
 export async function reloadAccess(access: ClusterAccess): Promise<ClusterAccess> {
   if (access.files.length === 0) return access;
-  const fresh = accessTo(access.name, await readKubeconfig(access.files), access.files);
-  return fresh.server === access.server ? fresh : access;
+  const fresh = accessTo(access.name, await readKubeconfig(access.files), access.files, {});
+  return fresh.server === access.server ? { ...fresh, proxy: fresh.proxy ?? access.proxy } : access;
 }
 
 function defaultFiles(env: NodeJS.ProcessEnv): string[] {
@@ -60,7 +64,7 @@ function choicesIn({ contexts }: Kubeconfig): string {
   return `Contexts: ${listOf([...contexts.keys()], MOST_CONTEXTS_LISTED)}.`;
 }
 
-function accessTo(name: string, config: Kubeconfig, files: readonly string[]): ClusterAccess {
+function accessTo(name: string, config: Kubeconfig, files: readonly string[], env: NodeJS.ProcessEnv): ClusterAccess {
   const where = files.length > 0 ? listOf(files) : 'any kubeconfig';
   const context = config.contexts.get(name);
   if (!context) throw new InputError(`There is no context "${name}" in ${where}. ${choicesIn(config)}`);
@@ -71,12 +75,21 @@ function accessTo(name: string, config: Kubeconfig, files: readonly string[]): C
     throw new InputError(`The context "${name}" names the ${member} "${wanted}", which is not in ${where}.`);
   };
   const cluster = entryOf('cluster', config.clusters);
-  const url = URL.parse(textOf(cluster.server) ?? '');
+  const user = entryOf('user', config.users);
+  const url = serverOf(cluster, user);
   if (url?.protocol !== 'https:' && url?.protocol !== 'http:') {
     throw new InputError(`The cluster of context "${name}" in ${where} needs a server such as https://HOST:6443.`);
   }
   const server = url.origin + url.pathname.replace(/\/$/, '');
-  return { name, server, files, cluster, user: entryOf('user', config.users) };
+  return { name, server, files, proxy: proxyFor(url, cluster, env), cluster, user };
+}
+
+/** As in client-go's DefaultServerUrlFor, a bare HOST:PORT means HTTPS where anything of TLS is set. */
+function serverOf(cluster: Fields, user: Fields): URL | null {
+  const server = textOf(cluster.server) ?? '';
+  if (server.includes('://')) return URL.parse(server);
+  const hasTls = Object.entries({ ...cluster, ...user }).some(([field, value]) => value && TLS_FIELD.test(field));
+  return URL.parse(`${hasTls ? 'https' : 'http'}://${server}`);
 }
 
 function serviceAccountAccess(env: NodeJS.ProcessEnv, folder: string): ClusterAccess[] {

@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, isFields, kindInfo, messageOf, textOf } from '../../../kube/index.js';
+import { type Fields, fieldsOf, isFields, kindInfo, messageOf, numberOf, textOf } from '../../../kube/index.js';
 import type { ClusterAccess } from './access.js';
 import { ApiError, SilenceError, UnreadableError } from './api-error.js';
 import { Credentials } from './credentials.js';
@@ -10,6 +10,8 @@ export interface ClientOptions {
   /** How long a request may be silent. */
   readonly timeoutMs?: number;
   readonly pluginTimeoutMs?: number;
+  /** Told the `Date` of every answer. */
+  readonly onAnswer?: (serverMs: number | undefined) => void;
 }
 
 export interface CallOptions {
@@ -129,10 +131,10 @@ export class ApiClient {
     for (const [name, value] of Object.entries(call.query ?? {})) {
       if (value !== undefined) url.searchParams.set(name, String(value));
     }
-    const { options, refused } = await this.credentials.sign();
+    const { headers: signature, tls, proxy, refused } = await this.credentials.sign();
     const body = call.body === undefined ? '' : JSON.stringify(call.body);
     const headers = {
-      ...options.headers,
+      ...signature,
       accept: 'application/json',
       'user-agent': this.options.userAgent ?? 'cluster-twin',
       ...(call.idleMs === undefined && { 'accept-encoding': 'gzip' }),
@@ -143,13 +145,15 @@ export class ApiClient {
     };
     const answerMs = call.timeoutMs ?? this.options.timeoutMs ?? 60_000;
     const patience = { answerMs, idleMs: call.idleMs ?? answerMs };
-    const answer = await send(url, { ...options, method, headers, signal: call.signal }, body, patience).catch(
+    const answer = await send(url, { ...tls, proxy, method, headers, body, signal: call.signal }, patience).catch(
       (error: unknown) => {
         if (error instanceof SilenceError || call.signal?.aborted) throw error;
-        throw new Error(`cannot reach ${this.server}: ${causeOf(error)}`);
+        const route = proxy === undefined ? '' : ` through the proxy ${new URL(proxy).host}`;
+        throw new Error(`cannot reach ${this.server}${route}: ${causeOf(error)}`);
       },
     );
     const { statusCode = 0, headers: answerHeaders } = answer.response;
+    this.options.onAnswer?.(numberOf(Date.parse(answerHeaders.date ?? '')));
     if (statusCode >= 200 && statusCode < 300) return answer;
     const status = parseFields(await wholeText(answer.chunks)) ?? {};
     if (statusCode === 401) refused();

@@ -1,30 +1,37 @@
 import { readFile } from 'node:fs/promises';
 import type { OutgoingHttpHeaders } from 'node:http';
-import type { RequestOptions } from 'node:https';
-import type { KubeConfig } from '@kubernetes/client-node';
-import { isFields, textOf, textsOf } from '../../../kube/index.js';
+import type { ConnectionOptions } from 'node:tls';
+import { type Fields, fieldsOf, isFields, textOf, textsOf } from '../../../kube/index.js';
 import { type ClusterAccess, reloadAccess } from './access.js';
 import { type PluginCredential, runExecPlugin } from './exec-plugin.js';
+import { isLoopback } from './proxy.js';
+import { TlsSettings } from './tls.js';
+
+type AuthProvider = (request: { headers: OutgoingHttpHeaders }) => Promise<void>;
 
 interface Loaded {
   readonly access: ClusterAccess;
-  readonly config: KubeConfig;
   readonly plugin?: PluginCredential;
+  readonly provider?: AuthProvider;
 }
 
 export interface Signed {
-  readonly options: RequestOptions & { headers: OutgoingHttpHeaders };
+  readonly headers: OutgoingHttpHeaders;
+  readonly tls: ConnectionOptions;
+  readonly proxy?: string;
   /** Tells that the API server refused these credentials, so that the next request gets them anew. */
   refused(): void;
 }
 
-const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+/** As in client-go, a user that has one of these does not run its plugin. */
+const OWN_CREDENTIALS = ['token', 'tokenFile', 'username', 'client-certificate', 'client-certificate-data'];
 
 /**
- * client-node sets up TLS, proxies and auth providers. Token files and exec plugins are handled here, because it
- * reads the former once, and runs the latter without a time limit and not again after a refusal.
+ * What a request needs to be let in. client-node is not used for this: it reads a token file once, runs a plugin
+ * without a time limit and not again after a refusal, and builds a TLS context for every connection.
  */
 export class Credentials {
+  private readonly tls: TlsSettings = new TlsSettings();
   private loading?: Promise<Loaded>;
   private hasLoaded = false;
 
@@ -40,16 +47,13 @@ export class Credentials {
       this.forget(loading);
       loading = this.current();
     }
-    const { access, config, plugin } = await loading;
-    const headers: OutgoingHttpHeaders = {};
-    const options = { headers, cert: plugin?.cert, key: plugin?.key };
-    await config.applyToHTTPSOptions(options);
-    const tokenFile = textOf(access.user.tokenFile);
-    const token = tokenFile === undefined ? plugin?.token : await readFile(tokenFile, 'utf8');
-    if (token !== undefined) headers.Authorization = `Bearer ${token.trim()}`;
-    const groups = textsOf(access.user['as-groups']);
-    if (groups.length > 0) headers['Impersonate-Group'] = [...groups];
-    return { options, refused: (): void => this.forget(loading) };
+    const { access, plugin, provider } = await loading;
+    const headers = impersonationOf(access.user);
+    await provider?.({ headers });
+    const authorization = await authorizationOf(access.user, plugin);
+    if (authorization !== undefined) headers.Authorization = authorization;
+    const tls = await this.tls.optionsFor(access, plugin);
+    return { headers, tls, proxy: access.proxy, refused: (): void => this.forget(loading) };
   }
 
   /** Requests that come together share one run of the plugin. */
@@ -68,41 +72,46 @@ export class Credentials {
   private async load(): Promise<Loaded> {
     const latest = this.hasLoaded ? await reloadAccess(this.access).catch(() => this.access) : this.access;
     this.hasLoaded = true;
-    const { protocol, hostname } = new URL(latest.server);
-    const wouldTravelInClear = protocol === 'http:' && !LOOPBACK_HOST.test(hostname);
-    const access = wouldTravelInClear ? { ...latest, user: {} } : latest;
-    const hasPlugin = isFields(access.user.exec);
-    const plugin = hasPlugin ? await runExecPlugin(access, this.pluginTimeoutMs, this.signal) : undefined;
-    return { access, config: await kubeConfigOf(access), plugin };
+    const server = new URL(latest.server);
+    const wouldTravelInClear = server.protocol === 'http:' && (!isLoopback(server) || latest.proxy !== undefined);
+    const access: ClusterAccess = wouldTravelInClear ? { ...latest, user: {} } : latest;
+    const { user } = access;
+    if (isFields(user['auth-provider'])) return { access, provider: await authProviderOf(user['auth-provider']) };
+    if (!isFields(user.exec) || OWN_CREDENTIALS.some((field) => textOf(user[field]))) return { access };
+    return { access, plugin: await runExecPlugin(access, this.pluginTimeoutMs, this.signal) };
   }
 }
 
-async function kubeConfigOf({ name, server, cluster, user }: ClusterAccess): Promise<KubeConfig> {
+async function authorizationOf(user: Fields, plugin?: PluginCredential): Promise<string | undefined> {
+  const tokenFile = textOf(user.tokenFile);
+  const token = tokenFile === undefined ? (textOf(user.token) ?? plugin?.token) : await readFile(tokenFile, 'utf8');
+  if (token !== undefined) return `Bearer ${token.trim()}`;
+  const username = textOf(user.username);
+  return username && `Basic ${Buffer.from(`${username}:${user.password ?? ''}`).toString('base64')}`;
+}
+
+function impersonationOf(user: Fields): OutgoingHttpHeaders {
+  const extras = Object.entries(fieldsOf(user['as-user-extra']));
+  const claims: [string, unknown][] = [
+    ['User', [user.as]],
+    ['Uid', [user['as-uid']]],
+    ['Group', user['as-groups']],
+    ...extras.map(([key, values]): [string, unknown] => [`Extra-${encodeURIComponent(key)}`, values]),
+  ];
+  const headers: OutgoingHttpHeaders = {};
+  for (const [name, claimed] of claims) {
+    // Node writes a header as Latin-1, and the API server reads it as UTF-8.
+    const values = textsOf(claimed).map((value) => Buffer.from(value).toString('latin1'));
+    if (values.length > 0) headers[`Impersonate-${name}`] = values;
+  }
+  return headers;
+}
+
+/** client-node refreshes an OIDC token. It takes seconds to load, so only a kubeconfig that needs it pays. */
+async function authProviderOf(authProvider: Fields): Promise<AuthProvider> {
   const { KubeConfig } = await import('@kubernetes/client-node');
   const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    {
-      name,
-      server,
-      caFile: textOf(cluster['certificate-authority']),
-      caData: textOf(cluster['certificate-authority-data']),
-      // Without this flag it refuses plain HTTP, which is what `kubectl proxy` speaks.
-      skipTLSVerify: cluster['insecure-skip-tls-verify'] === true || server.startsWith('http:'),
-      tlsServerName: textOf(cluster['tls-server-name']),
-      proxyUrl: textOf(cluster['proxy-url']),
-    },
-    {
-      name,
-      certFile: textOf(user['client-certificate']),
-      certData: textOf(user['client-certificate-data']),
-      keyFile: textOf(user['client-key']),
-      keyData: textOf(user['client-key-data']),
-      token: textOf(user.token)?.trim(),
-      username: textOf(user.username),
-      password: textOf(user.password),
-      impersonateUser: textOf(user.as),
-      authProvider: user['auth-provider'],
-    },
-  );
-  return config;
+  const cluster = { name: 'unused', server: 'https://unused.invalid', skipTLSVerify: false };
+  config.loadFromClusterAndUser(cluster, { name: 'user', authProvider });
+  return (request) => config.applyToHTTPSOptions(request);
 }

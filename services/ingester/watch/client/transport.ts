@@ -5,6 +5,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { type Fields, formatBytes, formatDuration, isFields, MIB } from '../../../kube/index.js';
 import { SilenceError, UnreadableError } from './api-error.js';
+import { agentThrough } from './proxy.js';
 
 export interface Answer {
   readonly response: IncomingMessage;
@@ -23,12 +24,31 @@ const MOST_BODY_BYTES = 400 * MIB;
 const MOST_LINE_BYTES = 16 * MIB;
 const NEWLINE = 10;
 
-export async function send(url: URL, options: RequestOptions, body: string, patience: Patience): Promise<Answer> {
-  const request = (url.protocol === 'https:' ? https : http).request(url, options);
+export interface Sending extends RequestOptions {
+  readonly proxy?: string;
+  readonly body: string;
+}
+
+export async function send(url: URL, { proxy, body, ...options }: Sending, patience: Patience): Promise<Answer> {
+  // A request that still waits for its proxy has no socket, and would report nothing when destroyed.
+  const ending = new AbortController();
+  const { signal } = ending;
+  const abort = (): void => ending.abort(options.signal?.reason);
+  const agent = proxy === undefined ? false : await agentThrough(proxy, url, signal);
+  options.signal?.throwIfAborted();
+  const request = (url.protocol === 'https:' ? https : http).request(url, { ...options, agent, signal });
+  options.signal?.addEventListener('abort', abort);
+  request.once('close', () => options.signal?.removeEventListener('abort', abort));
+  // Otherwise the proxy's refusal would pass for the API server's.
+  request.once('proxyConnect', ({ statusCode }: { statusCode: number }) => {
+    if (statusCode !== 200) ending.abort(new Error(`the proxy answered ${statusCode}`));
+  });
   // Once there is a response, its stream reports the error.
   request.on('error', () => {}).end(body);
-  const timer = giveUpAfter(patience.answerMs, request);
-  const [response] = (await once(request, 'response').finally(() => clearTimeout(timer))) as [IncomingMessage];
+  const timer = giveUpAfter(patience.answerMs, { destroy: (error) => ending.abort(error) });
+  const [response] = (await once(request, 'response', { signal })
+    .catch((error: unknown) => Promise.reject(signal.reason ?? error))
+    .finally(() => clearTimeout(timer))) as [IncomingMessage];
   const isPacked = response.headers['content-encoding'] === 'gzip';
   const stream = isPacked ? pipeline(response, createGunzip(), () => {}) : response;
   return { response, chunks: chunksOf(stream, patience.idleMs) };
