@@ -73,7 +73,7 @@ class Watcher implements Watch, Context {
   constructor(private readonly options: WatchOptions) {
     const { access, log, keepLiterals, wallClock = Date.now } = options;
     this.timing = { ...DEFAULT_TIMING, ...options.timing };
-    this.client = new ApiClient(access, { onAnswer: (serverMs) => this.clock.hear(serverMs) });
+    this.client = new ApiClient(access, { onAnswer: (serverMs): void => this.clock.hear(serverMs) });
     this.startedMs = log.last()?.timeMs ?? wallClock();
     this.clock = new LogClock(log.last()?.timeMs ?? 0, wallClock);
     this.coverage = new CoverageKeeper(this.feeds, log, this.timing.blipMs);

@@ -33,7 +33,7 @@ export class TlsSettings {
       rejectUnauthorized: cluster['insecure-skip-tls-verify'] !== true,
       servername: isIP(name) ? '' : name,
       // Through a proxy, Node would hold an address's certificate against the proxy's name.
-      checkServerIdentity: (_host, certificate) => checkServerIdentity(name, certificate),
+      checkServerIdentity: (_host, certificate): Error | undefined => checkServerIdentity(name, certificate),
     };
   }
 }

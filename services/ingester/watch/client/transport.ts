@@ -45,7 +45,7 @@ export async function send(url: URL, { proxy, body, ...options }: Sending, patie
   });
   // Once there is a response, its stream reports the error.
   request.on('error', () => {}).end(body);
-  const timer = giveUpAfter(patience.answerMs, { destroy: (error) => ending.abort(error) });
+  const timer = giveUpAfter(patience.answerMs, { destroy: (error): void => ending.abort(error) });
   const [response] = (await once(request, 'response', { signal })
     .catch((error: unknown) => Promise.reject(signal.reason ?? error))
     .finally(() => clearTimeout(timer))) as [IncomingMessage];
