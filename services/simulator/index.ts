@@ -2,6 +2,7 @@ export { admittedPod } from './admission.js';
 export { Aftermath, servingGroupOf, whatHolds } from './aftermath.js';
 export * from './budgets.js';
 export * from './eviction-api.js';
+export * from './handover.js';
 export * from './kubelet.js';
 export * from './lookup.js';
 export * from './lost-work.js';

@@ -60,7 +60,8 @@ function surveyTopology(
 
 function topologyOf(state: ClusterState, rules: PlacementRules, constraint: SpreadConstraint): Topology {
   const nodes = state.nodes();
-  const keys = (rules.spreadConstraints ?? []).filter(({ required }) => required).map(({ topologyKey }) => topologyKey);
+  const alike = rules.spreadConstraints?.filter(({ required }) => required === constraint.required) ?? [];
+  const keys = alike.map(({ topologyKey }) => topologyKey);
   const { topologyKey, honorsNodeAffinity, honorsTaints } = constraint;
   const { nodeSelector, requiredNodeTerms, tolerations } = rules;
   const key = JSON.stringify([
@@ -134,13 +135,15 @@ function violationOf(state: ClusterState, pod: Pod, constraint: SpreadConstraint
   };
 }
 
-/** The DoNotSchedule constraints of a group's newest pod that do not hold where the pods are now. */
-export function spreadViolations(state: ClusterState, group: Ref): SpreadViolation[] {
+/** The DoNotSchedule constraints of a group's newest pod, or else its ScheduleAnyway ones, that do not hold where the pods are now. */
+export function spreadViolations(state: ClusterState, group: Ref, required: boolean = true): SpreadViolation[] {
   let newest: Pod | undefined;
   for (const pod of podsOf(state, group))
     if (isPlaced(pod) && (!newest || (pod.createdAtMs ?? 0) > (newest.createdAtMs ?? 0))) newest = pod;
   const carrier = newest;
   return (
-    carrier?.spec.spreadConstraints?.flatMap((each) => (each.required && violationOf(state, carrier, each)) || []) ?? []
+    carrier?.spec.spreadConstraints?.flatMap(
+      (each) => (each.required === required && violationOf(state, carrier, each)) || [],
+    ) ?? []
   );
 }
