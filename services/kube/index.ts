@@ -7,6 +7,7 @@ export * from './errors.js';
 export * from './event.js';
 export * from './format.js';
 export * from './group-by.js';
+export * from './histogram.js';
 export * from './history.js';
 export * from './job.js';
 export * from './kinds.js';

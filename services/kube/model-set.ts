@@ -1,4 +1,5 @@
 import { groupBy } from './group-by.js';
+import { Histogram } from './histogram.js';
 import type { Model } from './model.js';
 import { partitionPoint } from './partition-point.js';
 import { compareRefs, keyOf } from './ref.js';
@@ -118,8 +119,7 @@ function spliced<Member extends Model>(before: readonly Member[], edits: Edits<M
 /** A set's members by key. No part is empty. */
 export class Partition<Key, Member extends Model> implements View<Member> {
   private readonly parts = new Map<Key, ModelSet<Member>>();
-  /** How many parts have each size. */
-  private readonly sizes = new Map<number, number>();
+  private readonly sizes = new Histogram();
 
   constructor(
     members: readonly Member[],
@@ -128,7 +128,7 @@ export class Partition<Key, Member extends Model> implements View<Member> {
     for (const [key, part] of groupBy(members, keyOfMember)) {
       if (key === undefined) continue;
       this.parts.set(key, ModelSet.of(part));
-      this.countSize(part.length, 1);
+      this.sizes.add(part.length, 1);
     }
   }
 
@@ -138,12 +138,12 @@ export class Partition<Key, Member extends Model> implements View<Member> {
   }
 
   get largestSize(): number {
-    return Math.max(0, ...this.sizes.keys());
+    return this.sizes.most;
   }
 
   /** Infinity without parts. */
   get smallestSize(): number {
-    return Math.min(...this.sizes.keys());
+    return this.sizes.fewest;
   }
 
   get(key: Key): ModelSet<Member> {
@@ -163,17 +163,11 @@ export class Partition<Key, Member extends Model> implements View<Member> {
 
   private edit(key: Key, name: string, before: Member | undefined, after: Member | undefined): void {
     const part = this.get(key);
-    this.countSize(part.size, -1);
+    if (this.parts.delete(key)) this.sizes.add(part.size, -1);
     part.replace(name, before, after);
-    this.countSize(part.size, 1);
-    if (part.size > 0) this.parts.set(key, part);
-    else this.parts.delete(key);
-  }
-
-  private countSize(size: number, step: 1 | -1): void {
-    const count = (this.sizes.get(size) ?? 0) + step;
-    if (size > 0 && count > 0) this.sizes.set(size, count);
-    else this.sizes.delete(size);
+    if (part.size <= 0) return;
+    this.parts.set(key, part);
+    this.sizes.add(part.size, 1);
   }
 }
 

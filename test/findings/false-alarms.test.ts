@@ -88,33 +88,33 @@ describe('a dump with only the unready pod', () => {
   });
 });
 
-test('a pile-up has no way out while a sibling is unschedulable', async () => {
+test('a pile-up is no warning while most of its pods wait, and one that waits does not hide it', async () => {
   const script = new Script();
   script.nodes('a', 'b');
   const web = script.wait(20).deployment('web', { replicas: 6, on: ['a', 'a'] });
   const waiting = Array.from({ length: 4 }, () => web.create().unschedulable());
   expect(alarms(await script.wait(120).history())).toEqual([]);
-  expect(open(await script.snapshot(), 'CONCENTRATED')).toEqual([]);
+  expect(open(await script.snapshot(), 'CONCENTRATED').map(brief)).toEqual(['INFO CONCENTRATED web']);
   web.scale(2);
   for (const pod of waiting) pod.delete();
   expect(open(await script.history(), 'CONCENTRATED').map(brief)).toEqual(['WARNING CONCENTRATED web']);
   web.scale(3).create().unschedulable();
-  expect(open(await script.history(), 'CONCENTRATED')).toEqual([]);
+  const found = open(await script.history(), 'CONCENTRATED');
+  expect(found.map(brief)).toEqual(['WARNING CONCENTRATED web']);
+  expect(found[0]!.remedy).toMatch(/^Make room/);
+  expect(found[0]!.remedy).not.toContain('rebalance');
 });
 
-test("a Service's pile-up has a way out until each owner has an unschedulable pod", async () => {
+test('a crash loop ends the grace of a Recreate rollout', async () => {
   const script = new Script();
   script.nodes('a', 'b');
-  const owners = ['one', 'two'].map((name) =>
-    script.deployment(name, { replicas: 2, on: ['a'], labels: { tier: 'x' } }),
-  );
-  script.service('cache', { tier: 'x' });
-  const found = [];
-  for (const owner of owners) {
-    owner.create().unschedulable();
-    found.push(open(await script.wait(60).history(), 'CONCENTRATED').map(brief));
-  }
-  expect(found).toEqual([['WARNING CONCENTRATED cache'], []]);
+  const web = script.deployment('web', { on: ['a', 'b'], controller: { strategy: { type: 'Recreate' } } });
+  script.wait(60);
+  for (const pod of web.rollOut().pods) pod.delete();
+  const next = web.create().bind('a').unready();
+  expect(alarms(await script.wait(30).history())).toEqual([]);
+  next.crash();
+  expect(open(await script.wait(1).history(), 'OUTAGE').map(brief)).toEqual(['CRITICAL OUTAGE web']);
 });
 
 describe('OOM kills in one workload', () => {

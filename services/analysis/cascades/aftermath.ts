@@ -7,7 +7,7 @@ import {
   type RejectionMark,
   rangeOf,
   rejectionMarks,
-  spellsOn,
+  spellsNear,
   WATCH_SKEW_MS,
 } from '../disruptions/index.js';
 import { type Outage, outagesOf, workloadGroup } from '../spread/index.js';
@@ -24,8 +24,9 @@ export function beganMs({ spell, losses: [first] }: Episode): number {
 
 function rejectionsDuring(history: History, episode: Episode): Mark<RejectionMark>[] {
   const { cause, nodeName, spell, losses } = episode;
-  const before = spellsOn(history, nodeName).findLast(
-    (other) => other.cause === cause && earliestMs(other) < beganMs(episode) && other !== spell,
+  const isSpell = cause !== 'PREEMPTION' && cause !== 'EVICTION_API';
+  const before = (isSpell ? spellsNear(history, nodeName, cause, beganMs(episode)) : []).findLast(
+    (other) => earliestMs(other) < beganMs(episode) && other !== spell,
   );
   const fromMs = Math.max(beganMs(episode) - REFUSING_LEAD_MS, (before?.until?.timeMs ?? -Infinity) + WATCH_SKEW_MS);
   const lastMs = Math.max(spell?.until?.timeMs ?? 0, lastLoss(episode).timeMs + (spell ? 0 : REFUSING_LEAD_MS));

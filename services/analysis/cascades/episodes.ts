@@ -1,12 +1,15 @@
 import { type History, isActive, MINUTE_MS, type Pod } from '../../kube/index.js';
 import {
+  compareLosses,
   type DisruptionCause,
   endsWithNode,
   isPressure,
-  itself,
   type Loss,
   lifeOf,
-  lossesOn,
+  lossesMarked,
+  lossMarks,
+  lossOf,
+  rangeOf,
   recalled,
   type Spell,
 } from '../disruptions/index.js';
@@ -61,30 +64,51 @@ function findEpisodes(history: History, losses: readonly Loss[]): Map<string, Ep
   return byVictim;
 }
 
-/**
- * By victim, the losses on its node that could share its episode. Finding a preemptor takes several reads, so a node's
- * preemptions are cut into bursts, and only the bursts that are asked about pay for it.
- */
-const companiesOn = recalled(itself<string>, (history, nodeName): Map<string, readonly Loss[]> => {
-  const companies = new Map<string, readonly Loss[]>();
-  const others: Loss[] = [];
-  let burst: Loss[] = [];
-  for (const loss of lossesOn(history, nodeName).values()) {
-    const isPreemption = loss.cause === 'PREEMPTION';
-    if (isPreemption && loss.timeMs - (burst.at(-1)?.timeMs ?? 0) > PREEMPTING_TOGETHER_MS) burst = [];
-    const company = isPreemption ? burst : others;
-    company.push(loss);
-    companies.set(loss.uid, company);
-  }
-  return companies;
-});
+/** The stretch of the log in which a loss's episode may have another. */
+function reachOf({ cause, spell, recordedMs }: Loss): { fromMs: number; toMs: number } {
+  const otherPauseMs = cause === 'PREEMPTION' ? PREEMPTING_TOGETHER_MS : OTHER_PAUSE_MS;
+  const pauseMs = isPressure(cause) ? PRESSURE_PAUSE_MS : otherPauseMs;
+  const spellEndMs = spell && (spell.until && !endsWithNode(spell) ? spell.until.timeMs : Infinity);
+  return {
+    fromMs: Math.min(recordedMs, spell?.from.timeMs ?? Infinity) - pauseMs,
+    toMs: Math.max(recordedMs, spellEndMs ?? 0) + pauseMs,
+  };
+}
 
-const episodesAmong = recalled(itself<readonly Loss[]>, findEpisodes);
+/** The losses of one node and cause that are within reach of one another. The rest of the node's past is not read. */
+function companyOf(history: History, loss: Loss): Loss[] {
+  for (let widthMs = PRESSURE_PAUSE_MS; ; widthMs *= 2) {
+    const [fromMs, toMs] = [loss.recordedMs - widthMs, loss.recordedMs + widthMs];
+    const near = lossesMarked(history, lossMarks(history, loss.nodeName, rangeOf(history, fromMs, toMs)));
+    let company: Loss[] = [];
+    let reach = { fromMs: Infinity, toMs: -Infinity };
+    for (const other of [...new Set([loss, ...near])].sort((a, b) => a.sequence - b.sequence)) {
+      if (other.cause !== loss.cause) continue;
+      const own = reachOf(other);
+      if (other.recordedMs > reach.toMs) {
+        if (other.sequence > loss.sequence) break;
+        [company, reach] = [[], own];
+      }
+      company.push(other);
+      reach = { fromMs: Math.min(reach.fromMs, own.fromMs), toMs: Math.max(reach.toMs, own.toMs) };
+    }
+    if (reach.fromMs >= fromMs && Math.min(reach.toMs, history.position.timeMs) <= toMs) return company;
+  }
+}
+
+const knownEpisodes = recalled(
+  () => undefined,
+  () => new Map<string, Episode>(),
+);
 
 /** Undefined for a pod that was not evicted from that node. */
-export function episodeOf(history: History, { nodeName, uid }: Pick<Loss, 'nodeName' | 'uid'>): Episode | undefined {
-  const company = companiesOn(history, nodeName).get(uid);
-  return company && episodesAmong(history, company).get(uid);
+export function episodeOf(history: History, pod: Pick<Loss, 'nodeName' | 'uid'>): Episode | undefined {
+  const known = knownEpisodes(history, undefined);
+  const loss = known.has(pod.uid) ? undefined : lossOf(history, pod);
+  if (loss)
+    for (const [uid, episode] of findEpisodes(history, companyOf(history, loss).sort(compareLosses)))
+      known.set(uid, episode);
+  return known.get(pod.uid);
 }
 
 export function hasCleared(history: History, episode: Episode): boolean {

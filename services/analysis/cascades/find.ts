@@ -1,5 +1,15 @@
-import { type History, pressuresOf } from '../../kube/index.js';
-import { compareLosses, itself, type Loss, lossesOn, lossMarks, recalled } from '../disruptions/index.js';
+import { type History, type Mark, MINUTE_MS } from '../../kube/index.js';
+import {
+  compareLosses,
+  itself,
+  type Loss,
+  type LossMark,
+  lossesMarked,
+  lossMarks,
+  openSpells,
+  rangeOf,
+  recalled,
+} from '../disruptions/index.js';
 import { Cascade } from './cascade.js';
 import { type Episode, episodeOf } from './episodes.js';
 import type { CascadeFilter, EvictionCascade } from './eviction-cascade.js';
@@ -7,32 +17,33 @@ import { rootOf } from './links.js';
 
 const cascadeFrom = recalled(itself<Episode>, (history, root): EvictionCascade => new Cascade(history, root));
 
-/** The nodes that lost a pod after `since`, and those whose earlier trouble may not be over. */
-function nodesToAsk(history: History, { node, since, namespace }: CascadeFilter): Iterable<string> {
-  if (node !== undefined) return [node];
-  const marks = lossMarks(history, undefined, { after: since }).filter(
-    ({ data }) => (namespace ?? data.namespace) === data.namespace,
-  );
-  const troubled = (since === undefined ? [] : history.state.nodes()).filter(
-    (each) => !each.ready || each.cordoned || each.taints.length > 0 || pressuresOf(each).length > 0,
-  );
-  return new Set([...marks.map(({ key }) => key), ...troubled.map(({ name }) => name)]);
+/** The marks after `since`, and the earlier ones of any trouble that is not over. */
+function marksToAsk(history: History, { node, since }: CascadeFilter): Mark<LossMark>[] {
+  const recent = lossMarks(history, node, { after: since });
+  if (since === undefined) return recent;
+  const nodeNames = node === undefined ? history.state.nodes().map(({ name }) => name) : [node];
+  // A kubelet evicts before it reports the pressure.
+  const earlier = nodeNames
+    .flatMap((name) => openSpells(history, name))
+    .flatMap(({ from }) =>
+      lossMarks(history, from.model.name, { after: rangeOf(history, from.timeMs - MINUTE_MS).after, upTo: since }),
+    );
+  return [...earlier, ...recent];
 }
 
 /** Oldest first. */
 export function evictionCascades(history: History, filter: CascadeFilter = {}): EvictionCascade[] {
   const { since, namespace, causes } = filter;
   const sinceMs = since === undefined ? -Infinity : history.at(since).position.timeMs;
-  const isMeant = (loss: Loss): boolean =>
-    (namespace ?? loss.namespace) === loss.namespace && (causes?.includes(loss.cause) ?? true);
+  const isMeant = ({ cause }: Loss): boolean => causes?.includes(cause) ?? true;
   const isRecent = (loss: Loss): boolean => loss.sequence > (since ?? 0) && loss.timeMs >= sinceMs;
   const lasts = ({ spell }: Loss): boolean => spell !== undefined && spell.until === undefined;
-  const roots = new Set<Episode>();
-  for (const nodeName of nodesToAsk(history, filter)) {
-    for (const loss of lossesOn(history, nodeName).values())
-      if (isMeant(loss) && (isRecent(loss) || lasts(loss)))
-        roots.add(rootOf(history, episodeOf(history, loss) as Episode));
-  }
+  const marks = marksToAsk(history, filter).filter(({ data }) => (namespace ?? data.namespace) === data.namespace);
+  const roots = new Set(
+    lossesMarked(history, marks)
+      .filter((loss) => isMeant(loss) && (isRecent(loss) || lasts(loss)))
+      .map((loss) => rootOf(history, episodeOf(history, loss) as Episode)),
+  );
   return [...roots].sort((a, b) => compareLosses(a.losses[0], b.losses[0])).map((root) => cascadeFrom(history, root));
 }
 

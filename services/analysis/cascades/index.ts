@@ -3,4 +3,5 @@ export { type Culprit, culpritOf } from './culprit.js';
 export type { Episode } from './episodes.js';
 export * from './eviction-cascade.js';
 export * from './find.js';
+export { siblingNodeOf } from './links.js';
 export { cascadeTitle, spellEnding, spellOnset } from './wording.js';

@@ -95,6 +95,15 @@ function parentOf(history: History, episode: Episode): Episode | undefined {
   return followersIn(history, hour).findLast(isSibling) ?? followersIn(history, hour - 1).findLast(isSibling);
 }
 
+/** The node of the loss just before this pod's, if the two have one root cause: a cheap way to a growing cascade. */
+export function siblingNodeOf(history: History, pod: Pick<Loss, 'nodeName' | 'uid'>): string | undefined {
+  const episode = episodeOf(history, pod);
+  if (!episode || !canFollow(episode) || triggerOf(history, episode)) return undefined;
+  const [mark] = lossMarks(history, undefined, { upTo: episode.losses[0].sequence - 1, limit: 1, newestFirst: true });
+  const other = mark && episodeOf(history, { nodeName: mark.key, uid: mark.data.uid });
+  return other && canFollow(other) && sharesRoot(history, other, episode) ? other.nodeName : undefined;
+}
+
 const knownRoots = recalled(
   () => undefined,
   () => new Map<Episode, Episode>(),

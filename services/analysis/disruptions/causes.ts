@@ -1,10 +1,10 @@
 import { type Change, type History, isFinished, isTerminating, type Pod } from '../../kube/index.js';
 import { admittedPredecessorOf, lifeOf } from './lineage.js';
 import { lossOf } from './losses.js';
-import { controllerIntent, hasRivalRevision } from './own-accord.js';
+import { controllerIntent, goesWithNamespace, hasRivalRevision } from './own-accord.js';
 import { type Intent, intentOf } from './resizing.js';
 import { type DisruptionCause, isDeparture, isPressure, isRejected, type SpreadCause, signalOf } from './signals.js';
-import { spellAt, spellsOn } from './spells.js';
+import { spellAt } from './spells.js';
 import { turnoverAround } from './turnover.js';
 
 export interface Explanation {
@@ -64,7 +64,7 @@ export function departureOf(history: History, change: Change<Pod>): Explanation 
       summary: lossWords(loss.cause, loss.nodeName),
     };
   if (!isLeaving) {
-    const isLost = nodeName !== undefined && spellAt(spellsOn(history, nodeName), 'NODE_LOST', timeMs) !== undefined;
+    const isLost = nodeName !== undefined && spellAt(history, nodeName, 'NODE_LOST', timeMs) !== undefined;
     return isLost
       ? { cause: 'NODE_LOST', summary: `cut off by the loss of ${nodeName}` }
       : { cause: 'READINESS', summary: `no longer ready${place('on', model)}${troubleOf(model)}` };
@@ -72,6 +72,8 @@ export function departureOf(history: History, change: Change<Pod>): Explanation 
   const end = ownEnd(model);
   if (end) return end;
   if (change.listed) return { cause: 'UNKNOWN', summary: `found gone${place('from', model)}` };
+  if (goesWithNamespace(history, change))
+    return { cause: 'DELETED', summary: `removed with its namespace${place('from', model)}` };
   const intent = controllerIntent(history, change);
   return { cause: intent ?? 'DELETED', summary: `${intent ? INTENT_WORDS[intent] : 'deleted'}${place('from', model)}` };
 }

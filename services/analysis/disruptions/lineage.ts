@@ -68,10 +68,10 @@ export function predecessorOf(history: History, pod: PodIdentity): Life | undefi
   return departure && lifeOf(history, departure.model);
 }
 
-type Step = (history: History, pod: PodIdentity) => Life | undefined;
+type Relative = (history: History, pod: PodIdentity) => Life | undefined;
 
 /** Takes steps until a pod that the kubelet did not reject. Each pod of a loop is walked once, whoever asks. */
-function skippingRejected(step: Step): Step {
+function skippingRejected(next: Relative): Relative {
   const endsIn = recalled(
     () => undefined,
     () => new Map<string, Life | undefined>(),
@@ -79,11 +79,11 @@ function skippingRejected(step: Step): Step {
   return (history, pod) => {
     const ends = endsIn(history, undefined);
     const walked: string[] = [];
-    let life = step(history, pod);
+    let life = next(history, pod);
     while (life && isRejected(life.last.model)) {
       const { model } = life.last;
       walked.push(model.uid);
-      life = ends.has(model.uid) ? ends.get(model.uid) : step(history, model);
+      life = ends.has(model.uid) ? ends.get(model.uid) : next(history, model);
       ends.set(model.uid, undefined);
     }
     for (const uid of walked) ends.set(uid, life);
@@ -91,5 +91,5 @@ function skippingRejected(step: Step): Step {
   };
 }
 
-export const admittedReplacementOf: Step = skippingRejected(replacementOf);
-export const admittedPredecessorOf: Step = skippingRejected(predecessorOf);
+export const admittedReplacementOf: Relative = skippingRejected(replacementOf);
+export const admittedPredecessorOf: Relative = skippingRejected(predecessorOf);

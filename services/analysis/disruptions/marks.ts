@@ -42,6 +42,7 @@ export type RejectionMark = PodMark & {
 type NewMark = Pick<Mark, 'topic' | 'key' | 'data'>;
 
 const LOSS = 'loss';
+const LOSS_OF_POD = 'loss-of-pod';
 const REJECTION = 'rejection';
 const NOMINATION = 'nomination';
 const NODE_SHIFT = 'node-shift';
@@ -73,6 +74,13 @@ function mayHideEviction({ model, before, listed, type }: Change<Pod>, state: Cl
   return node ? !isInService(node) : state.covers('Node');
 }
 
+function marksOfLoss(nodeName: string, data: LossMark): NewMark[] {
+  return [
+    { topic: LOSS, key: nodeName, data },
+    { topic: LOSS_OF_POD, key: data.uid, data },
+  ];
+}
+
 function podMarks(change: Change<Pod>, state: ClusterState): readonly NewMark[] {
   const { model } = change;
   const key = model.nodeName;
@@ -88,7 +96,7 @@ function podMarks(change: Change<Pod>, state: ClusterState): readonly NewMark[] 
   }
   const signal = signalOfChange(change);
   if (!signal || (signal === 'DELETED' && !mayHideEviction(change, state))) return NO_MARKS;
-  return [{ topic: LOSS, key, data: { ...podMark(change), signal } }];
+  return marksOfLoss(key, { ...podMark(change), signal });
 }
 
 /** Before Kubernetes 1.26 this Event is the only trace of a preemption. */
@@ -97,8 +105,8 @@ function eventMarks({ model, type, listed, timeMs }: Change<KubeEvent>): readonl
   const { namespace, name } = model.about;
   const key = / on node (\S+)$/.exec(model.message.trim())?.[1];
   if (!key || !namespace || !model.aboutUid) return NO_MARKS;
-  const data = { namespace, name, uid: model.aboutUid, atMs: timeMs, signal: 'PREEMPTION', hearsay: true };
-  return [{ topic: LOSS, key, data }];
+  const data = { namespace, name, uid: model.aboutUid, atMs: timeMs, signal: 'PREEMPTION', hearsay: true } as const;
+  return marksOfLoss(key, data);
 }
 
 function standingOf(node: Node): string {
@@ -139,6 +147,11 @@ function changesAt<Of extends Model>(history: History, marks: readonly Mark<unkn
 /** Pods that may have been evicted. A mark's key is the node; one pod can have two marks. */
 export function lossMarks(history: History, nodeName: string | undefined, range?: Range): Mark<LossMark>[] {
   return history.marks(LOSS, nodeName, range);
+}
+
+/** The same marks, for one pod. */
+export function lossMarksOf(history: History, podUid: string): Mark<LossMark>[] {
+  return history.marks(LOSS_OF_POD, podUid);
 }
 
 /** Pods that a kubelet refused to admit. A mark's key is the node. */

@@ -13,6 +13,12 @@ export function hasRivalRevision(history: History, { model, sequence }: Change<P
   return pods.some((pod) => isActive(pod) && pod.owner?.name !== model.owner?.name);
 }
 
+/** Deleting a namespace deletes its pods 5 s later, on whatever node and before their controllers. */
+export function goesWithNamespace(history: History, { model, sequence }: Change<Pod>): boolean {
+  const { state } = history.at(sequence);
+  return state.get('Namespace', undefined, model.namespace)?.deletionDueMs !== undefined;
+}
+
 /** Why a pod's own controller removed it. Undefined when it did not: somebody else deleted the pod. */
 export function controllerIntent(history: History, departure: Change<Pod>): Intent | undefined {
   const { model, timeMs } = departure;

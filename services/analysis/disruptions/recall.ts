@@ -1,10 +1,10 @@
-import type { History, Range } from '../../kube/index.js';
+import type { History } from '../../kube/index.js';
 
 /** Nothing orders the watches of two kinds: a cause can be recorded this long after its effect. */
 export const WATCH_SKEW_MS: number = 3000;
 
 /** The records between two times, both included. */
-export function rangeOf(history: History, fromMs: number, toMs: number = Infinity): Range & { after: number } {
+export function rangeOf(history: History, fromMs: number, toMs: number = Infinity): { after: number; upTo: number } {
   return { after: history.positionAt(fromMs - 1)?.sequence ?? 0, upTo: history.positionAt(toMs)?.sequence ?? 0 };
 }
 

@@ -2,6 +2,7 @@ import {
   type Change,
   CORDON_TAINT,
   type History,
+  HOUR_MS,
   isScalingDown,
   MINUTE_MS,
   type Node,
@@ -9,7 +10,7 @@ import {
   type Taint,
 } from '../../kube/index.js';
 import { nodeShifts } from './marks.js';
-import { itself, recalled, WATCH_SKEW_MS } from './recall.js';
+import { rangeOf, recalled, WATCH_SKEW_MS } from './recall.js';
 import { type DisruptionCause, isPressure, PRESSURE_CONDITIONS } from './signals.js';
 
 export type SpellCause = Exclude<DisruptionCause, 'PREEMPTION' | 'EVICTION_API'>;
@@ -39,6 +40,10 @@ const LOST_TAINT_KEYS: readonly string[] = ['node.kubernetes.io/unreachable', 'n
 const LONGEST_BOOT_MS = 5 * MINUTE_MS;
 /** An eviction's record can trail the uncordon that followed it, but hardly. */
 const TRAILING_MS = 1000;
+/** The pods of a deleted node are collected a minute or so later. */
+const COLLECTED_WITHIN_MS = 10 * MINUTE_MS;
+/** Spells are looked up by the hour, with this much more on either side. */
+const MARGIN_MS = COLLECTED_WITHIN_MS + MINUTE_MS;
 
 export function evictingTaints(node: Node): Taint[] {
   return node.taints.filter(({ key, effect }) => effect === 'NoExecute' && !LOST_TAINT_KEYS.includes(key));
@@ -65,15 +70,46 @@ function ownTimestampMs(cause: SpellCause, node: Node): number | undefined {
   return node.taints.find(({ key }) => cause === 'DRAIN' && key === CORDON_TAINT.key)?.addedAtMs;
 }
 
-function shiftsFromStart(history: History, nodeName: string): Change<Node>[] {
-  const shifts = nodeShifts(history, nodeName);
-  if (shifts[0] && !shifts[0].before) return shifts;
-  // Retention keeps no marks from before the start, so a spell that was open then is only in the state.
-  const atStart = history.at(history.start.sequence).state.node(nodeName);
-  return atStart ? [{ ...history.start, type: 'ADDED', model: atStart, listed: true }, ...shifts] : shifts;
+/** The node's shifts from a sequence on, or back from it, up to the first that is not `within` something. */
+function shiftsBeyond(
+  history: History,
+  nodeName: string,
+  sequence: number,
+  newestFirst: boolean,
+  within: (shift: Change<Node>) => boolean,
+): Change<Node>[] {
+  const side = newestFirst ? { upTo: sequence } : { after: sequence };
+  for (let limit = 1; ; limit *= 4) {
+    const shifts = nodeShifts(history, nodeName, { ...side, limit, newestFirst });
+    const end = shifts.findIndex((shift) => !within(shift));
+    if (end >= 0) return shifts.slice(0, end + 1);
+    if (shifts.length === limit) continue;
+    // Retention keeps no marks from before the start, so a spell that was open then is only in the state.
+    const isCut = newestFirst && (shifts.length === 0 || shifts.at(-1)?.before);
+    const atStart = isCut && history.at(history.start.sequence).state.node(nodeName);
+    return atStart ? [...shifts, { ...history.start, type: 'ADDED', model: atStart, listed: true }] : shifts;
+  }
 }
 
-function findSpells(history: History, nodeName: string): Spell[] {
+interface Hour {
+  readonly nodeName: string;
+  readonly hour: number;
+}
+
+/** With the nearest one on either side. */
+const shiftsOfHour = recalled(
+  ({ nodeName, hour }: Hour) => `${hour} ${nodeName}`,
+  (history, { nodeName, hour }): Change<Node>[] => {
+    const range = rangeOf(history, hour * HOUR_MS - MARGIN_MS, (hour + 1) * HOUR_MS + MARGIN_MS);
+    return [
+      ...shiftsBeyond(history, nodeName, range.after, true, () => false),
+      ...nodeShifts(history, nodeName, range),
+      ...shiftsBeyond(history, nodeName, range.upTo, false, () => false),
+    ];
+  },
+);
+
+function spellsAmong(shifts: readonly Change<Node>[]): Spell[] {
   const spells: Spell[] = [];
   const open = new Map<SpellCause, { -readonly [Field in keyof Spell]: Spell[Field] }>();
   const begin = (cause: SpellCause, from: Change<Node>): void => {
@@ -82,7 +118,7 @@ function findSpells(history: History, nodeName: string): Spell[] {
     spells.push(spell);
     open.set(cause, spell);
   };
-  for (const shift of shiftsFromStart(history, nodeName)) {
+  for (const shift of shifts) {
     const isGone = shift.type === 'DELETED';
     // Deleted without notice: its pods vanish with it.
     if (isGone && !open.has('NODE_LOST') && !open.has('SCALE_DOWN') && !open.has('DRAIN')) begin('NODE_LOST', shift);
@@ -99,8 +135,38 @@ function findSpells(history: History, nodeName: string): Spell[] {
   return spells;
 }
 
-/** Oldest first. */
-export const spellsOn: (history: History, nodeName: string) => readonly Spell[] = recalled(itself, findSpells);
+/** A spell that spans hours is one object in all of them. */
+const firstFound = recalled(
+  ({ cause, from }: Spell) => `${cause} ${from.sequence} ${from.model.name}`,
+  (_, spell) => spell,
+);
+
+const spellsOfHour = recalled(
+  ({ nodeName, hour, cause }: Hour & { cause: SpellCause }) => `${cause} ${hour} ${nodeName}`,
+  (history, { nodeName, hour, cause }): Spell[] => {
+    const shifts = shiftsOfHour(history, { nodeName, hour });
+    const within = ({ type, model }: Change<Node>): boolean => type !== 'DELETED' && holds(cause, model);
+    const [first, last] = [shifts[0], shifts.at(-1)];
+    const earlier =
+      first?.before && within(first) ? shiftsBeyond(history, nodeName, first.sequence - 1, true, within) : [];
+    const later = last && within(last) ? shiftsBeyond(history, nodeName, last.sequence, false, within) : [];
+    return spellsAmong([...earlier.reverse(), ...shifts, ...later])
+      .filter((spell) => spell.cause === cause)
+      .map((spell) => firstFound(history, spell));
+  },
+);
+
+/** Each spell of a cause within ten minutes of a time, whole, and perhaps others. Oldest first. */
+export function spellsNear(history: History, nodeName: string, cause: SpellCause, timeMs: number): readonly Spell[] {
+  return spellsOfHour(history, { nodeName, cause, hour: Math.floor(timeMs / HOUR_MS) });
+}
+
+export function openSpells(history: History, nodeName: string): Spell[] {
+  const node = history.state.node(nodeName);
+  return SPELL_CAUSES.filter((cause) => node && holds(cause, node))
+    .flatMap((cause) => spellsNear(history, nodeName, cause, history.position.timeMs))
+    .filter(({ until }) => !until);
+}
 
 export function endsWithNode(spell: Spell): boolean {
   return spell.until?.type === 'DELETED';
@@ -112,15 +178,15 @@ export function earliestMs(spell: Spell): number {
 
 /** The spell of a cause that holds at a time, or else one that is recorded at most `leadMs` later. */
 export function spellAt(
-  spells: readonly Spell[],
+  history: History,
+  nodeName: string,
   cause: SpellCause,
   timeMs: number,
   leadMs: number = WATCH_SKEW_MS,
 ): Spell | undefined {
-  const near = spells.filter((spell) => spell.cause === cause && earliestMs(spell) <= timeMs + leadMs);
+  const near = spellsNear(history, nodeName, cause, timeMs).filter((spell) => earliestMs(spell) <= timeMs + leadMs);
   const last = near.at(-1);
   const running = near.find(({ until }) => !until || until.timeMs >= timeMs);
   if (running || !last?.until) return running;
-  // The pods of a deleted node are collected a minute or so later.
-  return timeMs - last.until.timeMs <= (endsWithNode(last) ? 10 * MINUTE_MS : TRAILING_MS) ? last : undefined;
+  return timeMs - last.until.timeMs <= (endsWithNode(last) ? COLLECTED_WITHIN_MS : TRAILING_MS) ? last : undefined;
 }

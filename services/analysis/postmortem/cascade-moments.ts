@@ -5,7 +5,7 @@ import type { Dossier } from './dossier.js';
 import { namesOf } from './labels.js';
 
 /** One thing that happened, for the timeline. */
-export interface Moment {
+export interface Happening {
   readonly timeMs: number;
   readonly sequence?: number;
   readonly what: string;
@@ -21,7 +21,7 @@ const MOST_SINGLE_EVICTIONS = 8;
 /** A node's taint outlasts its return by less than this, while its kubelet already removes pods. */
 const RETURN_MS = 10_000;
 
-function nodeMoments({ history }: Dossier, { spell, nodeName }: Episode): Moment[] {
+function nodeMoments({ history }: Dossier, { spell, nodeName }: Episode): Happening[] {
   if (!spell) return [];
   const { from, until, fromMs, cause } = spell;
   const silence = history.at(from.sequence).state.get('NodeSilence', undefined, nodeName);
@@ -36,7 +36,7 @@ function nodeMoments({ history }: Dossier, { spell, nodeName }: Episode): Moment
   );
 }
 
-function evictionMoments(cascade: EvictionCascade, { losses, cause, nodeName }: Episode): Moment[] {
+function evictionMoments(cascade: EvictionCascade, { losses, cause, nodeName }: Episode): Happening[] {
   const words = lossWords(cause, nodeName);
   if (!isPressure(cause) || losses.length > MOST_SINGLE_EVICTIONS) {
     const [{ timeMs, sequence }] = losses;
@@ -62,7 +62,7 @@ function evictionMoments(cascade: EvictionCascade, { losses, cause, nodeName }: 
   });
 }
 
-function culpritMoments({ history }: Dossier, episode: Episode): Moment[] {
+function culpritMoments({ history }: Dossier, episode: Episode): Happening[] {
   const { pod, evidence = [] } = culpritOf(history, episode) ?? {};
   const [first] = evidence;
   if (!pod || !first) return [];
@@ -76,7 +76,7 @@ function culpritMoments({ history }: Dossier, episode: Episode): Moment[] {
 }
 
 /** Pods that left a dead node's books before it came back were removed by hand, or by the node's deletion. */
-function releaseMoments({ history }: Dossier, { spell, losses, cause }: Episode): Moment[] {
+function releaseMoments({ history }: Dossier, { spell, losses, cause }: Episode): Happening[] {
   if (cause !== 'NODE_LOST' || !spell) return [];
   const released = losses.flatMap((loss) => {
     const last = lifeOf(history, loss)?.last;
@@ -99,7 +99,7 @@ function releaseMoments({ history }: Dossier, { spell, losses, cause }: Episode)
     : [];
 }
 
-export function cascadeMoments(dossier: Dossier, cascade: EvictionCascade, omitsRecovery: boolean): Moment[] {
+export function cascadeMoments(dossier: Dossier, cascade: EvictionCascade, omitsRecovery: boolean): Happening[] {
   const { rejections, evictions, episodes } = cascade;
   const moments = episodes
     .slice(0, MOST_EPISODES)

@@ -1,7 +1,7 @@
 import { groupBy, listOf, qualifiedName } from '../../kube/index.js';
 import type { Finding, FindingKind } from '../findings/index.js';
 import type { Outage } from '../spread/index.js';
-import { cascadeMoments, type Moment, TOGETHER_MS } from './cascade-moments.js';
+import { cascadeMoments, type Happening, TOGETHER_MS } from './cascade-moments.js';
 import type { Dossier } from './dossier.js';
 import { editsBetween } from './edits.js';
 import { findingTitle, lowered } from './labels.js';
@@ -14,7 +14,7 @@ const SHOWN_WITHIN_MS = 5000;
 /** Cascades and outages tell of these in their own words. */
 const TOLD_ELSEWHERE: readonly FindingKind[] = ['OUTAGE', 'EVICTION_CASCADE', 'ADMISSION_LOOP', 'STALE_RUNNING'];
 
-function outageMoments({ subject: workload, onset, evidence: [, ready] }: Outage): Moment[] {
+function outageMoments({ subject: workload, onset, evidence: [, ready] }: Outage): Happening[] {
   const subject = qualifiedName(workload);
   return [
     { ...onset, subject, what: 'went down' },
@@ -23,8 +23,8 @@ function outageMoments({ subject: workload, onset, evidence: [, ready] }: Outage
 }
 
 /** Takes moments in order. */
-function withSubjectsJoined(moments: readonly Moment[]): Moment[] {
-  const latest = new Map<string, Moment>();
+function withSubjectsJoined(moments: readonly Happening[]): Happening[] {
+  const latest = new Map<string, Happening>();
   const runs = groupBy(moments, (moment) => {
     const first = moment.subject === undefined ? undefined : latest.get(moment.what);
     if (first && moment.timeMs - first.timeMs <= TOGETHER_MS) return first;
@@ -38,12 +38,12 @@ function withSubjectsJoined(moments: readonly Moment[]): Moment[] {
   });
 }
 
-function findingMoments({ history }: Dossier, finding: Finding, cites: boolean): Moment[] {
+function findingMoments({ history }: Dossier, finding: Finding, cites: boolean): Happening[] {
   const { sinceMs, resolvedAtMs, evidence, kind } = finding;
   const title = findingTitle(finding);
   // Objects carry whole seconds, so the record that shows it dates it better.
   const shown = evidence.find(({ timeMs }) => timeMs >= sinceMs && timeMs - sinceMs <= SHOWN_WITHIN_MS);
-  const at = (timeMs: number): Omit<Moment, 'what'> => ({
+  const at = (timeMs: number): Omit<Happening, 'what'> => ({
     timeMs,
     sequence: timeMs < history.start.timeMs ? undefined : history.positionAt(timeMs)?.sequence,
   });
@@ -59,7 +59,7 @@ function findingMoments({ history }: Dossier, finding: Finding, cites: boolean):
   ];
 }
 
-function storyMoments(dossier: Dossier, story: Story): Moment[] {
+function storyMoments(dossier: Dossier, story: Story): Happening[] {
   const { cascades, blows, outages, findings, origins } = story;
   const nodeNames = new Set(cascades.flatMap((cascade) => cascade.nodeNames));
   const isTold = (finding: Finding): boolean =>

@@ -26,7 +26,7 @@ function crossesNamespaces({ namespaces, namespaceSelector }: PodAffinityTerm): 
 }
 
 function candidatesFor(state: ClusterState, term: PodAffinityTerm, carrier: Pod, nodeName: string): readonly Pod[] {
-  if (term.topologyKey === HOSTNAME_LABEL) return state.podsOn(nodeName);
+  if (term.topologyKey === HOSTNAME_LABEL) return state.unfinishedPodsOn(nodeName);
   return state.pods(crossesNamespaces(term) ? undefined : carrier.namespace);
 }
 
@@ -79,7 +79,7 @@ export function antiAffinityConflicts(state: ClusterState, namespace?: string): 
 /** The conflicts in the domains that a node belongs to. */
 export function antiAffinityConflictsAround(state: ClusterState, nodeName: string): AntiAffinityConflict[] {
   const wide = state.members(scopes.podsWithWideAntiAffinity()).filter((pod) => pod.nodeName !== nodeName);
-  return conflictsFrom(state, [...state.podsOn(nodeName), ...wide], nodeName);
+  return conflictsFrom(state, [...state.unfinishedPodsOn(nodeName), ...wide], nodeName);
 }
 
 const carrierIndexes = new WeakMap<readonly Pod[], Map<string | undefined, Pod[]>>();
@@ -99,7 +99,7 @@ function wideCarriersFacing(state: ClusterState, namespace: string): (readonly P
 export function opponentsOf(state: ClusterState, pod: Pod): Pod[] {
   if (!isPlaced(pod)) return [];
   const found = pod.spec.requiredAntiAffinity?.flatMap((term) => repelledBy(state, term, pod)) ?? [];
-  for (const carriers of [state.podsOn(pod.nodeName), ...wideCarriersFacing(state, pod.namespace)])
+  for (const carriers of [state.unfinishedPodsOn(pod.nodeName), ...wideCarriersFacing(state, pod.namespace)])
     for (const carrier of carriers)
       if (carrier.spec.requiredAntiAffinity?.some((term) => isRepelled(state, term, carrier, pod))) found.push(carrier);
   return found.length > 1 ? [...new Map(found.map((other) => [other.uid, other])).values()] : found;

@@ -1,16 +1,20 @@
 import {
   type ClusterState,
+  compareRefs,
   desiredOf,
+  directOwnerOf,
   domainOf,
   HOSTNAME_LABEL,
   isEligible,
   isMirror,
   isPartial,
   isPlaced,
+  ModelSet,
   type Node,
   ownerRef,
+  type Partition,
   type Pod,
-  podsOf,
+  podSetOf,
   type Ref,
 } from '../../kube/index.js';
 import { domainNamed } from './domains.js';
@@ -21,6 +25,8 @@ export interface PileUp {
   readonly domain: string;
   /** Those in the domain. */
   readonly pods: readonly Pod[];
+  /** One of them for each controller. */
+  readonly samples: readonly Pod[];
   readonly total: number;
 }
 
@@ -39,28 +45,43 @@ export function isSpreadable(pod: Pod): pod is Pod & { readonly nodeName: string
   return isPlaced(pod) && !isBatch(pod) && !isNodeBound(pod) && !isPartial(pod);
 }
 
+function hostOf({ nodeName }: Pod): string | undefined {
+  return nodeName;
+}
+
+function makerOf(pod: Pod): string {
+  return pod.owner ? directOwnerOf(pod) : pod.name;
+}
+
+function byDomain(state: ClusterState, pods: ModelSet<Pod>, topologyKey: string): Partition<string, Pod> {
+  if (topologyKey === HOSTNAME_LABEL) return pods.by(hostOf);
+  const named = { name: `domain ${topologyKey}`, basis: state.nodes() };
+  return pods.by(({ nodeName = '' }) => domainNamed(state, nodeName, topologyKey), named);
+}
+
+export function hostCount(pods: ModelSet<Pod>): number {
+  return pods.where(isSpreadable).by(hostOf).count;
+}
+
 /** The domain that holds `leastShare` (over a half) of these pods, and at least two. */
 export function pileUpOf(
   state: ClusterState,
-  all: readonly Pod[],
+  all: ModelSet<Pod> | readonly Pod[],
   topologyKey: string,
   leastShare: number,
 ): PileUp | undefined {
-  const byDomain = new Map<string | undefined, Pod[]>();
-  let fullest: Pod[] = [];
-  let domain: string | undefined;
-  let total = 0;
-  for (const pod of all) {
-    if (!isSpreadable(pod)) continue;
-    const own = domainNamed(state, pod.nodeName, topologyKey);
-    const pods = byDomain.get(own) ?? [];
-    if (pods.push(pod) === 1) byDomain.set(own, pods);
-    if (pods.length > fullest.length) [fullest, domain] = [pods, own];
-    // A group that is well spread shows it after a few pods.
-    if (all.length - (++total - fullest.length) < leastShare * all.length) return undefined;
-  }
-  if (domain === undefined || fullest.length < 2 || fullest.length < leastShare * total) return undefined;
-  return { topologyKey, domain, pods: fullest, total };
+  const spreadable = (all instanceof ModelSet ? all : ModelSet.of(all)).where(isSpreadable);
+  const total = spreadable.size;
+  if (total < 2) return undefined;
+  const domains = byDomain(state, spreadable, topologyKey);
+  const most = domains.largestSize;
+  if (most < 2 || most < leastShare * total) return undefined;
+  const [domain, fullest] = domains.entries().find(([, { size }]) => size === most) as [string, ModelSet<Pod>];
+  const samples = fullest
+    .by(makerOf)
+    .entries()
+    .map(([, made]) => made.list()[0] as Pod);
+  return { topologyKey, domain, pods: fullest.list(), samples: samples.sort(compareRefs), total };
 }
 
 /** Its own spec keeps it with the others: a pin, required affinity, or a claim that one node must mount for all. */
@@ -76,8 +97,7 @@ function isHeld(state: ClusterState, pod: Pod, { topologyKey, pods }: PileUp): b
 
 /** A node in another domain that one of the pods could go to, capacity aside. */
 export function wayOut(state: ClusterState, pile: PileUp, among: readonly Node[] = state.nodes()): Node | undefined {
-  const oneOfEach = new Map(pile.pods.map((pod) => [pod.owner?.name ?? pod.name, pod]));
-  const free = [...oneOfEach.values()].filter((pod) => !isHeld(state, pod, pile));
+  const free = pile.samples.filter((pod) => !isHeld(state, pod, pile));
   if (free.length === 0) return undefined;
   return among.find(
     (node) =>
@@ -92,7 +112,7 @@ export function replicaPileUp(
   group: Ref,
   topologyKey: string,
   leastShare: number,
-  pods: readonly Pod[] = podsOf(state, group),
+  pods: ModelSet<Pod> = podSetOf(state, group),
 ): PileUp | undefined {
   const pile = pileUpOf(state, pods, topologyKey, leastShare);
   return pile && (desiredOf(state, group) ?? pile.total) > 1 ? pile : undefined;

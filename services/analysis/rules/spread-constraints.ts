@@ -1,15 +1,18 @@
 import {
   type ClusterState,
   compareText,
+  groupBy,
   HOSTNAME_LABEL,
   isEligible,
   isPlaced,
   labelValue,
-  matches,
+  type ModelSet,
   type Node,
+  once,
   type PlacementRules,
   type Pod,
-  podsOf,
+  podSetOf,
+  podsMatching,
   type Ref,
   repellingTaint,
   type Selector,
@@ -29,6 +32,8 @@ export interface SpreadViolation {
 }
 
 interface Topology {
+  /** Equal for constraints that count the same nodes. */
+  readonly key: string;
   /** For the nodes that the constraint counts. */
   readonly domainByNode: ReadonlyMap<string, string>;
   readonly domainCount: number;
@@ -44,7 +49,7 @@ function surveyTopology(
   rules: PlacementRules,
   constraint: SpreadConstraint,
   keys: string[],
-): Topology {
+): Omit<Topology, 'key'> {
   const domainByNode = new Map<string, string>();
   const open = new Set<string>();
   for (const node of nodes) {
@@ -74,15 +79,15 @@ function topologyOf(state: ClusterState, rules: PlacementRules, constraint: Spre
     tolerations,
   ]);
   const known = topologies.get(nodes) ?? new Map<string, Topology>();
-  const topology = known.get(key) ?? surveyTopology(nodes, rules, constraint, keys);
+  const topology = known.get(key) ?? { key, ...surveyTopology(nodes, rules, constraint, keys) };
   topologies.set(nodes, known.set(key, topology));
   return topology;
 }
 
 /** Without nodes, the hosts of the pods are the only domains known, so the skew found is a lower bound. */
-function topologyOfHosts(pods: readonly (Pod & { nodeName: string })[]): Topology {
-  const open = new Set(pods.map(({ nodeName }) => nodeName));
-  return { domainByNode: new Map([...open].map((name) => [name, name])), open, domainCount: Infinity };
+function topologyOfHosts(pods: ModelSet<Pod>): Topology {
+  const open = new Set(pods.list().flatMap(({ nodeName }) => nodeName ?? []));
+  return { key: '', domainByNode: new Map([...open].map((name) => [name, name])), open, domainCount: Infinity };
 }
 
 function selectorFor({ selector, matchLabelKeys = [] }: SpreadConstraint, pod: Pod): Selector {
@@ -97,53 +102,44 @@ function violationOf(state: ClusterState, pod: Pod, constraint: SpreadConstraint
   const selector = selectorFor(constraint, pod);
   // The scheduler counts no pod for an empty selector.
   if (selector.length === 0) return undefined;
-  const pods = state
-    .pods(pod.namespace)
-    .filter((each) => matches(selector, each.labels))
-    .filter(isPlaced);
+  const pods = podsMatching(state, pod.namespace, selector).where(isPlaced);
   const onlyHosts = constraint.topologyKey === HOSTNAME_LABEL && !state.covers('Node');
-  const { domainByNode, domainCount, open } = onlyHosts
-    ? topologyOfHosts(pods)
-    : topologyOf(state, pod.spec, constraint);
-  const counts = new Map<string, number>();
-  let most = 0;
-  for (const { nodeName } of pods) {
-    const domain = domainByNode.get(nodeName);
-    if (domain === undefined) continue;
-    const count = (counts.get(domain) ?? 0) + 1;
-    counts.set(domain, count);
-    most = Math.max(most, count);
-  }
-  let fewest = domainCount < (constraint.minDomains ?? 1) ? 0 : most;
-  for (const domain of open) {
-    if (fewest === 0) break;
-    fewest = Math.min(fewest, counts.get(domain) ?? 0);
-  }
+  const topology = onlyHosts ? topologyOfHosts(pods) : topologyOf(state, pod.spec, constraint);
+  const { key, domainByNode, domainCount, open } = topology;
+  const domainOfPod = ({ nodeName = '' }: Pod): string | undefined => domainByNode.get(nodeName);
+  const openDomainOfPod = (each: Pod): string | undefined =>
+    open.has(domainOfPod(each) as string) ? domainOfPod(each) : undefined;
+  const most = pods.by(domainOfPod, { name: `counted ${key}`, basis: topology }).largestSize;
+  const inOpen = pods.by(openDomainOfPod, { name: `open ${key}`, basis: topology });
+  const hasEmpty = domainCount < (constraint.minDomains ?? 1) || inOpen.count < open.size;
+  const fewest = hasEmpty ? 0 : Math.min(most, inOpen.smallestSize);
   if (most - fewest <= constraint.maxSkew) return undefined;
-  const isCrowded = ({ nodeName }: { nodeName: string }): boolean =>
-    (counts.get(domainByNode.get(nodeName) ?? '') ?? 0) - fewest > constraint.maxSkew;
+  // Few callers need the rest, which reads every pod.
+  const counted = pods.list();
+  const byDomain = once(() => groupBy(counted, domainOfPod));
+  const countIn = (domain: string | undefined): number => (domain && byDomain().get(domain)?.length) || 0;
+  const crowded = once(() => counted.filter((each) => countIn(domainOfPod(each)) - fewest > constraint.maxSkew));
   return {
     constraint,
     skew: most - fewest,
     fewest,
-    crowded: pods.filter(isCrowded),
-    // By host this lists every node, which few callers need.
+    get crowded(): readonly Pod[] {
+      return crowded();
+    },
     get counts(): ReadonlyMap<string, number> {
-      const domains = [...new Set([...open, ...counts.keys()])].sort(compareText);
-      return new Map(domains.map((domain) => [domain, counts.get(domain) ?? 0]));
+      const domains = [...new Set([...open, ...byDomain().keys()])].filter((domain) => domain !== undefined);
+      return new Map(domains.sort(compareText).map((domain) => [domain, countIn(domain)]));
     },
   };
 }
 
+function ageRank({ createdAtMs = 0 }: Pod): number {
+  return -createdAtMs;
+}
+
 /** The DoNotSchedule constraints of a group's newest pod, or else its ScheduleAnyway ones, that do not hold where the pods are now. */
 export function spreadViolations(state: ClusterState, group: Ref, required: boolean = true): SpreadViolation[] {
-  let newest: Pod | undefined;
-  for (const pod of podsOf(state, group))
-    if (isPlaced(pod) && (!newest || (pod.createdAtMs ?? 0) > (newest.createdAtMs ?? 0))) newest = pod;
-  const carrier = newest;
-  return (
-    carrier?.spec.spreadConstraints?.flatMap(
-      (each) => (each.required === required && violationOf(state, carrier, each)) || [],
-    ) ?? []
-  );
+  const newest = podSetOf(state, group).where(isPlaced).least(ageRank);
+  const constraints = newest?.spec.spreadConstraints?.filter((each) => each.required === required) ?? [];
+  return constraints.flatMap((each) => (newest && violationOf(state, newest, each)) ?? []);
 }

@@ -11,7 +11,7 @@ import {
 import { historyAt } from '../disruptions/index.js';
 import { rewoundUntil } from './group-replay.js';
 import { explainMove, GroupReplay, type Move } from './moves.js';
-import { type Group, podsOfGroup } from './pod-group.js';
+import { podsOfGroup, type ResolvedGroup } from './pod-group.js';
 import { domainOfPod } from './spread.js';
 
 /** A stretch of 5 s or more in which the group had two or more pods, all in one domain. */
@@ -75,7 +75,7 @@ class Tally {
   }
 }
 
-function stretchesOf(history: History, group: Group, topologyKey: string, from: History): Stretch[] {
+function stretchesOf(history: History, group: ResolvedGroup, topologyKey: string, from: History): Stretch[] {
   const replay = new GroupReplay(history, group, from);
   const tally = new Tally(replay.state, topologyKey, replay.pods.values());
   const stretches: Stretch[] = [];
@@ -122,7 +122,7 @@ function evidenceOfMove(history: History, move: Move): Evidence {
 /** Those that lasted to the sequence `since` or later, oldest first. */
 export function concentrationsOf(
   history: History,
-  group: Group,
+  group: ResolvedGroup,
   topologyKey: string,
   since: number = 0,
 ): Concentration[] {

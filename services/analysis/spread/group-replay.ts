@@ -17,10 +17,10 @@ import {
   scopes,
 } from '../../kube/index.js';
 import { historyAt } from '../disruptions/index.js';
-import type { Group } from './pod-group.js';
+import type { ResolvedGroup } from './pod-group.js';
 
 /** A change to a pod that was or is in a group. */
-export interface Step {
+export interface MemberChange {
   readonly change: Change<Pod>;
   /** Whether the pod is in the group afterwards. */
   readonly member: boolean;
@@ -45,8 +45,12 @@ function ownersIn(history: History, subject: Ref, after: number): Ref[] {
   return owners;
 }
 
-/** The steps of a group in a range, in order. */
-export function stepsIn(history: History, group: Group, range: Required<Pick<Range, 'after' | 'upTo'>>): Step[] {
+/** The changes to a group's pods in a range, in order. */
+export function memberChangesIn(
+  history: History,
+  group: ResolvedGroup,
+  range: Required<Pick<Range, 'after' | 'upTo'>>,
+): MemberChange[] {
   const { subject, selector, namespace } = group;
   const owners = selector ? [] : ownersIn(history.at(range.upTo), subject, range.after);
   const ownerNames = new Set(owners.map(({ kind, name }) => `${kind}/${name}`));
@@ -85,7 +89,7 @@ export function rewoundUntil(history: History, since: number, isClear: (state: C
   return then;
 }
 
-export function subjectChanges(history: History, { subject }: Group, range: Range): Change<Controller>[] {
+export function subjectChanges(history: History, { subject }: ResolvedGroup, range: Range): Change<Controller>[] {
   const { kind } = subject;
   return isControllerKind(kind) ? history.changesTo({ ...subject, kind }, range) : [];
 }

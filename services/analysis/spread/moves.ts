@@ -11,17 +11,9 @@ import {
   pressuresOf,
   scopes,
 } from '../../kube/index.js';
-import {
-  arrivalOf,
-  departureOf,
-  type Explanation,
-  isActiveAfter,
-  lifeOf,
-  spellAt,
-  spellsOn,
-} from '../disruptions/index.js';
-import { stepsIn, stretchesAfter, subjectChanges } from './group-replay.js';
-import { type Group, podsOfGroup } from './pod-group.js';
+import { arrivalOf, departureOf, type Explanation, isActiveAfter, lifeOf, spellAt } from '../disruptions/index.js';
+import { memberChangesIn, stretchesAfter, subjectChanges } from './group-replay.js';
+import { podsOfGroup, type ResolvedGroup } from './pod-group.js';
 import { type Spread, spreadOfPods } from './spread.js';
 
 export type Move = Change<Pod> | Change<Node> | Change<Controller>;
@@ -41,7 +33,7 @@ export class GroupReplay {
 
   constructor(
     private readonly history: History,
-    private readonly group: Group,
+    private readonly group: ResolvedGroup,
     private readonly from: History,
   ) {
     this.state = new MemoryState(from.state);
@@ -57,7 +49,7 @@ export class GroupReplay {
   *moves(): Generator<{ move: Move; next?: Move }> {
     const { history, group } = this;
     for (const range of stretchesAfter(history, this.from.position)) {
-      const steps = stepsIn(history, group, range);
+      const steps = memberChangesIn(history, group, range);
       const members = new Set(steps.flatMap(({ change, member }) => (member ? change.sequence : [])));
       const changes: Move[] = [
         ...steps.map(({ change }) => change),
@@ -84,7 +76,6 @@ export class GroupReplay {
 }
 
 function explainNode(history: History, { model, before, type, timeMs }: Change<Node>): Explanation {
-  const spells = spellsOn(history, model.name);
   const told = (cause: Explanation['cause'], what: string): Explanation => ({
     cause,
     summary: `${model.name} ${what}`,
@@ -93,7 +84,7 @@ function explainNode(history: History, { model, before, type, timeMs }: Change<N
   if (!before) return told('NODES_CHANGED', 'joined');
   if (model.cordoned && !before.cordoned) return told(isScalingDown(model) ? 'SCALE_DOWN' : 'DRAIN', 'was cordoned');
   if (isScalingDown(model) && !isScalingDown(before)) return told('SCALE_DOWN', 'was tainted by an autoscaler');
-  if (!model.ready && before.ready && spellAt(spells, 'NODE_LOST', timeMs))
+  if (!model.ready && before.ready && spellAt(history, model.name, 'NODE_LOST', timeMs))
     return told('NODE_LOST', 'stopped being ready');
   if (model.taints.length > before.taints.length)
     return pressuresOf(model).length > 0 ? told('NODE_PRESSURE', 'came under pressure') : told('TAINT', 'was tainted');

@@ -1,14 +1,13 @@
 import {
   type Change,
   type ClusterState,
-  desiredOf,
+  countOf,
   type Evidence,
   evidenceOf,
   formatDuration,
   gapCaveats,
   type History,
-  isActive,
-  isReady,
+  isControllerKind,
   type Pod,
   type Position,
   type Ref,
@@ -16,56 +15,50 @@ import {
   uniqueRefs,
 } from '../../kube/index.js';
 import { controllerChanges, departureOf, historyAt, isResize, lifeOf } from '../disruptions/index.js';
-import { rewoundUntil, stepsIn, stretchesAfter } from './group-replay.js';
-import { describePhases, type Outage, phasesOf } from './outage.js';
-import { type Group, groupName, podsOfGroup } from './pod-group.js';
+import { isBatch } from '../rules/concentration.js';
+import { memberChangesIn, rewoundUntil, stretchesAfter } from './group-replay.js';
+import { describePhases, type Outage, phasesOf, serves, wantsPods } from './outage.js';
+import { groupName, podsOfGroup, type ResolvedGroup } from './pod-group.js';
 
 /** A time without a ready pod, whether or not anything wanted one. */
 interface Lapse {
   readonly onset: Change<Pod>;
   /** The controllers of the pods that it had. */
   readonly owners: readonly Ref[];
-  end?: Change<Pod>;
+  /** When each pod that came during it was created. */
+  readonly creationsMs: number[];
+  readonly end?: Change<Pod>;
 }
 
 /** Scaling to zero and deleting take a moment to reach every object. */
 const MEANT_WITHIN_MS = 5000;
 
-function serves(pod: Pod): boolean {
-  return isReady(pod) && pod.owner?.kind !== 'Job';
-}
-
 function ownersOf(state: ClusterState, pods: Iterable<Pod>): Ref[] {
-  const kept = [...pods].filter(({ owner }) => owner && owner.kind !== 'Job');
+  const kept = [...pods].filter((pod) => pod.owner && !isBatch(pod));
   return uniqueRefs(kept.flatMap((pod) => replicaGroupOf(state, pod) ?? []));
 }
 
-/** Where a controller is only named, its active pods show that it wants some. */
-function wantsPods(state: ClusterState, group: Group, owners: readonly Ref[]): boolean {
-  return owners.some((owner) => {
-    const controller = state.controller(owner);
-    if (controller) return controller.deletionDueMs === undefined && Boolean(controller.desired);
-    if (state.covers(owner.kind)) return false;
-    const desired = desiredOf(state, owner);
-    if (desired !== undefined) return desired > 0;
-    return podsOfGroup(state, group).some((pod) => pod.owner && (isActive(pod) || pod.disruption));
-  });
+function anyWantsPods(state: ClusterState, owners: readonly Ref[]): boolean {
+  return owners.some((owner) => wantsPods(state, owner));
 }
 
-function* lapsesOf(history: History, group: Group, from: History, begunByMs: number): Generator<Lapse> {
+function* lapsesOf(history: History, group: ResolvedGroup, from: History, begunByMs: number): Generator<Lapse> {
   const pods = new Map(podsOfGroup(from.state, group).map((pod) => [pod.uid, pod]));
   const ready = new Set([...pods.values()].filter(serves).map(({ uid }) => uid));
   let open: Lapse | undefined;
   for (const range of stretchesAfter(history, from.position)) {
-    for (const { change, member } of stepsIn(history, group, range)) {
+    for (const { change, member } of memberChangesIn(history, group, range)) {
       const { model } = change;
+      if (!open && change.timeMs > begunByMs) return;
+      if (member && !change.before) open?.creationsMs.push(change.timeMs);
       pods.set(model.uid, model);
       if (member && serves(model)) {
         ready.add(model.uid);
         if (open) yield { ...open, end: change };
         open = undefined;
       } else if (ready.delete(model.uid) && ready.size === 0) {
-        open = { onset: change, owners: ownersOf(history.at(change.sequence - 1).state, pods.values()) };
+        const owners = ownersOf(history.at(change.sequence - 1).state, pods.values());
+        open = { onset: change, owners, creationsMs: [] };
       }
       if (!member) pods.delete(model.uid);
     }
@@ -75,17 +68,17 @@ function* lapsesOf(history: History, group: Group, from: History, begunByMs: num
 }
 
 /** The first position of a lapse at which nothing wanted a pod any more. */
-function abandonment(history: History, group: Group, { onset, owners, end }: Lapse): Position | undefined {
+function abandonment(history: History, { onset, owners, end }: Lapse): Position | undefined {
   const toMs = end?.timeMs ?? Infinity;
   const grace = historyAt(history, onset.timeMs + MEANT_WITHIN_MS).position;
-  const isRecorded = owners.every(({ kind }) => history.state.covers(kind));
+  const isRecorded = owners.every(({ kind }) => isControllerKind(kind) && history.state.covers(kind));
   const turns: Position[] = isRecorded
     ? [onset, ...owners.flatMap((owner) => controllerChanges(history, owner, onset.timeMs, toMs).filter(isResize))]
     : [grace, history.position].filter(({ timeMs }) => timeMs - onset.timeMs > MEANT_WITHIN_MS / 2);
   return turns
     .filter(({ sequence }) => sequence >= onset.sequence && sequence < (end?.sequence ?? Infinity))
     .sort((a, b) => a.sequence - b.sequence)
-    .find(({ sequence }) => !wantsPods(history.at(sequence).state, group, owners));
+    .find(({ sequence }) => !anyWantsPods(history.at(sequence).state, owners));
 }
 
 /** A list comes in the order of names, so within one a group can seem to have no ready pod. */
@@ -105,10 +98,10 @@ function silenceCaveats(history: History, { model, sequence, timeMs }: Change<Po
   ];
 }
 
-function outageOf(history: History, group: Group, lapse: Lapse): Outage | undefined {
+function outageOf(history: History, group: ResolvedGroup, lapse: Lapse): Outage | undefined {
   const { onset, owners } = lapse;
   if (owners.length === 0 || isArtefact(lapse, history)) return undefined;
-  const abandoned = abandonment(history, group, lapse);
+  const abandoned = abandonment(history, lapse);
   if (abandoned && abandoned.timeMs - onset.timeMs <= MEANT_WITHIN_MS) return undefined;
   const end = abandoned ? undefined : lapse.end;
   const toMs = (abandoned ?? end)?.timeMs;
@@ -119,9 +112,16 @@ function outageOf(history: History, group: Group, lapse: Lapse): Outage | undefi
   const evidence: Evidence[] = [evidenceOf(onset.model, `The last ready pod: ${why}`)];
   if (end) evidence.push(evidenceOf(end.model, `Ready on ${end.model.nodeName}`));
   const length = `${toMs === undefined ? 'has had' : 'had'} no ready pod for ${formatDuration(durationMs)}`;
-  const ending = abandoned ? ' It ended because no pod was wanted any more.' : '';
+  const failedReplacements = lapse.creationsMs.filter((ms) => life && ms < life.first.timeMs - MEANT_WITHIN_MS).length;
+  const ending = abandoned ? ' It did not recover: it was scaled to zero or deleted.' : '';
+  const next =
+    failedReplacements > 0
+      ? `${countOf(failedReplacements, 'replacement')} did not become ready. A later one`
+      : 'The next';
   const spent =
-    phases && durationMs > 0 && end.model.uid !== onset.model.uid ? ` The next took ${describePhases(phases)}.` : '';
+    phases && durationMs > 0 && end.model.uid !== onset.model.uid
+      ? ` ${next} took ${describePhases(failedReplacements > 0 ? { ...phases, uncreatedSeconds: 0 } : phases)}.`
+      : '';
   return {
     subject:
       group.subject.kind === 'Namespace' && group.selector?.length && owners.length === 1
@@ -130,6 +130,8 @@ function outageOf(history: History, group: Group, lapse: Lapse): Outage | undefi
     fromMs: onset.timeMs,
     toMs,
     seconds: durationMs / 1000,
+    abandoned: abandoned !== undefined,
+    failedReplacements,
     phases,
     cause,
     summary: `${groupName(group)} ${length}: its last one was ${why}.${spent}${ending}`,
@@ -141,11 +143,16 @@ function outageOf(history: History, group: Group, lapse: Lapse): Outage | undefi
 }
 
 /** Those that lasted to the sequence `since` or later and began by `begunByMs`, oldest first. */
-export function outagesOf(history: History, group: Group, since: number = 0, begunByMs: number = Infinity): Outage[] {
+export function outagesOf(
+  history: History,
+  group: ResolvedGroup,
+  since: number = 0,
+  begunByMs: number = Infinity,
+): Outage[] {
   const sinceMs = history.at(since).position.timeMs;
   const from = rewoundUntil(history, since, (state) => {
     const pods = podsOfGroup(state, group);
-    return pods.some(serves) || !wantsPods(state, group, group.selector ? ownersOf(state, pods) : [group.subject]);
+    return pods.some(serves) || !anyWantsPods(state, group.selector ? ownersOf(state, pods) : [group.subject]);
   });
   return [...lapsesOf(history, group, from, begunByMs)]
     .filter(({ onset, end }) => onset.timeMs <= begunByMs && (end?.timeMs ?? Infinity) >= sinceMs)

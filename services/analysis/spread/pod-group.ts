@@ -22,7 +22,7 @@ export interface PodGroup {
 }
 
 /** A resolved group: the pods beneath `subject`, or with a selector those of the namespace that match it. */
-export interface Group {
+export interface ResolvedGroup {
   /** The workload, the Service or the Namespace. */
   readonly subject: Ref;
   readonly namespace: string;
@@ -31,11 +31,11 @@ export interface Group {
 
 const MOST_SUGGESTIONS = 10;
 
-export function workloadGroup(workload: Ref): Group {
+export function workloadGroup(workload: Ref): ResolvedGroup {
   return { subject: workload, namespace: workload.namespace ?? '' };
 }
 
-function serviceGroup(state: ClusterState, namespace: string, name: string): Group {
+function serviceGroup(state: ClusterState, namespace: string, name: string): ResolvedGroup {
   const service = state.get('Service', namespace, name);
   if (service?.selector)
     return { subject: { kind: 'Service', namespace, name }, namespace, selector: service.selector };
@@ -56,7 +56,7 @@ function requireNamespace(state: ClusterState, namespace: string): void {
 }
 
 /** Throws an InputError that says what exists instead. */
-export function resolveGroup(state: ClusterState, of: PodGroup): Group {
+export function resolveGroup(state: ClusterState, of: PodGroup): ResolvedGroup {
   const { namespace, workload, service, selector } = of;
   const given = (['workload', 'service', 'selector'] as const).filter((field) => typeof of[field] === 'string');
   if (given.length > 1)
@@ -69,11 +69,11 @@ export function resolveGroup(state: ClusterState, of: PodGroup): Group {
 }
 
 /** Finished and terminating pods included. */
-export function podsOfGroup(state: ClusterState, { subject, namespace, selector }: Group): readonly Pod[] {
+export function podsOfGroup(state: ClusterState, { subject, namespace, selector }: ResolvedGroup): readonly Pod[] {
   return selector ? state.pods(namespace).filter((pod) => matches(selector, pod.labels)) : podsOf(state, subject);
 }
 
 /** `deployment/web`, `service/web`, `namespace/shop`, or `app=web`. */
-export function groupName({ subject, selector }: Group): string {
+export function groupName({ subject, selector }: ResolvedGroup): string {
   return subject.kind === 'Namespace' && selector?.length ? formatSelector(selector) : workloadName(subject);
 }

@@ -12,7 +12,7 @@ import { type Concentration, concentrationsOf } from './concentrations.js';
 import { explainMove, GroupReplay, type Move } from './moves.js';
 import type { Outage } from './outage.js';
 import { outagesOf } from './outages.js';
-import { type Group, type PodGroup, podsOfGroup, resolveGroup } from './pod-group.js';
+import { type PodGroup, podsOfGroup, type ResolvedGroup, resolveGroup } from './pod-group.js';
 import { requireTopologyKey, type Spread } from './spread.js';
 
 export interface SpreadPoint extends Position, Explanation {
@@ -37,7 +37,7 @@ function isWithinList(move: Move, next: Move | undefined): boolean {
 }
 
 /** A workload or a Service that has been deleted still has a history. */
-function resolveEver(history: History, of: PodGroup, since: number): Group {
+function resolveEver(history: History, of: PodGroup, since: number): ResolvedGroup {
   try {
     return resolveGroup(history.state, of);
   } catch (error) {
@@ -61,7 +61,7 @@ function resolveEver(history: History, of: PodGroup, since: number): Group {
 
 /** Each part is worked out only when it is asked for. */
 export class SpreadHistory {
-  private readonly group: Group;
+  private readonly group: ResolvedGroup;
   private readonly from: History;
 
   constructor(

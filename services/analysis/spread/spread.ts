@@ -14,7 +14,7 @@ import {
   type PodTemplate,
   selectsNode,
 } from '../../kube/index.js';
-import { type Group, type PodGroup, podsOfGroup, resolveGroup } from './pod-group.js';
+import { type PodGroup, podsOfGroup, type ResolvedGroup, resolveGroup } from './pod-group.js';
 
 export interface Domain {
   readonly name: string;
@@ -104,7 +104,7 @@ export function spreadOfPods(
   };
 }
 
-export function spreadOfGroup(state: ClusterState, group: Group, topologyKey: string = HOSTNAME_LABEL): Spread {
+export function spreadOfGroup(state: ClusterState, group: ResolvedGroup, topologyKey: string = HOSTNAME_LABEL): Spread {
   requireTopologyKey(topologyKey);
   return spreadOfPods(state, podsOfGroup(state, group), topologyKey, state.controller(group.subject)?.template);
 }

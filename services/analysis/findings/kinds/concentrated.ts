@@ -1,25 +1,27 @@
 import {
   type Change,
   type ClusterState,
+  directOwnerOf,
   domainOf,
   evidenceOf,
   formatDuration,
-  groupBy,
   HOSTNAME_LABEL,
   isPlaced,
+  type ModelSet,
   type Node,
   nodeRef,
   type Pod,
-  podsOf,
+  podSetOf,
   type Ref,
   replicaGroupOf,
+  scopes,
   ZONE_LABEL,
 } from '../../../kube/index.js';
 import { budgetsOf } from '../../../simulator/index.js';
-import { isBatch, isNodeBound, type PileUp, wayOut } from '../../rules/concentration.js';
+import { hostCount, isBatch, isNodeBound, type PileUp, wayOut } from '../../rules/concentration.js';
 import { isReannotated, type NodeChange, type PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
-import { nodesSpanned, ownerCount, pileOf, servicesOf } from '../piles.js';
+import { ownerCount, pileOf, servicesOf } from '../piles.js';
 import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { groupResizedBy, isExpendable } from '../standing.js';
@@ -36,7 +38,7 @@ type PileFacts = Facts & {
 interface Occasion {
   readonly listed: boolean;
   /** The group's pods, where they are at hand. */
-  readonly pods?: PileUp['pods'];
+  readonly pods?: ModelSet<Pod>;
   /** When only one node has changed, no other can have become a way out. */
   readonly changedNode?: readonly Node[];
 }
@@ -49,21 +51,17 @@ function variantOf(topologyKey: string, domain: string | undefined): string {
   return `${topologyKey}=${domain}`;
 }
 
-/** Where the scheduler finds no node for a sibling, it would find none for these pods either. */
-function withoutStranded(state: ClusterState, pods: readonly Pod[]): Pod[] {
-  return [...groupBy(pods, ({ owner }) => `${owner?.kind}/${owner?.name}`).values()].flatMap((owned) => {
-    const group = owned[0] && replicaGroupOf(state, owned[0]);
-    return group && podsOf(state, group).some(isUnschedulable) ? [] : owned;
-  });
+/** Those of a workload that fit nowhere. */
+function waitingPods(state: ClusterState, subject: Ref, pods?: ModelSet<Pod>): ModelSet<Pod> {
+  return (pods ?? podSetOf(state, subject)).where(isUnschedulable);
 }
 
 function elsewhereOf(
   state: ClusterState,
-  whole: PileUp,
+  pile: PileUp,
   previous: PileFacts | undefined,
   changedNode: Occasion['changedNode'],
 ): string | undefined {
-  const pile = { ...whole, pods: withoutStranded(state, whole.pods) };
   const known = state.node(previous?.elsewhere);
   if (known && wayOut(state, pile, [known])) return known.name;
   return wayOut(state, pile, previous && !previous.elsewhere ? changedNode : undefined)?.name;
@@ -83,8 +81,11 @@ function draftOf(
   const sinceMs =
     previous?.facts.sinceMs ?? exam.began(listed, () => pile.pods.map((pod) => pod.scheduledAtMs ?? pod.createdAtMs));
   const elsewhere = elsewhereOf(state, pile, previous?.facts, changedNode);
-  const isUnknown = !state.covers('Node') && nodesSpanned(state.pods(), 2) > 1;
-  const isRisk = elsewhere !== undefined && pile.topologyKey === HOSTNAME_LABEL && !isExpendable(pile.pods);
+  const isUnknown = !state.covers('Node') && hostCount(state.setOf(scopes.kind('Pod'))) > 1;
+  // While most of its pods wait for room, the few that run say little about where it will end up.
+  const isForming = waitingPods(state, subject, pods).size > pile.total;
+  const isRisk =
+    elsewhere !== undefined && pile.topologyKey === HOSTNAME_LABEL && !isForming && !isExpendable(pile.samples);
   const stages = rising({
     INFO: (elsewhere !== undefined || isUnknown) && exam.shownFrom(sinceMs, listed, previous),
     WARNING: isRisk && after(sinceMs, thresholds.concentrationSeconds),
@@ -101,15 +102,11 @@ function onPod(change: PodChange, exam: Examination): void {
   if (!(change.moved || change.flips(isUnschedulable)) || isBatch(pod) || isNodeBound(pod)) return;
   const { group } = change;
   const namespace = { kind: 'Namespace', name: pod.namespace };
-  if (!change.moved) {
-    // No pile can have formed, but the way out of one may have opened or closed.
-    for (const subject of group ? [group, ...servicesOf(exam.state, pod), namespace] : [])
-      if (exam.held(KIND, subject)) examine(subject, { listed }, exam);
-    return;
-  }
-  const { siblings } = change;
-  if (group) examine(group, { listed, pods: siblings }, exam);
-  const spanned = nodesSpanned(siblings, WELL_SPREAD_NODES);
+  if (!change.moved && !(group && exam.held(KIND, group))) return;
+  const pods = group && podSetOf(exam.state, group);
+  if (group) examine(group, { listed, pods }, exam);
+  if (!change.moved) return;
+  const spanned = pods ? hostCount(pods) : 0;
   const services = [...servicesOf(exam.state, pod), ...(relabelled && was ? servicesOf(exam.state, was) : [])];
   for (const service of services) if (spanned <= 1 || exam.held(KIND, service)) examine(service, { listed }, exam);
   if (spanned < WELL_SPREAD_NODES || exam.held(KIND, namespace)) examine(namespace, { listed }, exam);
@@ -132,10 +129,16 @@ function onOther(change: Change, exam: Examination): void {
   if (group && group.kind !== 'DaemonSet') examine(group, { listed }, exam);
 }
 
-function remedyFor(state: ClusterState, subject: Ref, { pods, topologyKey }: PileUp): string {
+function remedyFor(state: ClusterState, subject: Ref, { pods, samples, topologyKey }: PileUp): string {
   const isUnguarded = state.covers('PodDisruptionBudget') && pods.every((pod) => budgetsOf(state, pod).length === 0);
+  const isStranded = samples.every((pod) => {
+    const group = replicaGroupOf(state, pod);
+    return group && waitingPods(state, group).by(directOwnerOf).get(directOwnerOf(pod)).size > 0;
+  });
   return sentences(
-    `${rebalanceCommand(subject.namespace ?? subject.name)} plans the moves${topologyKey === HOSTNAME_LABEL ? ': do them before draining that node' : ''}. Each restarts a pod.`,
+    isStranded
+      ? 'Make room elsewhere first: the scheduler finds no node for another pod like these, so none of them can move yet.'
+      : `${rebalanceCommand(subject.namespace ?? subject.name)} plans the moves${topologyKey === HOSTNAME_LABEL ? ': do them before draining that node' : ''}. Each restarts a pod.`,
     `To keep them apart, add a topology spread constraint on ${topologyKey}.`,
     isUnguarded &&
       topologyKey === HOSTNAME_LABEL &&
@@ -164,7 +167,7 @@ function describe({ state, subject, facts, endMs }: Case<PileFacts>): Descriptio
       : `has ${amount} ${place}`;
   return {
     summary: sentences(
-      `${titleOf(subject)} ${age}${free ? `, although ${free.name} could take some` : ''}.`,
+      `${titleOf(subject)} ${age}${free ? `, although ${waitingPods(state, subject).size > 0 ? `its rules allow ${free.name}` : `${free.name} could take some`}` : ''}.`,
       owners > 1 && `They have ${owners} different owners.`,
       `${isByHost ? 'Losing or draining that node' : 'Losing that zone'} takes ${pods.length < total ? 'nearly all' : 'all'} of them down.`,
     ),

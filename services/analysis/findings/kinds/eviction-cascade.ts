@@ -1,5 +1,5 @@
 import { countOf, type Evidence, evidenceOf, nodeRef, type Pod, qualifiedName, type Ref } from '../../../kube/index.js';
-import { cascadeOfPod, type EvictionCascade, evictionCascades } from '../../cascades/index.js';
+import { cascadeOfPod, type EvictionCascade, evictionCascades, siblingNodeOf } from '../../cascades/index.js';
 import { type DisruptionCause, isPressure, type Signal, signalOfChange } from '../../disruptions/index.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination, Held } from '../examination.js';
@@ -14,10 +14,11 @@ type CascadeFacts = Facts & {
   /** Counted only as far as the severity depends on it. */
   readonly evictions: number;
   readonly underPressure: boolean;
-  /** Where it has been seen to evict, so that the next eviction there needs no search of the history. */
-  readonly nodeNames: readonly string[];
   readonly first: Evidence;
 };
+
+/** Kept, unseen, for another node that a cascade has reached, so that the next eviction there needs no search. */
+type ReachFacts = Facts & { readonly origin: string };
 
 const KIND = 'EVICTION_CASCADE';
 const RAISED_FOR: readonly DisruptionCause[] = [
@@ -47,9 +48,14 @@ function settle(subject: Ref, facts: CascadeFacts, lapsesAtMs: number | undefine
   });
 }
 
-function heldAt(nodeName: string, exam: Examination): Held<CascadeFacts> | undefined {
-  const spreading = exam.allHeld<CascadeFacts>(KIND).find(({ facts }) => facts.nodeNames.includes(nodeName));
-  return exam.held(KIND, spreading?.subject ?? nodeRef(nodeName));
+function beganAt(nodeName: string, exam: Examination): Held<CascadeFacts> | undefined {
+  const held = exam.held<CascadeFacts>(KIND, nodeRef(nodeName));
+  return held && 'origin' in held.facts ? undefined : held;
+}
+
+function heldAt(nodeName: string | undefined, exam: Examination): Held<CascadeFacts> | undefined {
+  if (nodeName === undefined) return undefined;
+  return beganAt(exam.held<ReachFacts>(KIND, nodeRef(nodeName))?.facts.origin ?? nodeName, exam);
 }
 
 function onPod({ change, pod, was, listed }: PodChange, exam: Examination): void {
@@ -60,19 +66,18 @@ function onPod({ change, pod, was, listed }: PodChange, exam: Examination): void
   const atMs = exam.began(listed || !was, () => [pod.disruption?.sinceMs ?? pod.readyChangedAtMs ?? pod.createdAtMs]);
   const isGone = (name: string): boolean => exam.state.covers('Node') && !exam.state.node(name);
   if (isGone(nodeName) || quietAtMs(atMs, undefined, exam) <= exam.nowMs) return;
-  const known = heldAt(nodeName, exam);
+  const known = heldAt(nodeName, exam) ?? heldAt(siblingNodeOf(exam.history, { nodeName, uid: pod.uid }), exam);
   const cascade = known ? undefined : cascadeOfPod(exam.history, nodeName, pod.uid);
   // A replacement can bring pressure to its new node after a drain, and that is no longer the drain's doing.
   const origin = cascade?.episodes.find(({ cause, nodeName }) => RAISED_FOR.includes(cause) && !isGone(nodeName));
   const subject = known?.subject ?? (origin && nodeRef(origin.nodeName));
-  const previous = subject && exam.held<CascadeFacts>(KIND, subject);
+  const previous = subject && beganAt(subject.name, exam);
   const disruption = previous?.facts.disruption ?? origin?.cause;
   if (!subject || !disruption) return;
   const {
     sinceMs = atMs,
     evictions = 0,
     underPressure = false,
-    nodeNames = [],
     first = citeChange(change, `evicted from ${nodeName}`),
   } = previous?.facts ?? {};
   const facts = {
@@ -80,14 +85,17 @@ function onPod({ change, pod, was, listed }: PodChange, exam: Examination): void
     disruption,
     evictions: evictions + 1,
     underPressure: underPressure || isPressure(signal),
-    nodeNames: nodeNames.includes(nodeName) ? nodeNames : [...nodeNames, nodeName],
     first,
   };
-  settle(subject, facts, quietAtMs(atMs, previous?.lapsesAtMs, exam), exam);
+  const lapsesAtMs = quietAtMs(atMs, previous?.lapsesAtMs, exam);
+  settle(subject, facts, lapsesAtMs, exam);
+  if (subject.name === nodeName) return;
+  const reach: ReachFacts = { sinceMs: facts.sinceMs, origin: subject.name, variant: subject.name };
+  exam.settle(KIND, nodeRef(nodeName), { stages: [], lapsesAtMs, facts: reach });
 }
 
 function onNode({ ref, now, healthChanged }: NodeChange, exam: Examination): void {
-  const held = healthChanged ? exam.held<CascadeFacts>(KIND, ref) : undefined;
+  const held = healthChanged ? beganAt(ref.name, exam) : undefined;
   if (held && now) settle(ref, held.facts, held.lapsesAtMs, exam);
   else if (held) exam.settle(KIND, ref, undefined);
 }

@@ -37,7 +37,7 @@ function movablePods(state: ClusterState, full: Node, roomy: Node): Pod[] {
   const fits = ({ spec: { requests } }: Pod): boolean =>
     taken.cpuMillis + (requests.cpu ?? 0) <= cpu && taken.memoryBytes + (requests.memory ?? 0) <= memory;
   return state
-    .podsOn(full.name)
+    .unfinishedPodsOn(full.name)
     .filter((pod) => pod.owner && isSpreadable(pod) && isEligible(pod.spec, roomy) && fits(pod));
 }
 

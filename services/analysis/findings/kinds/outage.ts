@@ -8,15 +8,15 @@ import {
   formatTime,
   isActive,
   isFinished,
-  isReady,
   type Pod,
+  podSetOf,
   type Ref,
   resolveCount,
 } from '../../../kube/index.js';
 import { departureOf } from '../../disruptions/index.js';
-import { hasBeenReady } from '../../health/container-faults.js';
+import { containerFaultOf, hasBeenReady, isCrashLooping } from '../../health/container-faults.js';
 import { isBatch } from '../../rules/concentration.js';
-import { type Outage, outagesOf, workloadGroup } from '../../spread/index.js';
+import { type Outage, outagesOf, serves, wantsPods, workloadGroup } from '../../spread/index.js';
 import type { PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
 import { leadsOfLoss } from '../origins.js';
@@ -31,6 +31,8 @@ type OutageFacts = Facts & {
   readonly lastLoss: Evidence;
   readonly found?: true;
   readonly recreating?: true;
+  /** A new pod fails in a way that waiting will not mend. */
+  readonly faulty?: true;
   readonly expendable?: true;
 };
 
@@ -41,6 +43,12 @@ function isRecreating(state: ClusterState, group: Ref, { pod, now }: PodChange):
     strategy === 'Recreate' ||
     (group.kind === 'Deployment' && resolveCount(maxUnavailable, desired, Math.floor) >= desired && desired > 0);
   return stopsAll && !pod.disruption && !(now && isActive(now));
+}
+
+/** One exit may be a start that came before its database's. */
+function isFailing(pod: Pod): boolean {
+  const fault = isActive(pod) ? containerFaultOf(pod) : undefined;
+  return fault !== undefined && (fault.type !== 'CRASH' || isCrashLooping(fault.container));
 }
 
 function lastServedMs({
@@ -66,21 +74,20 @@ function onsetFacts(group: Ref, change: PodChange, { pods }: Standing, exam: Exa
   };
 }
 
-function draftOf(
-  group: Ref,
-  standing: Standing,
-  loss: PodChange | undefined,
-  exam: Examination,
-): Draft<OutageFacts> | undefined {
+function draftOf(group: Ref, loss: PodChange | undefined, exam: Examination): Draft<OutageFacts> | undefined {
   const previous = exam.held<OutageFacts>('OUTAGE', group);
-  if (standing.wanted === 0) return undefined;
+  if (!wantsPods(exam.state, group)) return undefined;
+  const standing = standingOf(exam.state, group);
   if (standing.ready > 0) return remission(previous, standing, (ready) => ready === 0, exam);
-  const facts = previous?.facts ?? (loss && onsetFacts(group, loss, standing, exam));
-  if (!facts) return undefined;
+  const onset = previous?.facts ?? (loss && onsetFacts(group, loss, standing, exam));
+  if (!onset) return undefined;
+  const isFaulty = onset.recreating && podSetOf(exam.state, group).where(isFailing).size > 0;
+  const facts: OutageFacts = isFaulty ? { ...onset, faulty: true } : onset;
   const { outageSeconds, singleOutageSeconds, recreateSeconds } = exam.thresholds;
   // A DaemonSet's last pods also go when its last nodes do, a while before it stops wanting them.
   const isSingle = standing.wanted === 1 || group.kind === 'DaemonSet';
-  const patience = Math.max(outageSeconds, isSingle ? singleOutageSeconds : 0, facts.recreating ? recreateSeconds : 0);
+  const graceSeconds = facts.recreating && !facts.faulty ? recreateSeconds : 0;
+  const patience = Math.max(outageSeconds, isSingle ? singleOutageSeconds : 0, graceSeconds);
   const stages = rising({
     INFO: facts.found ? exam.nowMs : after(facts.sinceMs, outageSeconds),
     CRITICAL: !facts.expendable && after(facts.sinceMs, patience),
@@ -94,20 +101,19 @@ function wasLostBeforeList({ was, now, listed }: PodChange): boolean {
 
 function onPod(change: PodChange, exam: Examination): void {
   const { pod, was, listed } = change;
-  const flipped = change.flips(isReady);
-  const isLoss = flipped ? was !== undefined && isReady(was) : wasLostBeforeList(change);
-  if (!(flipped || isLoss || change.left) || isBatch(pod) || !change.group) return;
+  const flipped = change.flips(serves);
+  const isLoss = flipped ? was !== undefined && serves(was) : wasLostBeforeList(change);
+  if (!(flipped || isLoss || change.left || change.flips(isFailing)) || isBatch(pod) || !change.group) return;
   const { group } = change;
-  if (!exam.held('OUTAGE', group) && (!isLoss || change.siblings.some(isReady))) return;
-  const standing = standingOf(exam.state, group, change.siblings);
-  if (!(listed && isPartlyListed(exam.state, group, standing)))
-    exam.settle('OUTAGE', group, draftOf(group, standing, isLoss ? change : undefined, exam));
+  const { state } = exam;
+  if (!exam.held('OUTAGE', group) && (!isLoss || podSetOf(state, group).where(serves).size > 0)) return;
+  if (!(listed && isPartlyListed(state, group, standingOf(state, group))))
+    exam.settle('OUTAGE', group, draftOf(group, isLoss ? change : undefined, exam));
 }
 
 function onOther(change: Change, exam: Examination): void {
   const group = groupResizedBy(change, exam.state);
-  if (group && exam.held('OUTAGE', group))
-    exam.settle('OUTAGE', group, draftOf(group, standingOf(exam.state, group), undefined, exam));
+  if (group && exam.held('OUTAGE', group)) exam.settle('OUTAGE', group, draftOf(group, undefined, exam));
 }
 
 /** With its phases, which are known only once it is over. */
