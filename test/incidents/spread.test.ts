@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { type Spread, SpreadHistory, spreadOf } from '../../services/analysis/index.js';
 import { atTime, historyOfRecording, truthOf } from '../support/history.js';
-import { Script, ZONE } from '../support/script/index.js';
+import { HOST, Script, ZONE } from '../support/script/index.js';
 import { historyOfAuditLog, historyWithout, snapshotOf } from './sources.js';
 
 const layout = ({ domains }: Spread) => domains.map(({ pods }) => pods).join('/');
@@ -238,4 +238,38 @@ test('a pod that replaces one deleted before it had a node says so plainly', asy
     'DELETED',
     `${next.name} bound to a, in place of ${pending.name}, deleted`,
   ]);
+});
+
+test('pods on a silent node count as ready, with a caveat', async () => {
+  const script = new Script();
+  const [a] = script.nodes('a', 'b');
+  script.deployment('web', { on: ['a', 'a', 'b'] });
+  const of = { namespace: 'shop', workload: 'web' };
+  expect(spreadOf((await script.wait(60).history()).state, of).caveats).toEqual([]);
+  a.freeze();
+  const history = await script.wait(45).history();
+  const spread = spreadOf(history.state, of);
+  expect(spread.ready).toBe(3);
+  expect(spread.caveats).toEqual([expect.stringMatching(/^2 pods on a \(silent since .*may not be serving/)]);
+  expect(new SpreadHistory(history, of).caveats()).toContain(spread.caveats[0]);
+});
+
+test('a spread by zone is the same from one node of each zone as from all of them, at every record', async () => {
+  const script = new Script();
+  const [a1, a2, b1, c1] = ['a1', 'a2', 'b1', 'c1'].map((name) => script.node(name, { zone: name[0] }));
+  script.deployment('web', { on: ['a1', 'b1'] });
+  script.deployment('picky', { on: ['a2'], spec: { nodeSelector: { [HOST]: 'a2' } } });
+  const start = (await script.wait(10).history()).position.sequence;
+  a1!.cordon();
+  a2!.taint('special');
+  c1!.label({ [ZONE]: 'd' });
+  script.node('e1', { zone: 'e' }).remove();
+  a1!.uncordon();
+  b1!.unreachable();
+  const history = await script.wait(10).history();
+  for (let sequence = start; sequence <= history.position.sequence; sequence++)
+    for (const workload of ['web', 'picky']) {
+      const [then, of] = [history.at(sequence), { namespace: 'shop', workload }];
+      expect(spreadOf(then.state, of, ZONE, then).domains).toEqual(spreadOf(then.state, of, ZONE).domains);
+    }
 });

@@ -6,3 +6,4 @@ export * from './recall.js';
 export * from './resizing.js';
 export * from './signals.js';
 export * from './spells.js';
+export { zoneOf, zoneWitnesses } from './zone-witnesses.js';

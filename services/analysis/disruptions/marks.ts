@@ -16,6 +16,7 @@ import {
   replicaGroupOf,
 } from '../../kube/index.js';
 import { isRejection, type Signal, signalOfChange } from './signals.js';
+import { witnessMarks } from './zone-witnesses.js';
 
 /** What is marked about a pod, under the name of its node. */
 export type PodMark = {
@@ -120,6 +121,11 @@ function isNodeShift({ model, before, type, listed }: Change<Node>): boolean {
   return !listed || !isInService(model) || pressuresOf(model).length > 0;
 }
 
+function nodeMarks(change: Change<Node>, state: ClusterState): readonly NewMark[] {
+  const shifts = isNodeShift(change) ? [{ topic: NODE_SHIFT, key: change.model.name, data: null }] : NO_MARKS;
+  return [...shifts, ...witnessMarks(change, state)];
+}
+
 /** Somebody created, changed or deleted a workload. What controllers do to the objects beneath it is left out. */
 function isSpecEdit({ model, before, type, listed }: Change<Controller>): boolean {
   if (model.kind === 'Job' || (model.owner && (model.kind === 'ReplicaSet' || model.kind === 'ReplicationController')))
@@ -133,8 +139,7 @@ export function marksOf(change: Change, state: ClusterState): readonly NewMark[]
   const { model } = change;
   if (model.kind === 'Pod') return podMarks(change as Change<Pod>, state);
   if (model.kind === 'Event') return eventMarks(change as Change<KubeEvent>);
-  if (model.kind === 'Node')
-    return isNodeShift(change as Change<Node>) ? [{ topic: NODE_SHIFT, key: model.name, data: null }] : NO_MARKS;
+  if (model.kind === 'Node') return nodeMarks(change as Change<Node>, state);
   if (isController(model) && isSpecEdit(change as Change<Controller>))
     return [{ topic: SPEC_EDIT, key: model.namespace, data: null }];
   return NO_MARKS;

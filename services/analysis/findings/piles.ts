@@ -1,13 +1,11 @@
 import {
   type ClusterState,
-  domainOf,
   formatSelector,
   HOSTNAME_LABEL,
   keyOf,
   labelValue,
   type ModelSet,
   matches,
-  type Node,
   type Pod,
   podSetOf,
   podsMatching,
@@ -17,16 +15,13 @@ import {
   scopes,
   ZONE_LABEL,
 } from '../../kube/index.js';
+import { zoneOf } from '../disruptions/index.js';
 import { type PileUp, pileUpOf, replicaPileUp } from '../rules/concentration.js';
 import type { Thresholds } from './thresholds.js';
 
 type Limits = Pick<Thresholds, 'concentrationShare' | 'concentrationNamespacePods'>;
 
 const serviceIndexes = new WeakMap<readonly Service[], ReadonlyMap<string, readonly Service[]>>();
-
-function zoneOf(node: Node): string | undefined {
-  return domainOf(node, ZONE_LABEL);
-}
 
 function hasSeveralZones(state: ClusterState): boolean {
   return state.setOf(scopes.kind('Node')).by(zoneOf).count > 1;

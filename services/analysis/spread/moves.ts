@@ -14,7 +14,7 @@ import {
 import { arrivalOf, departureOf, type Explanation, isActiveAfter, lifeOf, spellAt } from '../disruptions/index.js';
 import { memberChangesIn, stretchesAfter, subjectChanges } from './group-replay.js';
 import { podsOfGroup, type ResolvedGroup } from './pod-group.js';
-import { type Spread, spreadOfPods } from './spread.js';
+import { type SpreadFigures, SpreadTally } from './tally.js';
 
 export type Move = Change<Pod> | Change<Node> | Change<Controller>;
 
@@ -28,25 +28,25 @@ function standing(node: Node | undefined): string {
 
 /** A group's pods and the cluster's nodes, carried forward from a position. */
 export class GroupReplay {
-  readonly pods: Map<string, Pod>;
-  readonly state: MemoryState;
+  readonly tally: SpreadTally;
+  private readonly state: MemoryState;
 
   constructor(
     private readonly history: History,
     private readonly group: ResolvedGroup,
     private readonly from: History,
+    topologyKey: string,
   ) {
     this.state = new MemoryState(from.state);
-    this.pods = new Map(podsOfGroup(from.state, group).map((pod) => [pod.uid, pod]));
+    this.tally = new SpreadTally(this.state, topologyKey, podsOfGroup(from.state, group));
   }
 
-  spread(topologyKey: string): Spread {
-    const template = this.state.controller(this.group.subject)?.template;
-    return spreadOfPods(this.state, [...this.pods.values()], topologyKey, template);
+  figures(): SpreadFigures {
+    return this.tally.figures(this.state.controller(this.group.subject)?.template);
   }
 
   /** Applies every change, and yields those that can alter the spread. `next` is the change after it, if read yet. */
-  *moves(): Generator<{ move: Move; next?: Move }> {
+  *moves(): Generator<{ move: Move; next?: Move; shifted: boolean }> {
     const { history, group } = this;
     for (const range of stretchesAfter(history, this.from.position)) {
       const steps = memberChangesIn(history, group, range);
@@ -56,22 +56,30 @@ export class GroupReplay {
         ...history.changesIn([scopes.kind('Node')], range),
         ...subjectChanges(history, group, range),
       ].sort((a, b) => a.sequence - b.sequence);
-      for (const [index, move] of changes.entries())
-        if (this.apply(move, members.has(move.sequence)) || move.listed) yield { move, next: changes[index + 1] };
+      for (const [index, move] of changes.entries()) {
+        const { matters, shifted } = this.apply(move, members.has(move.sequence));
+        if (matters || move.listed) yield { move, next: changes[index + 1], shifted };
+      }
     }
   }
 
-  private apply({ model, type, before }: Move, isMember: boolean): boolean {
+  /** `shifted`: a pod came, went or changed its domain. */
+  private apply({ model, type, before }: Move, isMember: boolean): { matters: boolean; shifted: boolean } {
     if (model.kind === 'Pod') {
-      const known = this.pods.get(model.uid);
-      if (isMember) this.pods.set(model.uid, model);
-      else this.pods.delete(model.uid);
-      return placing(known) !== placing(this.pods.get(model.uid)) || !known || !isMember;
+      const known = this.tally.pod(model.uid);
+      const shifted = this.tally.setPod(model.uid, isMember ? model : undefined);
+      return { shifted, matters: !known || !isMember || placing(known) !== placing(model) };
     }
+    const node = model.kind === 'Node' ? this.state.node(model.name) : undefined;
     if (type === 'DELETED') this.state.remove(model);
     else this.state.put(model);
-    if (model.kind === 'Node') return type === 'DELETED' || standing(before as Node | undefined) !== standing(model);
-    return type === 'DELETED' || (before as Controller | undefined)?.generation !== model.generation;
+    if (model.kind !== 'Node')
+      return {
+        shifted: false,
+        matters: type === 'DELETED' || (before as Controller | undefined)?.generation !== model.generation,
+      };
+    const matters = type === 'DELETED' || standing(node) !== standing(model);
+    return { matters, shifted: matters && this.tally.setNode(model.name, node) };
   }
 }
 

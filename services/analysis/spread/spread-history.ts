@@ -13,7 +13,7 @@ import { explainMove, GroupReplay, type Move } from './moves.js';
 import type { Outage } from './outage.js';
 import { outagesOf } from './outages.js';
 import { type PodGroup, podsOfGroup, type ResolvedGroup, resolveGroup } from './pod-group.js';
-import { requireTopologyKey, type Spread } from './spread.js';
+import { requireTopologyKey, type Spread, silentNodeCaveats, withCaveats } from './spread.js';
 
 export interface SpreadPoint extends Position, Explanation {
   readonly spread: Spread;
@@ -21,16 +21,6 @@ export interface SpreadPoint extends Position, Explanation {
 
 /** Listed records this close together belong to one list. */
 const LIST_PAUSE_MS = 5000;
-
-function isSame(a: Spread, b: Spread): boolean {
-  const isSameDomain = ({ name, pods, ready, eligible }: Spread['domains'][number], index: number): boolean => {
-    const other = b.domains[index];
-    return name === other?.name && pods === other.pods && ready === other.ready && eligible === other.eligible;
-  };
-  return (
-    a.pods === b.pods && a.ready === b.ready && a.domains.length === b.domains.length && a.domains.every(isSameDomain)
-  );
-}
 
 function isWithinList(move: Move, next: Move | undefined): boolean {
   return move.listed && next?.listed === true && next.timeMs - move.timeMs < LIST_PAUSE_MS;
@@ -106,14 +96,21 @@ export class SpreadHistory {
     if (opening?.spread.ready === 0 && opening.spread.pods > 0 && !pods.some(isReady) && this.outages().length === 0)
       caveats.push('No pod of the group was ready at any time in the record, so no outage can be dated.');
     if (!history.state.covers('Node')) caveats.push('Nodes were not recorded: empty domains are missing.');
-    return caveats;
+    return [...caveats, ...silentNodeCaveats(history.state, this.group)];
   }
 
   private *pointsFrom(from: History): Generator<SpreadPoint> {
     const { history, topologyKey } = this;
-    const replay = new GroupReplay(history, this.group, from);
+    const replay = new GroupReplay(history, this.group, from, topologyKey);
+    let figures = replay.figures();
+    const pointAt = ({ sequence, timeMs }: Position, why: Explanation): SpreadPoint => ({
+      sequence,
+      timeMs,
+      ...why,
+      spread: withCaveats(figures, this.group, () => history.at(sequence).state),
+    });
     const opening = { cause: 'UNKNOWN', summary: 'as it stood at the start' } as const;
-    let last: SpreadPoint = { ...from.position, ...opening, spread: replay.spread(topologyKey) };
+    let last = pointAt(from.position, opening);
     // The list that opens the log is where things stood, not something that happened.
     let isOpening = from.position.sequence === history.start.sequence;
     if (!isOpening) yield last;
@@ -122,14 +119,14 @@ export class SpreadHistory {
       if (isOpening && !isFirstList) yield last;
       isOpening = isFirstList;
       if (isWithinList(move, next)) continue;
-      const spread = replay.spread(topologyKey);
-      const position = { sequence: move.sequence, timeMs: move.timeMs };
-      if (isOpening) last = { ...position, ...opening, spread };
-      if (isOpening || isSame(spread, last.spread)) continue;
+      const earlier = figures;
+      figures = replay.figures();
+      if (isOpening) last = pointAt(move, opening);
+      if (isOpening || figures === earlier) continue;
       const why = move.listed
         ? ({ cause: 'UNKNOWN', summary: 'as found after a gap in the record' } as const)
         : explainMove(history, move);
-      last = { ...position, ...why, spread };
+      last = pointAt(move, why);
       yield last;
     }
     if (isOpening) yield last;

@@ -1,4 +1,4 @@
-import type { PodGroup, Spread } from '../../analysis/index.js';
+import type { PodGroup } from '../../analysis/index.js';
 import {
   countOf,
   formatDuration,
@@ -13,49 +13,28 @@ import {
 import type { Client } from '../client/client.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
+import {
+  SpreadNowDocument,
+  type SpreadNowQuery,
+  SpreadPastDocument,
+  type SpreadPastQuery,
+  type SpreadPastQueryVariables,
+  SpreadPointsDocument,
+  type SpreadPointsQuery,
+} from '../generated/operations.js';
 import { option, toggle } from '../option.js';
 import { printResult } from '../output.js';
 import { text } from '../parsers.js';
 import { NAMESPACE, READING_OPTIONS, SELECTOR, SINCE, withTwin } from '../reading.js';
 import { table } from '../terminal.js';
 
-interface Point {
-  readonly sequence: number;
-  readonly time: string;
-  readonly cause: string;
-  readonly summary: string;
-  readonly spread: Spread;
-}
-
-interface Past {
-  readonly points: readonly Point[];
-  readonly concentrations: readonly { readonly domain: string; readonly from: string; readonly to: string | null }[];
-  readonly outages: readonly { readonly from: string; readonly summary: string; readonly caveats: readonly string[] }[];
-  readonly caveats: readonly string[];
-}
-
-const SPREAD = '{ topologyKey pods ready podsOutsideDomains skew maxShare domains { name pods ready eligible } }';
-const VARIABLES = '$cluster: String, $at: At, $of: PodGroup!, $topologyKey: String';
-const NOW = `query (${VARIABLES}) {
-  cluster(name: $cluster, at: $at) { spread(of: $of, topologyKey: $topologyKey) ${SPREAD} }
-}`;
-const PAST = `query (${VARIABLES}, $since: At) {
-  cluster(name: $cluster, at: $at) { sequence spreadHistory(of: $of, topologyKey: $topologyKey, since: $since) {
-    concentrations { domain from to evidence { sequence time summary } }
-    outages { from to seconds cause summary caveats phases { uncreatedSeconds unscheduledSeconds startingSeconds } }
-    caveats
-  } }
-}`;
-const POINTS = `query (${VARIABLES}, $since: At, $first: Int, $afterSequence: SafeInt) {
-  cluster(name: $cluster, at: $at) { spreadHistory(of: $of, topologyKey: $topologyKey, since: $since) {
-    points(first: $first, afterSequence: $afterSequence) { sequence time cause summary spread ${SPREAD} }
-  } }
-}`;
+type Point = SpreadPointsQuery['cluster']['spreadHistory']['points'][number];
+type Past = SpreadPastQuery['cluster']['spreadHistory'] & { readonly points: readonly Point[] };
 
 const SHORT_KEYS = { node: HOSTNAME_LABEL, zone: ZONE_LABEL, region: REGION_LABEL };
-/** Every point lists every domain, so a page holds fewer points on a large cluster. */
-const DOMAINS_PER_PAGE = 20_000;
-const MOST_POINTS_PER_PAGE = 500;
+/** A point can list every domain, so a page holds fewer points on a large cluster. */
+const DOMAINS_PER_PAGE = 100_000;
+const MOST_POINTS_PER_PAGE = 10_000;
 /** Past this many, empty domains are counted and not listed. */
 const MOST_DOMAINS_SHOWN = 12;
 
@@ -66,7 +45,8 @@ function groupOf(operand: string | undefined, namespace: string, selector: strin
   return kindNamed(kind) === 'Service' ? { namespace, service: name } : { namespace, workload: operand };
 }
 
-function describeSpread({ topologyKey, domains, pods, ready, skew, maxShare, podsOutsideDomains }: Spread): string {
+function describeSpread(spread: SpreadNowQuery['cluster']['spread']): string {
+  const { topologyKey, domains, pods, ready, skew, maxShare, podsOutsideDomains, caveats } = spread;
   const shown = domains.length > MOST_DOMAINS_SHOWN ? domains.filter((domain) => domain.pods > 0) : domains;
   const rows = table(shown, {
     DOMAIN: (domain) => domain.name,
@@ -82,6 +62,7 @@ function describeSpread({ topologyKey, domains, pods, ready, skew, maxShare, pod
     ...lines,
     ...(lines.length > 0 ? [''] : []),
     `${countOf(pods, 'pod')}, ${ready} ready.${balance}${outside}`,
+    ...caveats.map((caveat) => `Caveat: ${caveat}`),
   ].join('\n');
 }
 
@@ -93,15 +74,15 @@ function describePoints(all: readonly Point[]): string {
       0,
     ),
   );
-  const used = points.flatMap(({ spread }) =>
-    spread.domains.filter(({ pods }) => pods > 0 || spread.domains.length <= MOST_DOMAINS_SHOWN),
+  const used = points.flatMap(({ spread: { domains = [] } }) =>
+    domains.filter(({ pods }) => pods > 0 || domains.length <= MOST_DOMAINS_SHOWN),
   );
   const names = [...new Set(used.map(({ name }) => name))].sort();
   const isNarrow = names.length <= MOST_DOMAINS_SHOWN;
   const layout = ({ spread }: Point): string =>
     isNarrow
-      ? names.map((name) => spread.domains.find((domain) => domain.name === name)?.pods ?? '-').join('/')
-      : `${spread.pods} in ${spread.domains.filter(({ pods }) => pods > 0).length}, skew ${spread.skew}`;
+      ? names.map((name) => spread.domains?.find((domain) => domain.name === name)?.pods ?? '-').join('/')
+      : `${spread.pods} in ${spread.occupiedDomains}, skew ${spread.skew}`;
   const rows = table(points, {
     TIME: ({ time }) => formatTime(Date.parse(time)),
     PODS: layout,
@@ -124,17 +105,20 @@ function describePast({ points, concentrations, outages, caveats }: Past): strin
   return [describePoints(points), ...(notes.length > 0 ? ['', ...notes] : [])].join('\n');
 }
 
-async function pastOf(twin: Client, asked: Readonly<Record<string, unknown>>): Promise<Past> {
-  type Answer<Part> = { cluster: { sequence: number; spreadHistory: Part } };
-  const { cluster } = await twin.query<Answer<Omit<Past, 'points'>>>(PAST, asked);
+/** A table of a wide spread shows no domains, so for it they are fetched only until it proves wide. */
+async function pastOf(twin: Client, asked: SpreadPastQueryVariables, isForTable: boolean): Promise<Past> {
+  const { cluster } = await twin.query(SpreadPastDocument, asked);
+  const at = { sequence: cluster.sequence };
   const points: Point[] = [];
-  for (let first = 1; ; ) {
-    const variables = { ...asked, at: { sequence: cluster.sequence }, first, afterSequence: points.at(-1)?.sequence };
-    const page = (await twin.query<Answer<Pick<Past, 'points'>>>(POINTS, variables)).cluster.spreadHistory.points;
+  for (let [first, withDomains] = [1, true]; ; ) {
+    const variables = { ...asked, at, first, withDomains, afterSequence: points.at(-1)?.sequence };
+    const page = (await twin.query(SpreadPointsDocument, variables)).cluster.spreadHistory.points;
     points.push(...page);
     if (page.length < first) return { points, ...cluster.spreadHistory };
-    const domains = page.at(-1)?.spread.domains.length ?? 0;
-    first = Math.min(Math.ceil(DOMAINS_PER_PAGE / (domains + MOST_DOMAINS_SHOWN)), first * 10, MOST_POINTS_PER_PAGE);
+    withDomains &&= !isForTable || page.every(({ spread }) => spread.occupiedDomains <= MOST_DOMAINS_SHOWN);
+    const domains = page.at(-1)?.spread.domains?.length ?? 0;
+    const fitting = Math.min(Math.ceil(DOMAINS_PER_PAGE / (domains + MOST_DOMAINS_SHOWN)), first * 30);
+    first = withDomains ? fitting : MOST_POINTS_PER_PAGE;
   }
 }
 
@@ -163,8 +147,9 @@ const command: Command = defineCommand({
       topologyKey: labelValue(SHORT_KEYS, by) ?? by,
     };
     await withTwin(invocation, async (twin) => {
-      if (history || since) return printResult(output, await pastOf(twin, { ...asked, since }), describePast);
-      const { cluster } = await twin.query<{ cluster: { spread: Spread } }>(NOW, asked);
+      if (history || since)
+        return printResult(output, await pastOf(twin, { ...asked, since }, output === 'table'), describePast);
+      const { cluster } = await twin.query(SpreadNowDocument, asked);
       return printResult(output, cluster.spread, describeSpread);
     });
   },

@@ -947,8 +947,10 @@ export type Simulation = {
 };
 
 export type Spread = {
+  readonly caveats: ReadonlyArray<Scalars['String']['output']>;
   readonly domains: ReadonlyArray<Domain>;
   readonly maxShare: Scalars['Float']['output'];
+  readonly occupiedDomains: Scalars['Int']['output'];
   readonly pods: Scalars['Int']['output'];
   readonly podsOutsideDomains: Scalars['Int']['output'];
   readonly ready: Scalars['Int']['output'];
@@ -1772,8 +1774,10 @@ export type SimulationResolvers<ContextType = Context, ParentType extends Resolv
 };
 
 export type SpreadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Spread'] = ResolversParentTypes['Spread']> = {
+  caveats?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
   domains?: Resolver<ReadonlyArray<ResolversTypes['Domain']>, ParentType, ContextType>;
   maxShare?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
+  occupiedDomains?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   pods?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   podsOutsideDomains?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   ready?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;

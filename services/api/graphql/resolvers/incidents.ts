@@ -29,7 +29,7 @@ function relative(
 }
 
 const ofAnyCluster: Pick<SimulatedClusterResolvers, 'spread'> = {
-  spread: ({ state }, { of, topologyKey }) => spreadOf(state, of, topologyKey),
+  spread: ({ state, history }, { of, topologyKey }) => spreadOf(state, of, topologyKey, history),
 };
 
 export const resolvers: Resolvers = {
@@ -53,7 +53,8 @@ export const resolvers: Resolvers = {
       postmortemOf(view.history, { since: sequenceSince(view, since), namespace, findingId: finding }),
   },
   Workload: {
-    spread: ({ view, workload }, { topologyKey }) => spreadOfGroup(view.state, workloadGroup(workload), topologyKey),
+    spread: ({ view, workload }, { topologyKey }) =>
+      spreadOfGroup(view.state, workloadGroup(workload), topologyKey, view.history),
     outages: ({ view, workload }, { since }) =>
       view.history ? outagesOf(view.history, workloadGroup(workload), sequenceSince(view, since)) : [],
   },
