@@ -1,43 +1,32 @@
 import {
-  type Budget,
   type ClusterState,
   isActive,
+  isFinished,
   isReady,
   keyOf,
   listOf,
   ownerRef,
   type Pod,
-  type PodSpec,
   podsOf,
   qualifiedName,
   type Ref,
   type Resources,
   refOf,
   replicaGroupOf,
-  resourcesOf,
-  scopes,
 } from '../kube/index.js';
-import { budgetStanding } from './budgets.js';
+import { Arrivals } from './arrivals.js';
 import { chargeJob, type Stop, withFailureCounted, workLostWith } from './lost-work.js';
-import { type Forecast, lossOf, type Move, type Obstacle } from './move.js';
-import { assumeUsage, footprintOf, isFaulty, removePod, runningOn, successorOf, terminating } from './pod-life.js';
+import type { Forecast } from './move.js';
+import { Outcome } from './outcome.js';
+import { answers, footprintOf, isFaulty, removePod, successorOf, terminating } from './pod-life.js';
 import type { Sandbox } from './sandbox.js';
-import type { Decision } from './scheduler/cycle.js';
-import { type Failure, failureOf } from './scheduler/failure.js';
 import { type Succession, successionOf } from './succession.js';
-import { unmodelledIn } from './unmodelled.js';
-
-interface Arrival {
-  readonly pod: Pod;
-  readonly predecessor?: Pod;
-  readonly footprint: Resources;
-  readonly reason: string;
-}
 
 interface Departure {
   readonly pod: Pod;
-  readonly succession: Succession;
-  readonly footprint: Resources;
+  /** Absent when its own controller removes it. */
+  readonly succession?: Succession;
+  readonly footprint?: Resources;
   readonly reason: string;
 }
 
@@ -49,46 +38,33 @@ export function servingGroupOf(state: ClusterState, pod: Pod): Ref | undefined {
 
 /** Why a deleted pod's object would stay. */
 export function whatHolds(state: ClusterState, pod: Pod): string | undefined {
-  if (state.node(pod.nodeName)?.ready === false) return 'its node does not answer';
+  if (!isFinished(pod) && !answers(state, pod.nodeName)) return 'its node does not answer';
   const finalizers = pod.finalizers?.filter((name) => name !== 'batch.kubernetes.io/job-tracking') ?? [];
   return finalizers.length > 0 ? `of its finalizer ${listOf(finalizers)}` : undefined;
 }
 
-/** For two pods of one spec. */
-function areAlike(a: Pod, b: Pod): boolean {
-  const traits = (pod: Pod): string => JSON.stringify([pod.namespace, pod.owner, pod.labels, pod.nodeName]);
-  return traits(a) === traits(b);
-}
-
 /** What controllers and the scheduler do once pods have been disturbed, for one step of a simulation. */
 export class Aftermath {
-  readonly moves: Move[] = [];
-  readonly blocked: Obstacle[] = [];
-  readonly outages: Ref[] = [];
-  /** Pods that run to completion, and whose work no other pod takes up. */
-  readonly lostWork: Obstacle[] = [];
-  /** Pods that are left without a node, by the move that tells of each. */
-  readonly stranded: Map<Move, Pod> = new Map();
+  readonly outcome: Outcome = new Outcome();
+  readonly arrivals: Arrivals;
+  /** Pods whose replacement admission has not let in so far, and why not. */
+  private readonly refused = new Map<Departure, string>();
   private departures: Departure[] = [];
-  private arrivals: Arrival[] = [];
-  /** Placed in this round: they have a node, but do not serve yet. */
-  private readonly starting = new Set<string>();
   private readonly failedJobs: Ref[] = [];
   private readonly shaken = new Map<string, Pod>();
-  /** Pods that fitted nowhere since anything last moved. Their replicas need not be tried. */
-  private readonly misfits = new Map<PodSpec, { readonly decision: Decision; readonly failure: Failure }>();
 
   constructor(
     readonly sandbox: Sandbox,
     readonly forecast: Forecast,
-  ) {}
+  ) {
+    this.arrivals = new Arrivals(sandbox, forecast, this.outcome, (victims, preemptor) => {
+      for (const victim of victims) this.erase(victim, `preempted by ${qualifiedName(preemptor)}`);
+      this.noteOutages();
+    });
+  }
 
   get state(): ClusterState {
     return this.sandbox.state;
-  }
-
-  block(pod: Pod, reason: string): void {
-    this.blocked.push({ subject: refOf(pod), reason });
   }
 
   /** Notes that a pod stops serving, which may be the start of an outage. */
@@ -98,58 +74,56 @@ export class Aftermath {
 
   /** Deletes a pod with its grace period: it holds its place while the first replacements are scheduled. */
   delete(pod: Pod, reason: string, stop: Stop = 'DISRUPTION'): void {
-    this.shake(pod);
     this.departures.push(this.depart(pod, reason, stop));
+    this.sandbox.put(terminating(this.state, pod));
+  }
+
+  /** The same when the pod's own controller does it, and so wants no copy of it. */
+  retire(pod: Pod, reason: string, slot: string): void {
+    this.shake(pod);
+    this.outcome.noteRetirement(pod, reason, slot);
+    this.departures.push({ pod, reason });
     this.sandbox.put(terminating(this.state, pod));
   }
 
   /** The pod is gone at once. */
   erase(pod: Pod, reason: string, stop: Stop = 'DISRUPTION'): void {
-    this.shake(pod);
     const departure = this.depart(pod, reason, stop);
-    removePod(this.sandbox, pod);
+    this.remove(pod);
     this.replaceEarly(departure);
     this.replaceLate(departure);
   }
 
-  create(pod: Pod, reason: string, footprint: Resources = resourcesOf(pod.spec.requests)): void {
-    this.arrivals.push({ pod, footprint, reason });
-  }
-
   /** Runs until every deleted pod has gone or is stuck, and every new pod is ready or fits nowhere. */
   settle(): void {
-    this.starting.clear();
+    this.arrivals.starting.clear();
     do {
       this.noteOutages();
-      const departures = this.departures;
-      this.departures = [];
+      const departures = this.departures.splice(0);
       for (const departure of departures) this.replaceEarly(departure);
-      // What finds no room while the old pods linger is tried again when they have gone.
-      if (departures.length > 0) this.arrivals = this.takeArrivals().filter((arrival) => !this.place(arrival, false));
+      if (departures.length > 0) this.arrivals.placeEarly();
       for (const departure of departures) this.finish(departure);
-      for (const arrival of this.takeArrivals()) this.place(arrival, true);
-      this.misfits.clear();
+      for (const departure of [...this.refused.keys()]) this.replace(departure);
+      this.arrivals.placeAll();
       this.endFailedJobs();
-    } while (this.arrivals.length + this.departures.length > 0);
+    } while (this.arrivals.isBusy || this.departures.length > 0);
   }
 
-  /** Gives the pods that were waiting before this step another chance. */
-  retryPending(): void {
-    const tried = new Set([...this.stranded.values()].map(({ uid }) => uid));
-    const waiting = this.state.members(scopes.podsOn(undefined)).filter((pod) => isActive(pod) && !tried.has(pod.uid));
-    for (const pod of waiting.sort((a, b) => b.spec.priority - a.spec.priority)) {
-      if (unmodelledIn(this.state, pod, this.sandbox.profiles).some(({ trust }) => trust === 'NOTHING')) continue;
-      this.place({ pod, footprint: resourcesOf(pod.spec.requests), reason: 'was pending' }, false);
-    }
+  /** Ends the step: what still waits is blocked. Returns the pods that are owed a replacement. */
+  conclude(): Pod[] {
+    for (const [{ pod }, refusal] of this.refused) this.outcome.block(pod, `gets no replacement: ${refusal}`);
+    this.arrivals.blockStalled();
+    return [...this.refused.keys()].map(({ pod }) => pod);
   }
 
   private depart(pod: Pod, cause: string, stop: Stop): Departure {
+    this.shake(pod);
     const succession = successionOf(this.state, pod, stop);
     const footprint = footprintOf(this.state, pod);
     const lost = workLostWith(this.state, pod, stop);
     if (!lost) return { pod, succession, footprint, reason: cause };
     chargeJob(this.sandbox, pod, lost);
-    if (lost.extent !== 'PROGRESS') this.lostWork.push({ subject: refOf(pod), reason: lost.reason });
+    if (lost.extent !== 'PROGRESS') this.outcome.lostWork.push({ subject: refOf(pod), reason: lost.reason });
     if (lost.extent === 'JOB' && pod.owner) this.failedJobs.push(ownerRef(pod.owner, pod.namespace));
     const reason = `${cause}; ${lost.reason}`;
     return { pod: lost.isCounted ? withFailureCounted(pod) : pod, succession, footprint, reason };
@@ -160,16 +134,28 @@ export class Aftermath {
       for (const pod of podsOf(this.state, job).filter(isActive)) this.delete(pod, 'its Job has failed', 'DELETION');
   }
 
-  private takeArrivals(): Arrival[] {
-    const { arrivals } = this;
-    this.arrivals = [];
-    return arrivals.sort((a, b) => b.pod.spec.priority - a.pod.spec.priority);
+  private remove(pod: Pod): void {
+    removePod(this.sandbox, pod);
+    this.arrivals.noteRoomFreed();
   }
 
-  private replace({ pod, footprint, reason }: Departure): void {
-    if (pod.owner?.kind === 'Job' && this.state.controller(ownerRef(pod.owner, pod.namespace))?.finished)
-      this.moves.push(lossOf(pod, 'its Job has failed; nothing replaces it'));
-    else this.arrivals.push({ pod: successorOf(this.sandbox, pod), predecessor: pod, footprint, reason });
+  private replace(departure: Departure): void {
+    const { pod, succession, footprint, reason } = departure;
+    this.refused.delete(departure);
+    if (pod.owner?.kind === 'Job' && this.state.controller(ownerRef(pod.owner, pod.namespace))?.finished) {
+      this.outcome.noteLoss(pod, 'its Job has failed; nothing replaces it');
+      return;
+    }
+    const copy = successorOf(this.sandbox, pod);
+    const successor = succession === 'SAME_NODE' ? { ...copy, nodeName: pod.nodeName } : copy;
+    const refusal = this.arrivals.admit({
+      pod: successor,
+      predecessor: pod,
+      footprint,
+      reason,
+      isFaulty: isFaulty(pod),
+    });
+    if (refusal) this.refused.set(departure, refusal);
   }
 
   /** A pod that was terminating already has had its replacement. */
@@ -177,16 +163,13 @@ export class Aftermath {
     const { pod, succession, reason } = departure;
     if (!isActive(pod)) return;
     if (succession === 'AT_ONCE') this.replace(departure);
-    if (succession === 'NEVER') this.moves.push(lossOf(pod, `${reason}; nothing replaces it`));
+    if (succession === 'NEVER') this.outcome.noteLoss(pod, `${reason}; nothing replaces it`);
   }
 
   private replaceLate(departure: Departure): void {
-    const { pod, succession, reason } = departure;
-    if (succession === 'WHEN_GONE' || succession === 'WHEN_STOPPED') this.replace(departure);
-    if (succession === 'SAME_NODE' && isActive(pod) && this.state.node(pod.nodeName)) {
-      const successor = { ...successorOf(this.sandbox, pod), nodeName: pod.nodeName };
-      this.arrivals.push({ pod: successor, predecessor: pod, footprint: departure.footprint, reason });
-    }
+    const { pod, succession } = departure;
+    if (succession === 'WHEN_GONE' || (succession === 'WHEN_STOPPED' && !isFinished(pod))) this.replace(departure);
+    if (succession === 'SAME_NODE' && isActive(pod) && this.state.node(pod.nodeName)) this.replace(departure);
     if (succession !== 'UNKNOWN' || !isActive(pod)) return;
     this.forecast.caveats.addAbout(
       qualifiedName(pod),
@@ -199,59 +182,30 @@ export class Aftermath {
     const { pod, succession } = departure;
     const holder = pod.nodeName === undefined ? undefined : whatHolds(this.state, pod);
     if (holder === undefined) {
-      removePod(this.sandbox, pod);
+      this.remove(pod);
       this.replaceLate(departure);
-    } else if (succession === 'WHEN_STOPPED' && this.state.node(pod.nodeName)?.ready) {
-      this.sandbox.put({ ...terminating(this.state, pod), phase: 'Failed' });
-      this.replaceLate(departure);
-      this.block(pod, `stays Terminating because ${holder}`);
-    } else if (succession === 'WHEN_GONE' || succession === 'WHEN_STOPPED' || succession === 'UNKNOWN') {
-      this.block(
-        pod,
-        `stays Terminating because ${holder}; its ${pod.owner?.kind} makes no replacement until it is gone`,
-      );
-    } else if (this.state.node(pod.nodeName)?.ready) this.block(pod, `stays Terminating because ${holder}`);
-  }
-
-  /** Only on its final try does a pod that fits nowhere preempt, or stay pending. */
-  private place(arrival: Arrival, isFinal: boolean): boolean {
-    const { pod, predecessor, footprint, reason } = arrival;
-    const known = this.misfits.get(pod.spec);
-    const misfit = known && areAlike(known.decision.attempt.pod, pod) ? known : undefined;
-    const decision = misfit?.decision ?? this.sandbox.decide(pod);
-    if (decision.best.length === 0 && !isFinal) return false;
-    const allowance = (budget: Budget): number => budgetStanding(this.state, budget).disruptionsAllowed;
-    const failure = misfit?.failure ?? (decision.best.length === 0 ? failureOf(decision, allowance) : undefined);
-    if (failure && !failure.preemption) this.misfits.set(pod.spec, { decision, failure });
-    else this.misfits.clear();
-    if (failure?.preemption) {
-      for (const victim of failure.preemption.victims) this.erase(victim, `preempted by ${qualifiedName(pod)}`);
-      this.noteOutages();
-      return this.place({ ...arrival, pod: { ...pod, nominatedNodeName: failure.preemption.nodeName } }, true);
+      return;
     }
-    const why = failure ? `${reason}; ${failure.message}` : reason;
-    const move = this.forecast.moveOf(predecessor ?? pod, predecessor?.nodeName, decision, why);
-    this.moves.push(move);
-    if (move.to === undefined) {
-      const unscheduled = { reason: 'Unschedulable', message: failure?.message, sinceMs: this.state.position.timeMs };
-      this.sandbox.put({ ...pod, nodeName: undefined, unscheduled });
-      this.stranded.set(move, pod);
-      return false;
+    const stuck = `stays Terminating because ${holder}`;
+    const hasStopped = answers(this.state, pod.nodeName);
+    // At rest its grace period is long over, and a quota no longer counts it.
+    if (this.state.list('ResourceQuota', pod.namespace).length > 0)
+      this.sandbox.put({ ...pod, deletionDueMs: this.state.position.timeMs - 1, deletionGraceSeconds: 0 });
+    if (succession === 'WHEN_STOPPED' && hasStopped) this.replace(departure);
+    else if (succession === 'WHEN_GONE' || succession === 'WHEN_STOPPED' || succession === 'UNKNOWN') {
+      this.outcome.block(pod, `${stuck}; its ${pod.owner?.kind} makes no replacement until it is gone`);
+      return;
     }
-    const works = !(predecessor && isFaulty(predecessor)) && this.state.node(move.to)?.ready === true;
-    const running = runningOn(this.state, pod, move.to, works);
-    this.sandbox.put(running);
-    assumeUsage(this.sandbox, running, footprint);
-    this.starting.add(pod.uid);
-    return true;
+    if (hasStopped) this.outcome.block(pod, stuck);
   }
 
   private noteOutages(): void {
+    const serves = (pod: Pod): boolean =>
+      isReady(pod) && !this.arrivals.starting.has(pod.uid) && answers(this.state, pod.nodeName);
     for (const pod of this.shaken.values()) {
       const group = servingGroupOf(this.state, pod);
       if (!group || this.state.controller(group)?.desired === 0) continue;
-      const serves = podsOf(this.state, group).some((each) => isReady(each) && !this.starting.has(each.uid));
-      if (!serves) this.outages.push(group);
+      if (!podsOf(this.state, group).some(serves)) this.outcome.outages.push(group);
     }
     this.shaken.clear();
   }

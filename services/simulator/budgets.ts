@@ -1,3 +1,4 @@
+// Upstream: pkg/controller/disruption/disruption.go.
 import {
   type Budget,
   type ClusterState,

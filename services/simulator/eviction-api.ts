@@ -1,3 +1,4 @@
+// Upstream: pkg/registry/core/pod/storage/eviction.go.
 import { type Budget, type ClusterState, isActive, listOf, type Pod, qualifiedName } from '../kube/index.js';
 import { blocksForEver, budgetStanding, budgetsOf, describeBudgetRule, podsUnderBudget } from './budgets.js';
 

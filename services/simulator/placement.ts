@@ -72,6 +72,12 @@ function describe(decision: Decision, profiles: SchedulerProfiles): Placement {
   };
 }
 
+/** What the scheduler says of a pod that fits nowhere even by preemption. */
+export function placementMessage(decision: Decision): string | undefined {
+  const failure = decision.best.length === 0 ? failureOf(decision, () => 0) : undefined;
+  return failure?.preemption ? undefined : failure?.message;
+}
+
 /** The node that the pod's template names, if it does: then no scheduler is asked. */
 export function pinnedNodeOf(state: ClusterState, pod: Pod): string | undefined {
   return pod.owner && state.controller(ownerRef(pod.owner, pod.namespace))?.template?.nodeName;

@@ -66,7 +66,16 @@ export function successorOf(sandbox: Sandbox, pod: Pod): Pod {
 
 /** Whatever kept a running pod's containers from being ready will hold for its replacement too. */
 export function isFaulty(pod: Pod): boolean {
-  return pod.phase === 'Running' && !pod.readyCondition && !pod.containersReady;
+  if (pod.phase === 'Running') return !pod.readyCondition && !pod.containersReady;
+  return (
+    pod.phase === 'Pending' &&
+    pod.containers.some(({ waitingReason = '' }) => /Err|BackOff|Invalid/.test(waitingReason))
+  );
+}
+
+/** Whether a kubelet is there to start and stop pods. A node that was not recorded is given the benefit of the doubt. */
+export function answers(state: ClusterState, nodeName: string | undefined): boolean {
+  return state.node(nodeName)?.ready !== false && !state.get('NodeSilence', undefined, nodeName ?? '');
 }
 
 export function runningOn(state: ClusterState, pod: Pod, nodeName: string, ready: boolean): Pod {

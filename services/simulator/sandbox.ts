@@ -7,6 +7,7 @@ import {
   type Pod,
   type Ref,
 } from '../kube/index.js';
+import { QuotaLedger } from './admission/quotas.js';
 import { type Decision, decide } from './scheduler/cycle.js';
 import type { Attempt } from './scheduler/plugin.js';
 import { DEFAULT_PROFILE, DEFAULT_PROFILES, profileOf, type SchedulerProfiles } from './scheduler/profile.js';
@@ -14,6 +15,9 @@ import { Snapshot } from './scheduler/snapshot.js';
 
 /** A fork of a cluster to try things on. Every edit also reaches the scheduler's snapshot, and can be taken back. */
 export class Sandbox {
+  readonly quotas: QuotaLedger;
+  /** How many writes there have been. */
+  edits: number = 0;
   private fork: MemoryState;
   private cached: Snapshot | undefined;
   private undo: { readonly ref: Ref; readonly before: Model | undefined }[] = [];
@@ -26,6 +30,7 @@ export class Sandbox {
     // One read of all pods is cheaper for a stored state than one for each node.
     base.pods();
     this.fork = new MemoryState(base);
+    this.quotas = new QuotaLedger(base);
   }
 
   get state(): ClusterState {
@@ -87,6 +92,8 @@ export class Sandbox {
     const before = this.fork.get(ref.kind, ref.namespace, ref.name);
     if (after) this.fork.put(after);
     else this.fork.remove(ref);
+    this.edits++;
+    this.quotas.note(before, after);
     if (before?.kind === 'Pod') this.cached?.remove(before);
     if (after?.kind === 'Pod') this.cached?.add(after);
     if (before && after?.kind === 'Node') this.cached?.updateNode(after);

@@ -1,3 +1,4 @@
+// Upstream: `ActivePodsWithRanks`, pkg/controller/controller_utils.go.
 import { compareText, type Pod } from '../kube/index.js';
 
 const PHASES: readonly string[] = ['Pending', 'Unknown', 'Running'];

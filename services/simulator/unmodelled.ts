@@ -1,6 +1,6 @@
 import { type ClusterState, isPartial, type Pod } from '../kube/index.js';
 import { profileOf, type SchedulerProfiles } from './scheduler/profile.js';
-import { mountsOf } from './volumes.js';
+import { ABSENT_CLAIM_ANNOTATION, bindingOf, mountsOf } from './volumes.js';
 
 /** Something about a pod that the real scheduler weighs and the simulator cannot. */
 export interface Unmodelled {
@@ -22,14 +22,15 @@ export function unmodelledIn(state: ClusterState, pod: Pod, profiles: SchedulerP
   if (hasResourceClaims) note('NOTHING', 'resource claims are not modelled');
   if (schedulingGates) note('NOTHING', 'scheduling gates hold the pod back until they are removed');
   const mounts = mountsOf(state, pod);
-  if (mounts.some(({ claim }) => claim && !claim.volumeName))
-    note('NOTHING', 'a volume claim is unbound, and provisioning is not modelled');
-  if (mounts.some(({ claim, volume }) => !volume && (!claim || claim.volumeName)))
+  if (mounts.some(({ claim }) => claim && !claim.volumeName && bindingOf(state, claim) === 'UNKNOWN'))
+    note('NOTHING', 'a volume claim is unbound, and where its volume will be is not known');
+  const absentClaim = pod.annotations?.[ABSENT_CLAIM_ANNOTATION];
+  if (mounts.some(({ claimName, claim, volume }) => !volume && (claim ? claim.volumeName : claimName !== absentClaim)))
     note('ZONE', 'a volume was not recorded, and may be tied to a zone or a node');
   if (volumeTypes?.includes('ephemeral')) note('ZONE', 'provisioning of an ephemeral volume is not modelled');
   if (volumeTypes?.some((type) => INLINE_DISKS.includes(type))) note('ZONE', 'an inline disk may be tied to a zone');
-  if (mounts.some(({ volume }) => volume?.csiDriver))
-    note('MOST', "the nodes' limits on attached volumes are not modelled");
+  if (mounts.some(({ volume }) => volume?.csiDriver) && !state.covers('CSINode'))
+    note('MOST', "no CSINode was recorded, so the nodes' limits on attached volumes are not known");
   return found;
 }
 

@@ -56,6 +56,14 @@ describe('drain', () => {
     ]);
   });
 
+  test('never ends on a node that does not answer', async () => {
+    const script = cluster('a', 'b');
+    script.deployment('web', { on: ['a', 'b'] });
+    script.deployment('stays', { on: ['a'], spec: { tolerations: [{ operator: 'Exists' }] } });
+    const { last } = await simulate(script, { loseNodes: 'kubernetes.io/hostname=a' }, { drain: 'a' });
+    expect([last.summary, last.blocked.length]).toEqual([expect.stringContaining('does not answer, never ends'), 2]);
+  });
+
   test('a later move rests on an earlier tie', async () => {
     const script = cluster('a', 'b', 'c');
     script.deployment('web', { on: ['a', 'a'] });
@@ -176,6 +184,20 @@ describe('grow', () => {
     const { last, after } = await simulate(measured(), growth(memory));
     expect(last.moves.map(({ pod, to }) => [pod.name, to]).sort()).toEqual(victims.map((name) => [name, 'b']));
     expect(nodeUsage(after, 'b')?.memoryBytes).toBe((1 + victims.length) * 2 ** 30);
+  });
+
+  test('the pods together may use no more than is allocatable', async () => {
+    const script = new Script();
+    const node = script.node('a', { memory: '8Gi' });
+    node.edit(({ status }) => Object.assign(status, { allocatable: { ...status.allocatable, memory: '6Gi' } }));
+    node.usage('1200Mi');
+    const metadata = { annotations: { 'scheduler.alpha.kubernetes.io/critical-pod': '' } };
+    script
+      .deployment('leaky', { on: ['a'], metadata })
+      .pod()
+      .usage('1Gi');
+    const evicted = async (memory: string) => (await simulate(script, growth(memory, '100Mi'))).last.moves.length;
+    expect([await evicted('5900Mi'), await evicted('6500Mi')]).toEqual([0, 1]);
   });
 
   test('past its limit the pod is killed, and nobody is evicted', async () => {

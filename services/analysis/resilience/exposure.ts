@@ -7,6 +7,8 @@ import {
   groupBy,
   HOSTNAME_LABEL,
   InputError,
+  isActive,
+  isFinished,
   isReady,
   keyOf,
   type Node,
@@ -16,12 +18,14 @@ import {
 } from '../../kube/index.js';
 import {
   Aftermath,
+  answers,
   budgetStanding,
   budgetsOf,
   DEFAULT_PROFILES,
   decide,
   Forecast,
   loseNodes,
+  placementMessage,
   podsUnderBudget,
   Sandbox,
   type SchedulerProfiles,
@@ -39,6 +43,8 @@ interface Outlook {
 interface Loss {
   readonly workload: Ref;
   readonly domain: string;
+  /** Its pods there are down already. */
+  readonly alreadyLost: boolean;
   readonly readyBefore: number;
   readonly readyAfter: number;
   readonly belowBudget: boolean;
@@ -59,20 +65,32 @@ class LossCounter {
   ) {}
 
   lossesOf(workload: Ref): Loss[] {
-    const ready = podsOf(this.state, workload).filter(isReady);
-    const oneOfEachOwner = new Map(ready.map((pod) => [pod.owner?.name, pod]));
+    if (this.state.controller(workload)?.desired === 0) return [];
+    const all = podsOf(this.state, workload);
+    const ready = all.filter(this.serves);
+    const atStake = [...ready, ...all.filter((pod) => !isFinished(pod) && !answers(this.state, pod.nodeName))];
+    const waiting = all.filter((pod) => isActive(pod) && pod.nodeName === undefined);
+    const oneOfEachOwner = new Map(atStake.map((pod) => [pod.owner?.name, pod]));
     const budgets = [...oneOfEachOwner.values()].flatMap((pod) => budgetsOf(this.state, pod));
-    return [...this.byDomain(ready)]
-      .map(([domain, pods]) => ({
-        workload,
-        domain,
-        pods,
-        readyBefore: ready.length,
-        readyAfter: ready.length - pods.length,
-        belowBudget: budgets.some((budget) => this.breaks(budget, domain)),
-      }))
+    return [...this.byDomain(atStake)]
+      .map(([domain, pods]) => {
+        const serving = pods.filter(this.serves).length;
+        return {
+          workload,
+          domain,
+          alreadyLost: serving === 0,
+          // The replacements of pods that are lost already may be waiting.
+          pods: serving === pods.length ? pods : [...pods, ...waiting],
+          readyBefore: ready.length,
+          readyAfter: ready.length - serving,
+          belowBudget: budgets.some((budget) => this.breaks(budget, domain)),
+        };
+      })
       .filter(({ readyAfter, belowBudget }) => readyAfter === 0 || belowBudget);
   }
+
+  /** A pod goes on saying that it is ready for a while after its node has gone quiet. */
+  private readonly serves = (pod: Pod): boolean => isReady(pod) && answers(this.state, pod.nodeName);
 
   private byDomain(pods: readonly Pod[]): Map<string, Pod[]> {
     const groups = groupBy(pods, ({ nodeName }) => {
@@ -87,8 +105,9 @@ class LossCounter {
     let known = this.budgets.get(budget);
     if (!known) {
       const pods = podsUnderBudget(this.state, budget);
-      const { currentHealthy, desiredHealthy } = budgetStanding(this.state, budget, pods);
-      known = { spare: currentHealthy - desiredHealthy, readyByDomain: this.byDomain(pods.filter(isReady)) };
+      const ready = pods.filter(this.serves);
+      const spare = ready.length - budgetStanding(this.state, budget, pods).desiredHealthy;
+      known = { spare, readyByDomain: this.byDomain(ready) };
       this.budgets.set(budget, known);
     }
     return (known.readyByDomain.get(domain)?.length ?? 0) > known.spare;
@@ -105,19 +124,25 @@ function lacksOnlyRoom(sandbox: Sandbox, pod: Pod): boolean {
   return decide({ ...attempt, profile: { ...attempt.profile, filtersOff, weights: {} } }).feasible.length > 0;
 }
 
-/** By pod key, for each pod of the lost nodes that does not come back by itself. */
-function outlooksAfter(sandbox: Sandbox, nodes: readonly Node[], wanted: ReadonlySet<string>): Map<string, Outlook> {
+/** By pod key, for each of the pods that does not come back by itself. */
+function outlooksAfter(sandbox: Sandbox, nodes: readonly Node[], pods: readonly Pod[]): Map<string, Outlook> {
   const rollBack = sandbox.checkpoint();
   const aftermath = new Aftermath(sandbox, new Forecast(sandbox.profiles));
   loseNodes(aftermath, nodes);
+  aftermath.conclude();
   const outlooks = new Map<string, Outlook>();
-  for (const { subject, reason } of aftermath.blocked)
-    outlooks.set(keyOf(subject), { recovers: 'NEVER', obstacle: `${subject.name} ${reason}` });
-  for (const move of aftermath.moves) {
-    if (move.to !== undefined || !wanted.has(keyOf(move.pod))) continue;
-    const pending = aftermath.stranded.get(move);
+  const note = (pod: Ref, reason: string, pending?: Pod): void => {
     const recovers = pending && lacksOnlyRoom(sandbox, pending) ? 'NEEDS_CAPACITY' : 'NEVER';
-    outlooks.set(keyOf(move.pod), { recovers, obstacle: `${move.pod.name} ${move.reason}` });
+    outlooks.set(keyOf(pod), { recovers, obstacle: `${pod.name} ${reason}` });
+  };
+  for (const { subject, reason } of aftermath.outcome.blocked) note(subject, reason);
+  const wanted = new Set(pods.map(keyOf));
+  for (const { move, pending } of aftermath.outcome.fates())
+    if (move.to === undefined && wanted.has(keyOf(move.pod))) note(move.pod, move.reason, pending);
+  for (const pod of pods.filter(({ nodeName }) => nodeName === undefined)) {
+    const isPlaced = sandbox.state.pod(pod.namespace, pod.name)?.nodeName !== undefined;
+    const message = isPlaced ? undefined : placementMessage(sandbox.decide(pod));
+    if (message) note(pod, `is pending: ${message}`, pod);
   }
   rollBack();
   return outlooks;
@@ -131,7 +156,8 @@ function byGravity(a: Exposure, b: Exposure): number {
   return (
     Number(a.readyAfter > 0) - Number(b.readyAfter > 0) ||
     byRecovery(a, b) ||
-    a.readyAfter / a.readyBefore - b.readyAfter / b.readyBefore ||
+    Number(b.alreadyLost) - Number(a.alreadyLost) ||
+    a.readyAfter / (a.readyBefore || 1) - b.readyAfter / (b.readyBefore || 1) ||
     b.readyBefore - a.readyBefore ||
     compareRefs(a.workload, b.workload) ||
     compareText(a.domain, b.domain)
@@ -155,10 +181,15 @@ export function resilience(
   }
   const counter = new LossCounter(state, topologyKey);
   const losses = [...workloads.values()].flatMap((workload) => counter.lossesOf(workload));
+  const lost = state.nodes().filter(({ name }) => !answers(state, name));
   const sandbox = new Sandbox(state, profiles);
   const exposures = [...groupBy(losses, ({ domain }) => domain)].flatMap(([domain, inDomain]) => {
-    const wanted = new Set(inDomain.flatMap(({ pods }) => pods.map(keyOf)));
-    const outlooks = outlooksAfter(sandbox, nodesByDomain.get(domain) ?? [], wanted);
+    const nodes = new Set([...(nodesByDomain.get(domain) ?? []), ...lost]);
+    const outlooks = outlooksAfter(
+      sandbox,
+      [...nodes],
+      inDomain.flatMap(({ pods }) => pods),
+    );
     return inDomain.map(({ pods, ...loss }): Exposure => {
       const [worst] = pods.flatMap((pod) => outlooks.get(keyOf(pod)) ?? []).sort(byRecovery);
       return { ...loss, ...(worst ?? { recovers: 'YES' }) };

@@ -1,5 +1,6 @@
-import { HOSTNAME_LABEL, labelValue, workloadName, ZONE_LABEL } from '../../kube/index.js';
+import { fieldsOf, HOSTNAME_LABEL, labelValue, listOf, workloadName, ZONE_LABEL } from '../../kube/index.js';
 import { type Command, defineCommand } from '../command.js';
+import { NodeLabelsDocument, ResilienceDocument, type ResilienceQuery } from '../generated/operations.js';
 import { option } from '../option.js';
 import { printResult, remark } from '../output.js';
 import { text } from '../parsers.js';
@@ -7,27 +8,7 @@ import { FILE_OPTIONS, NAMESPACE, READING_OPTIONS, withTwin } from '../reading.j
 import { SIMULATION_OPTIONS } from '../settings/simulation.js';
 import { table } from '../terminal.js';
 
-const QUERY = `query ($cluster: String, $at: At, $key: String, $namespace: String) {
-  cluster(name: $cluster, at: $at) {
-    resilience(topologyKey: $key, namespace: $namespace) {
-      workload { kind namespace name } domain readyBefore readyAfter belowBudget recovers obstacle
-    }
-  }
-}`;
-
-const LABELS = `query ($cluster: String, $at: At) {
-  cluster(name: $cluster, at: $at) { nodes(first: 1000) { items { zone } } }
-}`;
-
-interface Exposure {
-  readonly workload: { readonly kind: string; readonly namespace: string; readonly name: string };
-  readonly domain: string;
-  readonly readyBefore: number;
-  readonly readyAfter: number;
-  readonly belowBudget: boolean;
-  readonly recovers: string;
-  readonly obstacle: string | null;
-}
+type Exposure = ResilienceQuery['cluster']['resilience'][number];
 
 function topologyKey(given: string): string {
   return labelValue({ zone: ZONE_LABEL, node: HOSTNAME_LABEL, host: HOSTNAME_LABEL }, given) ?? text(given);
@@ -38,7 +19,7 @@ function describe(exposures: readonly Exposure[]): string {
   return table(exposures, {
     NAMESPACE: ({ workload }) => workload.namespace,
     WORKLOAD: ({ workload }) => workloadName(workload),
-    'IF LOST': ({ domain }) => domain,
+    'IF LOST': ({ domain, alreadyLost }) => (alreadyLost ? `${domain} (lost already)` : domain),
     READY: ({ readyBefore, readyAfter }) => `${readyBefore} -> ${readyAfter}`,
     EFFECT: ({ readyAfter }) => (readyAfter === 0 ? 'outage' : 'below budget'),
     RECOVERS: ({ recovers }) => recovers.toLowerCase().replace('_', ' '),
@@ -70,18 +51,21 @@ const command: Command = defineCommand({
     await withTwin(
       invocation,
       async (twin) => {
-        const hasZones = async (): Promise<boolean> =>
-          (
-            await twin.query<{ cluster: { nodes: { items: { zone: string | null }[] } } }>(LABELS)
-          ).cluster.nodes.items.some(({ zone }) => zone);
-        const key = options.by ?? ((await hasZones()) ? ZONE_LABEL : HOSTNAME_LABEL);
-        const { cluster } = await twin.query<{ cluster: { resilience: Exposure[] } }>(QUERY, {
-          key,
-          namespace: options.namespace,
-        });
+        const nodes = await twin.all(NodeLabelsDocument, {}, ({ cluster }) => cluster.nodes);
+        const key = options.by ?? (nodes.some(({ zone }) => zone) ? ZONE_LABEL : HOSTNAME_LABEL);
+        const { cluster } = await twin.query(ResilienceDocument, { key, namespace: options.namespace });
         await printResult(options.output, cluster.resilience, describe);
-        if (cluster.resilience.length === 0)
-          remark(`No workload would go down, or below its budget, with the nodes that share one value of ${key}.`);
+        const lost = nodes.filter(({ ready }) => !ready).map(({ name }) => name);
+        if (lost.length > 0) remark(`Not ready already, and counted as lost in every case: ${listOf(lost)}.`);
+        if (cluster.resilience.length > 0) return;
+        const isCarried =
+          key === HOSTNAME_LABEL ||
+          nodes.some(({ zone, labels }) => (key === ZONE_LABEL ? zone : key in fieldsOf(labels)));
+        remark(
+          isCarried
+            ? `No workload would go down, or below its budget, with the nodes that share one value of ${key}.`
+            : `No node has the label ${key}, so nothing was checked.`,
+        );
       },
       operands,
     );

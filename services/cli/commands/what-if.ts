@@ -1,22 +1,14 @@
 import { countOf, kindNamed, listOf, workloadName } from '../../kube/index.js';
-import type { PodName, Step } from '../../simulator/index.js';
 import { type Command, defineCommand, type Invocation } from '../command.js';
 import { UsageError } from '../exit.js';
 import { failOn, MAX_AGE } from '../fail-on.js';
+import { type Step, WhatIfDocument, type WhatIfQuery } from '../generated/operations.js';
+import { objectsInFiles } from '../manifest-files.js';
 import { option, repeated } from '../option.js';
 import { printResult } from '../output.js';
 import { choice, commaSeparated, integer, selector, text } from '../parsers.js';
 import { newNode } from '../plans/new-node.js';
-import {
-  bulleted,
-  describeObstacle,
-  MOVE_FIELDS,
-  type MoveReport,
-  nameOf,
-  OBSTACLE_FIELDS,
-  type ObstacleReport,
-  type RefReport,
-} from '../plans/plan-report.js';
+import { bulleted, describeObstacle, nameOf } from '../plans/plan-report.js';
 import { FILE_OPTIONS, READING_OPTIONS, withTwin } from '../reading.js';
 import { SIMULATION_OPTIONS } from '../settings/simulation.js';
 import { table } from '../terminal.js';
@@ -46,6 +38,7 @@ function growth(given: string): { pod: InNamespace<{ name: string }>; memory: st
 }
 
 const STEP_OPTIONS = {
+  filename: repeated('-f, --filename <path>', 'kubectl apply a file, a folder, or - for standard input', text),
   drain: repeated('--drain <node>', 'kubectl drain --ignore-daemonsets', text),
   forceDrain: repeated('--force-drain <node>', 'the same, with --force --delete-emptydir-data', text),
   cordon: repeated('--cordon <node>', 'cordon a node', text),
@@ -64,7 +57,12 @@ const FAILURES = ['outage', 'blocked', 'unschedulable', 'lost-work'] as const;
 const OPTIONS = {
   ...STEP_OPTIONS,
   evictionThreshold: option('--eviction-threshold <amount>', "for --grow: the kubelet's, as 500Mi or 10%", text),
-  namespace: option('-n, --namespace <name>', 'the namespace of pods and workloads named without one', text, 'default'),
+  namespace: option(
+    '-n, --namespace <name>',
+    'the namespace of pods, workloads and manifests without one',
+    text,
+    'default',
+  ),
   failOn: option(
     '--fail-on <list>',
     `end with status 3 on any of ${FAILURES.join(',')}`,
@@ -76,35 +74,12 @@ const OPTIONS = {
   ...FILE_OPTIONS,
 } as const;
 
-const QUERY = `query ($cluster: String, $at: At, $steps: [Step!]!) {
-  cluster(name: $cluster, at: $at) {
-    whatIf(steps: $steps) {
-      steps {
-        summary moves { ${MOVE_FIELDS} } blocked { ${OBSTACLE_FIELDS} }
-        lostWork { ${OBSTACLE_FIELDS} } outages { kind namespace name } unschedulable { pod { namespace name } }
-      }
-      caveats
-    }
-  }
-}`;
+type Report = WhatIfQuery['cluster']['whatIf'];
+type StepReport = Report['steps'][number];
 
-interface StepReport {
-  readonly summary: string;
-  readonly moves: readonly MoveReport[];
-  readonly blocked: readonly ObstacleReport[];
-  readonly lostWork: readonly ObstacleReport[];
-  readonly outages: readonly RefReport[];
-  readonly unschedulable: readonly Pick<MoveReport, 'pod'>[];
-}
-
-interface Report {
-  readonly steps: readonly StepReport[];
-  readonly caveats: readonly string[];
-}
-
-/** In the order of the command line. */
-function stepsOf({ options, flags }: Invocation<typeof OPTIONS>): Step[] {
-  const placed = <Value>(named: InNamespace<Value>): Value & Pick<PodName, 'namespace'> => ({
+/** In the order of the command line. Files that follow one another are applied together. */
+async function stepsOf({ options, flags }: Invocation<typeof OPTIONS>): Promise<Step[]> {
+  const placed = <Value>(named: InNamespace<Value>): Value & { namespace: string } => ({
     ...named,
     namespace: named.namespace ?? options.namespace,
   });
@@ -122,20 +97,35 @@ function stepsOf({ options, flags }: Invocation<typeof OPTIONS>): Step[] {
     scale: options.scale.map((scale) => ({ scale: placed(scale) })),
     grow: options.grow.map(({ pod, memory }) => ({ grow: { pod: placed(pod), memory, evictionThreshold } })),
   };
-  return flags.flatMap(({ name }) => byFlag[name]?.shift() ?? []);
+  const paths = options.filename.values();
+  const given = flags.flatMap(({ name }): (Step | string)[] => {
+    const next = name === 'filename' ? paths.next().value : byFlag[name]?.shift();
+    return next === undefined ? [] : [next];
+  });
+  const steps: Step[] = [];
+  let together: string[] = [];
+  for (const [at, each] of given.entries()) {
+    if (typeof each !== 'string') steps.push(each);
+    else together.push(each);
+    if (together.length > 0 && typeof given[at + 1] !== 'string') {
+      steps.push({ apply: await objectsInFiles(together, options.namespace) });
+      together = [];
+    }
+  }
+  return steps;
 }
 
-function destinationOf({ to, alternatives, certain }: MoveReport): string | undefined {
+function destinationOf({ to, alternatives, certain }: StepReport['moves'][number]): string | undefined {
   if (to === null) return undefined;
   const others = alternatives.length === 1 ? alternatives[0] : countOf(alternatives.length, 'other');
   return `${to}${alternatives.length > 0 ? ` or ${others}` : ''}${certain ? '' : ' (likely)'}`;
 }
 
-function outageName({ kind, namespace, name }: RefReport): string {
+function outageName({ kind, namespace, name }: StepReport['outages'][number]): string {
   return `${namespace}/${workloadName({ kind, name })}`;
 }
 
-function describeStep({ summary, moves, blocked, lostWork, outages }: StepReport, index: number): string {
+function describeStep({ summary, moves, blocked, lostWork, outages, rollouts }: StepReport, index: number): string {
   const moved = table(moves, {
     POD: ({ pod }) => nameOf(pod),
     FROM: ({ from }) => from,
@@ -144,6 +134,10 @@ function describeStep({ summary, moves, blocked, lostWork, outages }: StepReport
   });
   const details = [
     ...(moves.length > 0 ? [moved] : []),
+    ...bulleted(
+      'Workloads:',
+      rollouts.map((rollout) => rollout.summary),
+    ),
     ...bulleted('Work lost for good:', lostWork.map(describeObstacle)),
     ...bulleted('Blocked:', blocked.map(describeObstacle)),
     ...bulleted('Outage, until a replacement is ready:', outages.map(outageName)),
@@ -176,15 +170,18 @@ const command: Command = defineCommand({
     'Two drains in a row': 'twin what-if --drain node-1 --drain node-2',
     'The loss of a zone, as of an hour ago': 'twin what-if --lose topology.kubernetes.io/zone=zone-b --at 1h',
     'Stop a pipeline before it drains': 'twin what-if --drain node-1 --fail-on outage,blocked,unschedulable',
+    'Gate a release': 'helm template shop ./chart | twin what-if -n shop -f - --fail-on blocked,unschedulable',
   },
   async run(invocation): Promise<void> {
     const { options, operands } = invocation;
-    const steps = stepsOf(invocation);
-    if (steps.length === 0) throw new UsageError('Give at least one step, such as --drain NODE or --lose SELECTOR.');
+    if ([...options.filename, ...operands].filter((path) => path === '-').length > 1)
+      throw new UsageError('Standard input can be read only once.');
+    const steps = await stepsOf(invocation);
+    if (steps.length === 0) throw new UsageError('Give at least one step, such as --drain NODE or -f FILE.');
     await withTwin(
       invocation,
       async (twin) => {
-        const { whatIf } = (await twin.query<{ cluster: { whatIf: Report } }>(QUERY, { steps })).cluster;
+        const { whatIf } = (await twin.query(WhatIfDocument, { steps })).cluster;
         await printResult(options.output, whatIf, describe);
         if (options.failOn) await failOn(twin, options, whatFails(whatIf, options.failOn));
       },

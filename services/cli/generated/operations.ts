@@ -7,11 +7,39 @@ export type At =
   {   readonly sequence: number; readonly time?: never; }
   |  { readonly sequence?: never;   readonly time: string; };
 
+export type Growth = {
+  readonly evictionThreshold?: string | null | undefined;
+  readonly memory: string;
+  readonly pod: PodName;
+};
+
+export type NewNode = {
+  readonly labels?: unknown;
+  readonly like: string;
+  readonly name: string;
+};
+
 export type PodGroup = {
   readonly namespace: string;
   readonly selector?: string | null | undefined;
   readonly service?: string | null | undefined;
   readonly workload?: string | null | undefined;
+};
+
+export type PodName = {
+  readonly name: string;
+  readonly namespace: string;
+};
+
+export type Recovery =
+  | 'NEEDS_CAPACITY'
+  | 'NEVER'
+  | 'YES';
+
+export type Scale = {
+  readonly namespace: string;
+  readonly replicas: number;
+  readonly workload: string;
 };
 
 export type SpreadCause =
@@ -29,12 +57,45 @@ export type SpreadCause =
   | 'TAINT'
   | 'UNKNOWN';
 
+export type Step =
+  {   readonly addNode: NewNode; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never;   readonly apply: unknown; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never;   readonly cordon: string; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never;   readonly drain: string; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never;   readonly evict: PodName; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never;   readonly forceDelete: PodName; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never;   readonly forceDrain: string; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never;   readonly grow: Growth; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never;   readonly loseNodes: string; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never;   readonly removeNode: string; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never;   readonly scale: Scale; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never;   readonly uncordon: string; };
+
 export type ClustersQueryVariables = Exact<{ [key: string]: never; }>;
 
 
 export type ClustersQuery = { readonly clusters: ReadonlyArray<{ readonly name: string, readonly sequence: number, readonly time: string, readonly coverage: { readonly from: string, readonly to: string, readonly kinds: ReadonlyArray<string>, readonly gaps: ReadonlyArray<{ readonly from: string, readonly to: string | null, readonly kinds: ReadonlyArray<string>, readonly reason: string }> } }> };
 
 export type PageEndFragment = { readonly endCursor: string | null, readonly hasNextPage: boolean };
+
+export type ResilienceQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  key?: string | null | undefined;
+  namespace?: string | null | undefined;
+}>;
+
+
+export type ResilienceQuery = { readonly cluster: { readonly resilience: ReadonlyArray<{ readonly domain: string, readonly alreadyLost: boolean, readonly readyBefore: number, readonly readyAfter: number, readonly belowBudget: boolean, readonly recovers: Recovery, readonly obstacle: string | null, readonly workload: { readonly kind: string, readonly namespace: string, readonly name: string } }> } };
+
+export type NodeLabelsQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type NodeLabelsQuery = { readonly cluster: { readonly nodes: { readonly items: ReadonlyArray<{ readonly name: string, readonly zone: string | null, readonly ready: boolean, readonly labels: unknown }>, readonly pageInfo: { readonly endCursor: string | null, readonly hasNextPage: boolean } } } };
 
 export type SpreadFiguresFragment = { readonly topologyKey: string, readonly pods: number, readonly ready: number, readonly podsOutsideDomains: number, readonly occupiedDomains: number, readonly skew: number, readonly maxShare: number };
 
@@ -74,6 +135,17 @@ export type SpreadPointsQueryVariables = Exact<{
 
 
 export type SpreadPointsQuery = { readonly cluster: { readonly spreadHistory: { readonly points: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly cause: SpreadCause, readonly summary: string, readonly spread: { readonly topologyKey: string, readonly pods: number, readonly ready: number, readonly podsOutsideDomains: number, readonly occupiedDomains: number, readonly skew: number, readonly maxShare: number, readonly domains?: ReadonlyArray<{ readonly name: string, readonly pods: number, readonly ready: number, readonly eligible: boolean }> } }> } } };
+
+export type SimulatedObstacleFragment = { readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } };
+
+export type WhatIfQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  steps: ReadonlyArray<Step> | Step;
+}>;
+
+
+export type WhatIfQuery = { readonly cluster: { readonly whatIf: { readonly caveats: ReadonlyArray<string>, readonly steps: ReadonlyArray<{ readonly summary: string, readonly moves: ReadonlyArray<{ readonly from: string | null, readonly to: string | null, readonly alternatives: ReadonlyArray<string>, readonly certain: boolean, readonly reason: string, readonly pod: { readonly namespace: string, readonly name: string } }>, readonly blocked: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly lostWork: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly outages: ReadonlyArray<{ readonly kind: string, readonly namespace: string | null, readonly name: string }>, readonly unschedulable: ReadonlyArray<{ readonly pod: { readonly namespace: string, readonly name: string } }>, readonly rollouts: ReadonlyArray<{ readonly wanted: number, readonly ready: number, readonly outdated: number, readonly complete: boolean, readonly summary: string, readonly workload: { readonly kind: string, readonly namespace: string | null, readonly name: string } }> }> } } };
 
 export class TypedDocumentString<TResult, TVariables>
   extends String
@@ -118,6 +190,16 @@ export const SpreadDomainFragmentDoc = new TypedDocumentString(`
   eligible
 }
     `, {"fragmentName":"SpreadDomain"}) as unknown as TypedDocumentString<SpreadDomainFragment, unknown>;
+export const SimulatedObstacleFragmentDoc = new TypedDocumentString(`
+    fragment SimulatedObstacle on Obstacle {
+  subject {
+    kind
+    namespace
+    name
+  }
+  reason
+}
+    `, {"fragmentName":"SimulatedObstacle"}) as unknown as TypedDocumentString<SimulatedObstacleFragment, unknown>;
 export const ClustersDocument = new TypedDocumentString(`
     query Clusters {
   clusters {
@@ -138,6 +220,46 @@ export const ClustersDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ClustersQuery, ClustersQueryVariables>;
+export const ResilienceDocument = new TypedDocumentString(`
+    query Resilience($cluster: String, $at: At, $key: String, $namespace: String) {
+  cluster(name: $cluster, at: $at) {
+    resilience(topologyKey: $key, namespace: $namespace) {
+      workload {
+        kind
+        namespace
+        name
+      }
+      domain
+      alreadyLost
+      readyBefore
+      readyAfter
+      belowBudget
+      recovers
+      obstacle
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<ResilienceQuery, ResilienceQueryVariables>;
+export const NodeLabelsDocument = new TypedDocumentString(`
+    query NodeLabels($cluster: String, $at: At, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    nodes(first: 1000, after: $after) {
+      items {
+        name
+        zone
+        ready
+        labels
+      }
+      pageInfo {
+        ...PageEnd
+      }
+    }
+  }
+}
+    fragment PageEnd on PageInfo {
+  endCursor
+  hasNextPage
+}`) as unknown as TypedDocumentString<NodeLabelsQuery, NodeLabelsQueryVariables>;
 export const SpreadNowDocument = new TypedDocumentString(`
     query SpreadNow($cluster: String, $at: At, $of: PodGroup!, $topologyKey: String) {
   cluster(name: $cluster, at: $at) {
@@ -232,3 +354,62 @@ fragment SpreadDomain on Domain {
   ready
   eligible
 }`) as unknown as TypedDocumentString<SpreadPointsQuery, SpreadPointsQueryVariables>;
+export const WhatIfDocument = new TypedDocumentString(`
+    query WhatIf($cluster: String, $at: At, $steps: [Step!]!) {
+  cluster(name: $cluster, at: $at) {
+    whatIf(steps: $steps) {
+      steps {
+        summary
+        moves {
+          pod {
+            namespace
+            name
+          }
+          from
+          to
+          alternatives
+          certain
+          reason
+        }
+        blocked {
+          ...SimulatedObstacle
+        }
+        lostWork {
+          ...SimulatedObstacle
+        }
+        outages {
+          kind
+          namespace
+          name
+        }
+        unschedulable {
+          pod {
+            namespace
+            name
+          }
+        }
+        rollouts {
+          workload {
+            kind
+            namespace
+            name
+          }
+          wanted
+          ready
+          outdated
+          complete
+          summary
+        }
+      }
+      caveats
+    }
+  }
+}
+    fragment SimulatedObstacle on Obstacle {
+  subject {
+    kind
+    namespace
+    name
+  }
+  reason
+}`) as unknown as TypedDocumentString<WhatIfQuery, WhatIfQueryVariables>;

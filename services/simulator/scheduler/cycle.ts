@@ -1,3 +1,4 @@
+// Upstream: pkg/scheduler/schedule_one.go.
 import type { Pod } from '../../kube/index.js';
 import type { Attempt, Filter, Rejection, Scores } from './plugin.js';
 import { PLUGINS } from './plugins/index.js';

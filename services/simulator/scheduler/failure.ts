@@ -1,3 +1,4 @@
+// Upstream: `FitError`, pkg/scheduler/framework/types.go.
 import { type Decision, rejectionOf } from './cycle.js';
 import { type Allowance, type Preemption, preempt } from './preemption.js';
 import { Tally } from './tally.js';

@@ -11,6 +11,15 @@ export function spellingOf(rule: object | undefined): string {
   return spelling;
 }
 
+const serials = new WeakMap<object, number>();
+let lastSerial = 0;
+
+/** Stands for a list of objects in the key of a table that depends on them. */
+export function serialOf(list: object): number {
+  if (!serials.has(list)) serials.set(list, ++lastSerial);
+  return serials.get(list) as number;
+}
+
 /** 1 for each node that the `nodeSelector` and the required node affinity allow. */
 export function selectedNodes(snapshot: Snapshot, { nodeSelector, requiredNodeTerms }: PlacementRules): Float64Array {
   return snapshot.nodeTable(`selected ${spellingOf(nodeSelector)} ${spellingOf(requiredNodeTerms)}`, (node) =>

@@ -1,4 +1,4 @@
-import { labelValue, matches, type Pod, type PodAffinityTerm, type Selector } from '../../kube/index.js';
+import { labelValue, matches, type Pod, type PodAffinityTerm, type PodSpec, type Selector } from '../../kube/index.js';
 
 const NO_PODS: ReadonlySet<Pod> = new Set();
 
@@ -21,7 +21,7 @@ class PodsByKey {
   }
 }
 
-function termsOf({ spec }: Pod): PodAffinityTerm[] {
+export function affinityTermsOf(spec: PodSpec): PodAffinityTerm[] {
   const preferred = [...(spec.preferredAffinity ?? []), ...(spec.preferredAntiAffinity ?? [])];
   return [...(spec.requiredAffinity ?? []), ...(spec.requiredAntiAffinity ?? []), ...preferred.map(({ term }) => term)];
 }
@@ -39,6 +39,7 @@ function anchorsOf(selector: Selector | undefined): string[] {
 export class PodIndex {
   private readonly byNamespace = new PodsByKey();
   private readonly byAnchor = new PodsByKey();
+  private readonly byClaim = new PodsByKey();
   /** By namespace and label key. A key is indexed when a selector first asks for it. */
   private readonly byLabel = new Map<string, Map<string, PodsByKey>>();
 
@@ -46,9 +47,15 @@ export class PodIndex {
     this.byNamespace.set(pod.namespace, pod, present);
     const indexed = this.byLabel.get(pod.namespace);
     if (indexed) for (const [key, byValue] of indexed) byValue.set(labelValue(pod.labels, key), pod, present);
+    for (const name of pod.spec.claimNames ?? []) this.byClaim.set(`${pod.namespace}/${name}`, pod, present);
     const { requiredAffinity, requiredAntiAffinity, preferredAffinity, preferredAntiAffinity } = pod.spec;
     if (!(requiredAffinity || requiredAntiAffinity || preferredAffinity || preferredAntiAffinity)) return;
-    for (const term of termsOf(pod)) for (const key of anchorsOf(term.selector)) this.byAnchor.set(key, pod, present);
+    for (const term of affinityTermsOf(pod.spec))
+      for (const key of anchorsOf(term.selector)) this.byAnchor.set(key, pod, present);
+  }
+
+  usersOf(namespace: string, claimName: string): ReadonlySet<Pod> {
+    return this.byClaim.get(`${namespace}/${claimName}`);
   }
 
   namespaces(): Iterable<string> {

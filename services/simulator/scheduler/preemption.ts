@@ -1,3 +1,4 @@
+// Upstream: pkg/scheduler/framework/preemption, and plugins/defaultpreemption.
 import { type Budget, isTerminating, type Pod } from '../../kube/index.js';
 import { budgetsOf } from '../budgets.js';
 import { type Decision, rejectionOf } from './cycle.js';

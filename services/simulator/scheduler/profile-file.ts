@@ -23,7 +23,6 @@ const MODELLED: readonly string[] = [...PLUGINS.map(({ name }) => name), PREEMPT
 const WITHOUT_BEARING: readonly string[] = [
   'PrioritySort',
   'SchedulingGates',
-  'NodeVolumeLimits',
   'EBSLimits',
   'GCEPDLimits',
   'AzureDiskLimits',

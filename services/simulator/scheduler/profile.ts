@@ -1,3 +1,4 @@
+// Upstream: pkg/scheduler/apis/config/v1/{defaults,default_plugins}.go.
 import type { PlacementRules, Pod, SpreadConstraint } from '../../kube/index.js';
 
 export const DEFAULT_SCHEDULER_NAME = 'default-scheduler';

@@ -1,3 +1,4 @@
+// Upstream: pkg/scheduler/util/pod_resources.go.
 import { effectiveRequests, MIB, type PodSpec, type ResourceList } from '../../kube/index.js';
 
 /** What a container without a request is scored as asking for, so that such pods do not all land on one node. */

@@ -31,6 +31,8 @@ export class Snapshot {
   readonly nodes: Node[];
   /** Bound and not finished. Terminating pods are among them. */
   readonly podsByNode: Pod[][];
+  /** How many claims those pods name. */
+  readonly claimCounts: Int32Array;
   readonly pods: PodIndex = new PodIndex();
   /** Pending pods for which preemption is making room. */
   readonly nominees: Set<Pod> = new Set();
@@ -47,6 +49,7 @@ export class Snapshot {
     this.nodes = [...state.nodes()];
     this.indexByName = new Map(this.nodes.map(({ name }, index) => [name, index]));
     this.podsByNode = this.nodes.map(() => []);
+    this.claimCounts = new Int32Array(this.nodes.length);
     this.follow(state);
   }
 
@@ -165,6 +168,7 @@ export class Snapshot {
 
   private account(pod: Pod, index: number, sign: 1 | -1): void {
     this.pods.set(pod, sign > 0);
+    (this.claimCounts[index] as number) += sign * (pod.spec.claimNames?.length ?? 0);
     if (this.columns.size === 0) return;
     const scoredRequests = scoredRequestsWhenBound(pod.spec);
     for (const [name, { requested, scored }] of this.columns) {

@@ -1,3 +1,4 @@
+// Upstream: pkg/scheduler/framework/plugins/podtopologyspread/common.go, and helper/spread.go.
 import {
   type ClusterState,
   HOSTNAME_LABEL,

@@ -5,7 +5,6 @@ import {
   isFields,
   isScalingDown,
   type Node,
-  type PodSpec,
   repellingTaint,
   selectsNode,
   type Taint,
@@ -14,6 +13,7 @@ import {
 import type { Aftermath } from '../aftermath.js';
 import { requireNode } from '../lookup.js';
 import { assumeUsage, footprintOf, inventPod, runningOn } from '../pod-life.js';
+import { pinnedTo } from '../rollouts/daemon-set.js';
 import type { Sandbox } from '../sandbox.js';
 
 export interface NewNode {
@@ -25,13 +25,6 @@ export interface NewNode {
 /** It tells of the node's present condition, and not of what the node is for. */
 function isPassing(node: Node, taint: Taint): boolean {
   return /^(node\.kubernetes\.io|cluster-twin)\//.test(taint.key) || isScalingDown({ ...node, taints: [taint] });
-}
-
-function pinnedTo(spec: PodSpec, name: string): PodSpec {
-  return {
-    ...spec,
-    requiredNodeTerms: [{ labels: [], fields: [{ key: 'metadata.name', operator: 'In', values: [name] }] }],
-  };
 }
 
 function startDaemons(sandbox: Sandbox, model: Node, node: Node): void {
@@ -77,6 +70,8 @@ export function addNode(sandbox: Sandbox, { name, like, labels = {} }: NewNode):
   sandbox.put(node);
   if (state.get('NodeMetrics', undefined, like))
     sandbox.put({ kind: 'NodeMetrics', name, uid: '', sequence, timeMs, cpuMillis: 0, memoryBytes: 0 });
+  const drivers = state.get('CSINode', undefined, like);
+  if (drivers) sandbox.put({ ...drivers, name });
   startDaemons(sandbox, model, node);
 }
 

@@ -1,3 +1,4 @@
+// Upstream: pkg/kubelet/eviction.
 import {
   type ClusterState,
   formatBytes,
@@ -50,12 +51,16 @@ function memoryLimitOf({ spec }: Pod): number | undefined {
   );
 }
 
-function usedBytesOn(state: ClusterState, node: Node): number {
+/**
+ * How much must be freed. The threshold holds for the machine, and for the pods together: their share of it is
+ * allocatable memory plus the threshold, so that signal fires once they use more than is allocatable.
+ */
+function lackingBytesOn(state: ClusterState, node: Node, usableBytes: number): number {
   const running = state.podsOn(node.name).filter((pod) => !isFinished(pod));
-  return (
-    nodeUsage(state, node.name)?.memoryBytes ??
-    running.reduce((sum, pod) => sum + footprintOf(state, pod).memoryBytes, 0)
-  );
+  const podBytes = running.reduce((sum, pod) => sum + footprintOf(state, pod).memoryBytes, 0);
+  const nodeBytes = nodeUsage(state, node.name)?.memoryBytes ?? podBytes;
+  // Requests that stand in for a measurement cannot add up to more than the whole node uses.
+  return Math.max(nodeBytes - usableBytes, Math.min(podBytes, nodeBytes) - (node.allocatable.memory ?? Infinity));
 }
 
 function underPressure(node: Node, sinceMs: number): Node {
@@ -105,7 +110,7 @@ export function grow(aftermath: Aftermath, { pod: name, memory, evictionThreshol
   const wantedBytes = bytesOf(memory) + (memory.trim().startsWith('+') ? usualBytes : 0);
   const peakBytes = Math.min(wantedBytes, memoryLimitOf(pod) ?? wantedBytes);
   setMemory(aftermath, pod, peakBytes);
-  let lackingBytes = usedBytesOn(state, node) + thresholdBytes - capacityBytes;
+  let lackingBytes = lackingBytesOn(state, node, capacityBytes - thresholdBytes);
   if (lackingBytes > 0) sandbox.put(underPressure(node, state.position.timeMs));
   for (const victim of rankForMemoryEviction(state.podsOn(node.name), (each) => footprintOf(state, each).memoryBytes)) {
     if (lackingBytes <= 0) break;

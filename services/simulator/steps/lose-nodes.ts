@@ -1,7 +1,9 @@
+// Upstream: pkg/controller/nodelifecycle, and pkg/controller/tainteviction.
 import {
   type ClusterState,
   domainOf,
   isActive,
+  isFinished,
   type Node,
   type Pod,
   REGION_LABEL,
@@ -66,13 +68,13 @@ export function loseNodes(aftermath: Aftermath, nodes: readonly Node[]): void {
     const halt = halts.get(zoneOf(node));
     const reason = `lost with ${node.name}`;
     sandbox.put(unreachable(node, state.position.timeMs, !halt));
-    for (const pod of state.podsOn(node.name).filter(isActive)) {
+    for (const pod of state.podsOn(node.name).filter((each) => !isFinished(each))) {
       const unready = { ...pod, readyCondition: false, containersReady: pod.containersReady || pod.readyCondition };
       aftermath.shake(pod);
       if (successionOf(state, pod) === 'SAME_NODE') sandbox.put(unready);
-      else if (halt || staysForEver(pod)) {
+      else if (isActive(pod) && (halt || staysForEver(pod))) {
         sandbox.put(unready);
-        aftermath.block(
+        aftermath.outcome.block(
           pod,
           `is never evicted or replaced, because ${halt ?? 'it tolerates an unreachable node for ever'}`,
         );

@@ -490,6 +490,7 @@ export type Evidence = {
 };
 
 export type Exposure = {
+  readonly alreadyLost: Scalars['Boolean']['output'];
   readonly belowBudget: Scalars['Boolean']['output'];
   readonly domain: Scalars['String']['output'];
   readonly obstacle?: Maybe<Scalars['String']['output']>;
@@ -847,6 +848,15 @@ export type Resources = {
   readonly memoryBytes: Scalars['SafeInt']['output'];
 };
 
+export type RolloutResult = {
+  readonly complete: Scalars['Boolean']['output'];
+  readonly outdated: Scalars['Int']['output'];
+  readonly ready: Scalars['Int']['output'];
+  readonly summary: Scalars['String']['output'];
+  readonly wanted: Scalars['Int']['output'];
+  readonly workload: Ref;
+};
+
 export type Scale = {
   readonly namespace: Scalars['String']['input'];
   readonly replicas: Scalars['Int']['input'];
@@ -995,17 +1005,18 @@ export type SpreadPoint = {
 };
 
 export type Step =
-  { readonly addNode: NewNode; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon: Scalars['String']['input']; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain: Scalars['String']['input']; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict: PodName; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete: PodName; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain: Scalars['String']['input']; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow: Growth; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes: Scalars['String']['input']; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode: Scalars['String']['input']; readonly scale?: never; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale: Scale; readonly uncordon?: never; }
-  |  { readonly addNode?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon: Scalars['String']['input']; };
+  { readonly addNode: NewNode; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply: Scalars['JSON']['input']; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon: Scalars['String']['input']; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain: Scalars['String']['input']; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict: PodName; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete: PodName; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain: Scalars['String']['input']; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow: Growth; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes: Scalars['String']['input']; readonly removeNode?: never; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode: Scalars['String']['input']; readonly scale?: never; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale: Scale; readonly uncordon?: never; }
+  |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never; readonly uncordon: Scalars['String']['input']; };
 
 export type StepResult = {
   readonly after: SimulatedCluster;
@@ -1013,6 +1024,7 @@ export type StepResult = {
   readonly lostWork: ReadonlyArray<Obstacle>;
   readonly moves: ReadonlyArray<Move>;
   readonly outages: ReadonlyArray<Ref>;
+  readonly rollouts: ReadonlyArray<RolloutResult>;
   readonly summary: Scalars['String']['output'];
   readonly unschedulable: ReadonlyArray<Move>;
 };
@@ -1243,6 +1255,7 @@ export type ResolversTypes = {
   Ref: ResolverTypeWrapper<Ref>;
   RejectedNode: ResolverTypeWrapper<RejectedNode>;
   Resources: ResolverTypeWrapper<Resources>;
+  RolloutResult: ResolverTypeWrapper<RolloutResult>;
   SafeInt: ResolverTypeWrapper<Scalars['SafeInt']['output']>;
   Scale: Scale;
   ScoredNode: ResolverTypeWrapper<ScoredNode>;
@@ -1322,6 +1335,7 @@ export type ResolversParentTypes = {
   Ref: Ref;
   RejectedNode: RejectedNode;
   Resources: Resources;
+  RolloutResult: RolloutResult;
   SafeInt: Scalars['SafeInt']['output'];
   Scale: Scale;
   ScoredNode: ScoredNode;
@@ -1507,6 +1521,7 @@ export type EvidenceResolvers<ContextType = Context, ParentType extends Resolver
 };
 
 export type ExposureResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Exposure'] = ResolversParentTypes['Exposure']> = {
+  alreadyLost?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   belowBudget?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   domain?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   obstacle?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
@@ -1738,6 +1753,15 @@ export type ResourcesResolvers<ContextType = Context, ParentType extends Resolve
   memoryBytes?: Resolver<ResolversTypes['SafeInt'], ParentType, ContextType>;
 };
 
+export type RolloutResultResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RolloutResult'] = ResolversParentTypes['RolloutResult']> = {
+  complete?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  outdated?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  ready?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  summary?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  wanted?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  workload?: Resolver<ResolversTypes['Ref'], ParentType, ContextType>;
+};
+
 export interface SafeIntScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['SafeInt'], any> {
   name: 'SafeInt';
 }
@@ -1806,6 +1830,7 @@ export type StepResultResolvers<ContextType = Context, ParentType extends Resolv
   lostWork?: Resolver<ReadonlyArray<ResolversTypes['Obstacle']>, ParentType, ContextType>;
   moves?: Resolver<ReadonlyArray<ResolversTypes['Move']>, ParentType, ContextType>;
   outages?: Resolver<ReadonlyArray<ResolversTypes['Ref']>, ParentType, ContextType>;
+  rollouts?: Resolver<ReadonlyArray<ResolversTypes['RolloutResult']>, ParentType, ContextType>;
   summary?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   unschedulable?: Resolver<ReadonlyArray<ResolversTypes['Move']>, ParentType, ContextType>;
 };
@@ -1892,6 +1917,7 @@ export type Resolvers<ContextType = Context> = {
   Ref?: RefResolvers<ContextType>;
   RejectedNode?: RejectedNodeResolvers<ContextType>;
   Resources?: ResourcesResolvers<ContextType>;
+  RolloutResult?: RolloutResultResolvers<ContextType>;
   SafeInt?: GraphQLScalarType;
   ScoredNode?: ScoredNodeResolvers<ContextType>;
   SearchHit?: SearchHitResolvers<ContextType>;

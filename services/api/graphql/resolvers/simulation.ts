@@ -53,7 +53,11 @@ export const resolvers: Resolvers = {
   SimulatedCluster: ofAnyCluster,
   Cluster: {
     ...ofAnyCluster,
-    whatIf: (view, { steps }, context) => answerIn(view, whatIf(view.state, steps, profilesOf(context))),
+    whatIf: (view, { steps }, context) =>
+      answerIn(
+        view,
+        whatIf(view.state, steps, profilesOf(context), (model) => view.history.manifestOf(model)),
+      ),
     rebalancePlan: (view, { options }, context) => {
       const assumptions = assumptionsFrom(view.history, view.history.thresholds, profilesOf(context));
       return answerIn(view, rebalancePlan(view.state, options, assumptions), options?.namespace);

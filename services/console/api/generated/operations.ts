@@ -140,17 +140,18 @@ export type SpreadCause =
   | 'UNKNOWN';
 
 export type Step =
-  {   addNode: NewNode; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never;   cordon: string; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never;   drain: string; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never;   evict: PodName; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never;   forceDelete: PodName; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never;   forceDrain: string; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never;   grow: Growth; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never;   loseNodes: string; removeNode?: never; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never;   removeNode: string; scale?: never; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never;   scale: Scale; uncordon?: never; }
-  |  { addNode?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never;   uncordon: string; };
+  {   addNode: NewNode; apply?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never;   apply: unknown; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; apply?: never;   cordon: string; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; apply?: never; cordon?: never;   drain: string; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; apply?: never; cordon?: never; drain?: never;   evict: PodName; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; apply?: never; cordon?: never; drain?: never; evict?: never;   forceDelete: PodName; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; apply?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never;   forceDrain: string; grow?: never; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; apply?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never;   grow: Growth; loseNodes?: never; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; apply?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never;   loseNodes: string; removeNode?: never; scale?: never; uncordon?: never; }
+  |  { addNode?: never; apply?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never;   removeNode: string; scale?: never; uncordon?: never; }
+  |  { addNode?: never; apply?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never;   scale: Scale; uncordon?: never; }
+  |  { addNode?: never; apply?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never;   uncordon: string; };
 
 export type FindingLineFragment = { id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null };
 

@@ -10,7 +10,10 @@ function standardDeviation(shares: Float64Array, count: number): number {
   return Math.sqrt(counted.reduce((sum, share) => sum + (share - mean) * (share - mean), 0) / count);
 }
 
-/** Prefers the node whose cpu and memory would be equally full. */
+/**
+ * Prefers the node whose cpu and memory would be equally full.
+ * Upstream: pkg/scheduler/framework/plugins/noderesources/balanced_allocation.go.
+ */
 export const balancedAllocation: Plugin = {
   name: 'NodeResourcesBalancedAllocation',
   score({ pod, snapshot, profile }, feasible): Scores | undefined {

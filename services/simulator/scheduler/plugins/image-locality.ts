@@ -9,7 +9,10 @@ function withTag(image: string): string {
   return image.lastIndexOf(':') > image.lastIndexOf('/') ? image : `${image}:latest`;
 }
 
-/** Prefers nodes that hold the pod's images, each weighed by its size and by the share of nodes that hold it. */
+/**
+ * Prefers nodes that hold the pod's images, each weighed by its size and by the share of nodes that hold it.
+ * Upstream: pkg/scheduler/framework/plugins/imagelocality.
+ */
 export const imageLocality: Plugin = {
   name: 'ImageLocality',
   score({ pod, snapshot }, feasible): Scores {

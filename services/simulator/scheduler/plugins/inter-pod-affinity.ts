@@ -152,5 +152,8 @@ function score({ pod, snapshot, profile }: Attempt, feasible: Int32Array): Score
   return scores;
 }
 
-/** Pod affinity and anti-affinity, both the pod's own and that of the pods already running. */
+/**
+ * Pod affinity and anti-affinity, both the pod's own and that of the pods already running.
+ * Upstream: pkg/scheduler/framework/plugins/interpodaffinity.
+ */
 export const interPodAffinity: Plugin = { name: NAME, filter, score };

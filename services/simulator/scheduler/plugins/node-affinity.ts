@@ -22,7 +22,10 @@ function namesIn({ fields }: NodeSelectorTerm): readonly string[] | undefined {
   return first?.values.filter((name) => others.every(({ values }) => values.includes(name)));
 }
 
-/** `nodeSelector`, and required and preferred node affinity. */
+/**
+ * `nodeSelector`, and required and preferred node affinity.
+ * Upstream: pkg/scheduler/framework/plugins/nodeaffinity.
+ */
 export const nodeAffinity: Plugin = {
   name: NAME,
   screen({ pod, snapshot }): Filter | undefined {

@@ -2,7 +2,10 @@ import { type Filter, type Plugin, type Rejection, unresolvable } from '../plugi
 
 const OTHER_NODE: Rejection = unresolvable('NodeName', "node(s) didn't match the requested node name");
 
-/** A pod created with `spec.nodeName` runs there or nowhere. */
+/**
+ * A pod created with `spec.nodeName` runs there or nowhere.
+ * Upstream: pkg/scheduler/framework/plugins/nodename.
+ */
 export const nodeName: Plugin = {
   name: OTHER_NODE.plugin,
   filter({ pod, snapshot }): Filter | undefined {

@@ -8,7 +8,10 @@ function collide(a: HostPort, b: HostPort): boolean {
   return a.port === b.port && a.protocol === b.protocol && (a.ip === b.ip || [a.ip, b.ip].includes(EVERY_ADDRESS));
 }
 
-/** A host port can be held by one pod of a node. */
+/**
+ * A host port can be held by one pod of a node.
+ * Upstream: pkg/scheduler/framework/plugins/nodeports.
+ */
 export const nodePorts: Plugin = {
   name: TAKEN.plugin,
   filter({ pod, snapshot }): Filter | undefined {

@@ -123,5 +123,8 @@ function score({ pod, snapshot, profile: { strategy } }: Attempt, feasible: Int3
   return scores;
 }
 
-/** Requests must fit into what the node has left. By default the emptier node scores higher. */
+/**
+ * Requests must fit into what the node has left. By default the emptier node scores higher.
+ * Upstream: pkg/scheduler/framework/plugins/noderesources/fit.go.
+ */
 export const nodeResourcesFit: Plugin = { name: NAME, filter, score };

@@ -3,7 +3,10 @@ import { type Filter, filterByTable, type Plugin, type Rejection, unresolvable }
 
 const CORDONED: Rejection = unresolvable('NodeUnschedulable', 'node(s) were unschedulable');
 
-/** A cordoned node takes only pods that tolerate the cordon's taint. */
+/**
+ * A cordoned node takes only pods that tolerate the cordon's taint.
+ * Upstream: pkg/scheduler/framework/plugins/nodeunschedulable.
+ */
 export const nodeUnschedulable: Plugin = {
   name: CORDONED.plugin,
   filter({ pod, snapshot }): Filter | undefined {

@@ -142,5 +142,8 @@ function score(attempt: Attempt, feasible: Int32Array): Scores | undefined {
   return scores;
 }
 
-/** DoNotSchedule constraints filter; ScheduleAnyway and default constraints score. */
+/**
+ * DoNotSchedule constraints filter; ScheduleAnyway and default constraints score.
+ * Upstream: pkg/scheduler/framework/plugins/podtopologyspread.
+ */
 export const podTopologySpread: Plugin = { name: NAME, filter, score };

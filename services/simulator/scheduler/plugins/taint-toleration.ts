@@ -13,7 +13,10 @@ import {
 
 const UNTOLERATED: Rejection = unresolvable('TaintToleration', 'node(s) had untolerated taint(s)');
 
-/** NoSchedule and NoExecute taints rule a node out; each PreferNoSchedule taint counts against it. */
+/**
+ * NoSchedule and NoExecute taints rule a node out; each PreferNoSchedule taint counts against it.
+ * Upstream: pkg/scheduler/framework/plugins/tainttoleration.
+ */
 export const taintToleration: Plugin = {
   name: UNTOLERATED.plugin,
   filter({ pod, snapshot }): Filter {

@@ -6,7 +6,10 @@ const IN_USE: Rejection = preemptable(
   'node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod',
 );
 
-/** A ReadWriteOncePod claim serves one pod in the whole cluster. */
+/**
+ * A ReadWriteOncePod claim serves one pod in the whole cluster.
+ * Upstream: pkg/scheduler/framework/plugins/volumerestrictions.
+ */
 export const volumeRestrictions: Plugin = {
   name: IN_USE.plugin,
   filter({ pod, snapshot }): Filter | undefined {
@@ -14,9 +17,7 @@ export const volumeRestrictions: Plugin = {
       .filter(({ claim }) => claim?.accessModes.includes('ReadWriteOncePod'))
       .map(({ claimName }) => claimName);
     if (exclusive.length === 0) return undefined;
-    const users = snapshot.pods
-      .matching(pod.namespace, [])
-      .filter(({ spec }) => spec.claimNames?.some((name) => exclusive.includes(name)));
+    const users = exclusive.flatMap((name) => [...snapshot.pods.usersOf(pod.namespace, name)]);
     return (_, gone) => (users.every((user) => gone.includes(user)) ? undefined : IN_USE);
   },
 };

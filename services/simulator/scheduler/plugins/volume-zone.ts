@@ -12,7 +12,10 @@ const PLACE_LABELS: readonly (readonly [onVolume: string, successor: string])[] 
   [REGION_LABEL, REGION_LABEL],
 ];
 
-/** A volume's zone and region labels must name the node's, unless the node has no such label at all. */
+/**
+ * A volume's zone and region labels must name the node's, unless the node has no such label at all.
+ * Upstream: pkg/scheduler/framework/plugins/volumezone.
+ */
 export const volumeZone: Plugin = {
   name: OTHER_ZONE.plugin,
   filter({ pod, snapshot }): Filter | undefined {

@@ -1,0 +1,207 @@
+import {
+  type Budget,
+  isActive,
+  isTerminating,
+  type Pod,
+  type PodSpec,
+  type Resources,
+  resourcesOf,
+  scopes,
+} from '../kube/index.js';
+import { defaultedPod, refusalToCreate } from './admission/admit.js';
+import { budgetStanding } from './budgets.js';
+import type { Forecast } from './move.js';
+import type { Outcome } from './outcome.js';
+import { pinnedNodeOf } from './placement.js';
+import { answers, assumeUsage, isSimulated, runningOn } from './pod-life.js';
+import { attachConflict, bindClaims } from './provisioning.js';
+import type { Sandbox } from './sandbox.js';
+import type { Decision } from './scheduler/cycle.js';
+import { type Failure, failureOf } from './scheduler/failure.js';
+import { unmodelledIn } from './unmodelled.js';
+
+export interface Arrival {
+  readonly pod: Pod;
+  readonly reason: string;
+  readonly predecessor?: Pod;
+  /** Of a pod that a rollout makes: see `Outcome`. */
+  readonly slot?: string;
+  /** What it will use. By default its requests. */
+  readonly footprint?: Resources;
+  /** Its containers will not become ready. */
+  readonly isFaulty?: boolean;
+  /** It was waiting before this step, so its staying so is no news. */
+  readonly wasPending?: true;
+}
+
+interface Misfit {
+  readonly pod: Pod;
+  readonly decision: Decision;
+  failure?: Failure;
+}
+
+/** For two pods of one spec. */
+function areAlike(a: Pod, b: Pod): boolean {
+  const traits = (pod: Pod): string => JSON.stringify([pod.namespace, pod.owner, pod.labels, pod.nodeName]);
+  return traits(a) === traits(b);
+}
+
+/** Only such a pod can be helped by the arrival of another. */
+function mindsOthers({ pod: { spec } }: Arrival): boolean {
+  return spec.requiredAffinity !== undefined || spec.spreadConstraints?.some(({ required }) => required) === true;
+}
+
+function byPriority(a: Arrival, b: Arrival): number {
+  return b.pod.spec.priority - a.pod.spec.priority;
+}
+
+/** The way of new pods through admission, the scheduler's queue and the kubelet. */
+export class Arrivals {
+  /** Placed in this round: they have a node, but do not serve yet. */
+  readonly starting: Set<string> = new Set();
+  private fresh: Arrival[] = [];
+  /** Those that fitted nowhere, oldest first. */
+  private waiting: Arrival[];
+  /** Those that have a node and cannot start there, and why not. */
+  private readonly stalled = new Map<Arrival, string>();
+  private hasFreedRoom = true;
+  private hasPlaced = false;
+  /** Pods that fitted nowhere since anything last moved. Their replicas need not be tried. */
+  private readonly misfits = new Map<PodSpec, Misfit>();
+
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly forecast: Forecast,
+    private readonly outcome: Outcome,
+    private readonly preempt: (victims: readonly Pod[], preemptor: Pod) => void,
+  ) {
+    const { state, profiles } = sandbox;
+    const isForeseeable = (pod: Pod): boolean =>
+      isSimulated(pod) || unmodelledIn(state, pod, profiles).every(({ trust }) => trust !== 'NOTHING');
+    this.waiting = state
+      .members(scopes.podsOn(undefined))
+      .filter((pod) => isActive(pod) && isForeseeable(pod))
+      .map((pod) => ({ pod: { ...pod, nodeName: pinnedNodeOf(state, pod) }, reason: 'was pending', wasPending: true }));
+  }
+
+  get isBusy(): boolean {
+    return this.fresh.length > 0 || this.waiting.some((arrival) => this.deservesRetry(arrival));
+  }
+
+  noteRoomFreed(): void {
+    this.hasFreedRoom = true;
+    this.misfits.clear();
+  }
+
+  /** Creates the pod, or says why the API server refuses to. */
+  admit(arrival: Arrival): string | undefined {
+    const { sandbox } = this;
+    const pod = defaultedPod(sandbox, arrival.pod);
+    const refusal = refusalToCreate(sandbox, pod);
+    if (refusal) return refusal;
+    // Until it is placed only rollouts and quotas look for it, and the loss of a zone makes tens of thousands.
+    if (arrival.slot !== undefined || sandbox.state.list('ResourceQuota', pod.namespace).length > 0)
+      sandbox.put({ ...pod, nodeName: undefined });
+    this.fresh.push(pod === arrival.pod ? arrival : { ...arrival, pod });
+    return undefined;
+  }
+
+  /** While old pods linger. What finds no room is tried again when they have gone. */
+  placeEarly(): void {
+    const left = this.takeFresh().filter((arrival) => !this.place(arrival, false));
+    this.fresh = [...left, ...this.fresh];
+  }
+
+  placeAll(): void {
+    const due = this.waiting.filter((arrival) => this.deservesRetry(arrival));
+    this.waiting = this.waiting.filter((arrival) => !this.deservesRetry(arrival));
+    this.hasFreedRoom = this.hasPlaced = false;
+    this.misfits.clear();
+    for (const arrival of [...due.filter(({ pod }) => this.isWanted(pod)), ...this.takeFresh()].sort(byPriority))
+      if (!this.place(arrival, true)) this.waiting.push(arrival);
+    for (const arrival of [...this.stalled.keys()]) {
+      this.stalled.delete(arrival);
+      if (this.isWanted(arrival.pod)) this.start(arrival, arrival.pod.nodeName ?? '');
+    }
+  }
+
+  /** What the node's kubelet makes of a pod that is bound there. */
+  start(arrival: Arrival, nodeName: string): void {
+    const { sandbox } = this;
+    const { pod, footprint = resourcesOf(pod.spec.requests), isFaulty } = arrival;
+    const conflict = pod.spec.claimNames && attachConflict(sandbox, pod, nodeName);
+    if (conflict) {
+      const bound = { ...pod, nodeName, unscheduled: undefined };
+      if (sandbox.state.pod(pod.namespace, pod.name)?.nodeName !== nodeName) sandbox.put(bound);
+      this.stalled.set({ ...arrival, pod: bound }, conflict);
+      return;
+    }
+    const running = runningOn(sandbox.state, pod, nodeName, !isFaulty && answers(sandbox.state, nodeName));
+    sandbox.put(running);
+    assumeUsage(sandbox, running, footprint);
+    this.starting.add(pod.uid);
+  }
+
+  blockStalled(): void {
+    for (const [{ pod }, conflict] of this.stalled)
+      this.outcome.block(pod, `cannot start on ${pod.nodeName}: ${conflict}`);
+  }
+
+  private deservesRetry(arrival: Arrival): boolean {
+    return this.hasFreedRoom || (this.hasPlaced && mindsOthers(arrival));
+  }
+
+  private isWanted({ namespace, name, uid }: Pod): boolean {
+    const present = this.sandbox.state.pod(namespace, name);
+    return present?.uid === uid && isActive(present);
+  }
+
+  private takeFresh(): Arrival[] {
+    return this.fresh.splice(0).sort(byPriority);
+  }
+
+  private misfitLike(pod: Pod): Misfit | undefined {
+    const known = this.misfits.get(pod.spec);
+    return known && areAlike(known.pod, pod) ? known : undefined;
+  }
+
+  /** Whether the pod got a node. Only on its final try is one that fits nowhere told of. */
+  private place(arrival: Arrival, isFinal: boolean): boolean {
+    const { sandbox } = this;
+    const { pod, wasPending } = arrival;
+    const known = this.misfitLike(pod);
+    const decision = known?.decision ?? sandbox.decide(pod);
+    if (decision.best.length > 0) {
+      const nodeName = this.report(arrival, decision, arrival.reason) ?? '';
+      this.misfits.clear();
+      this.hasPlaced = true;
+      bindClaims(sandbox, pod, nodeName);
+      this.start(arrival, nodeName);
+      return true;
+    }
+    const misfit = known ?? { pod, decision };
+    this.misfits.set(pod.spec, misfit);
+    const isNews = isFinal && !wasPending;
+    // The real scheduler has had its chance to preempt for a real pod.
+    const mayPreempt = pod.spec.priority > sandbox.snapshot.priorityFloor && isSimulated(pod);
+    if (!isNews && !mayPreempt) return false;
+    const allowance = (budget: Budget): number => budgetStanding(sandbox.state, budget).disruptionsAllowed;
+    misfit.failure ??= failureOf(decision, allowance);
+    const { message, preemption } = misfit.failure;
+    if (preemption && (isFinal || !preemption.victims.some(isTerminating))) {
+      this.preempt(preemption.victims, pod);
+      return this.place({ ...arrival, pod: { ...pod, nominatedNodeName: preemption.nodeName } }, true);
+    }
+    if (!isNews) return false;
+    this.report(arrival, decision, `${arrival.reason}; ${message}`);
+    const unscheduled = { reason: 'Unschedulable', message, sinceMs: sandbox.state.position.timeMs };
+    sandbox.put({ ...pod, nodeName: undefined, unscheduled });
+    return false;
+  }
+
+  private report({ pod, predecessor, slot }: Arrival, decision: Decision, reason: string): string | undefined {
+    const move = this.forecast.moveOf(predecessor ?? pod, predecessor?.nodeName, decision, reason);
+    this.outcome.noteArrival(pod, move, slot);
+    return move.to;
+  }
+}
