@@ -2,14 +2,15 @@ import { InputError } from './errors.js';
 import type { History } from './history.js';
 import { BUILT_IN_KINDS, guessedKindInfo, isSpellingOf, type KindInfo, kindInfo } from './kinds.js';
 
-/** Those that a recorded definition names, and those of which only objects were recorded. */
+/** Those that discovery or a recorded definition names, and those of which only objects were recorded. */
 function customKindsOf(history: History): KindInfo[] {
   const { state } = history;
-  const defined = state.list('CustomResourceDefinition').flatMap(({ defines }) => defines ?? []);
-  const names = new Set(defined.map(({ kind }) => kind));
-  const others = history.coverage().kinds.filter((kind) => !kindInfo(kind) && !names.has(kind));
+  const definitions = state.list('CustomResourceDefinition').flatMap(({ defines }) => defines ?? []);
+  const served = history.recording().served?.filter(({ kind }) => !kindInfo(kind)) ?? [];
+  const defined = new Map([...definitions, ...served].map((info) => [info.kind, info]));
+  const others = history.coverage().kinds.filter((kind) => !kindInfo(kind) && !defined.has(kind));
   return [
-    ...defined,
+    ...defined.values(),
     ...others.map((kind) => {
       const [sample] = state.list(kind);
       if (!sample || !('apiVersion' in sample)) return guessedKindInfo(kind);
@@ -20,7 +21,8 @@ function customKindsOf(history: History): KindInfo[] {
 
 /** Every kind that this cluster is known to have, recorded or not: `state.covers` tells which are. */
 export function kindsOf(history: History): KindInfo[] {
-  return [...BUILT_IN_KINDS, ...customKindsOf(history)];
+  const served = new Map(history.recording().served?.map((info) => [info.kind, info]));
+  return [...BUILT_IN_KINDS.map((info) => served.get(info.kind) ?? info), ...customKindsOf(history)];
 }
 
 /** The kind that kubectl would take this spelling for. A built-in kind goes first; between two others it throws. */

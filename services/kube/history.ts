@@ -3,6 +3,7 @@ import { formatTime } from './format.js';
 import type { Manifest } from './manifest.js';
 import type { Model, ModelOf } from './model.js';
 import type { Position } from './recorded.js';
+import type { Recording } from './recording.js';
 import { type Ref, refOf } from './ref.js';
 import type { Scope } from './scope.js';
 
@@ -31,12 +32,6 @@ export interface Gap {
   readonly reason: string;
   /** The record that first told of it. */
   readonly sequence: number;
-}
-
-/** A kind that the source has, and that is left out or, if it is among the recorded kinds, thinned. */
-export interface Omission {
-  readonly kind: string;
-  readonly reason: string;
 }
 
 export interface Coverage {
@@ -113,6 +108,8 @@ export interface History {
   /** The first record at or after the time: where something due then begins to count. */
   positionFrom(timeMs: number): Position | undefined;
   coverage(): Coverage;
+  /** It reads the log. */
+  recording(): Recording;
 
   /** The stored manifest of this version, hidden values apart. It may cost a millisecond: it is read from the log. */
   manifestOf(model: Model): Manifest | undefined;

@@ -29,6 +29,7 @@ export * from './pod-spec.js';
 export * from './quantity.js';
 export * from './quota-models.js';
 export * from './recorded.js';
+export * from './recording.js';
 export * from './ref.js';
 export * from './ref-map.js';
 export * from './requests.js';

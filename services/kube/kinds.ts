@@ -9,6 +9,8 @@ export interface KindInfo {
   readonly namespaced: boolean;
   /** With the singular, where that is not the kind in lower case. */
   readonly shortNames?: readonly string[];
+  /** Such as `all`. Only discovery tells them. */
+  readonly categories?: readonly string[];
 }
 
 export const BUILT_IN_KINDS: readonly KindInfo[] = Object.entries(BUILT_IN_TABLE).map(

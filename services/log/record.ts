@@ -1,4 +1,4 @@
-import type { ChangeType, Manifest, Omission, Position } from '../kube/index.js';
+import type { ChangeType, Manifest, Position, Recording } from '../kube/index.js';
 
 export interface ObjectChange {
   readonly type: ChangeType;
@@ -38,10 +38,9 @@ export interface NodeHeardNote {
 }
 
 /** The kinds recorded from here on. A kind also counts as recorded once an object of it follows. */
-export interface CoverageNote {
+export interface CoverageNote extends Recording {
   readonly type: 'COVERAGE';
   readonly kinds: readonly string[];
-  readonly omissions?: readonly Omission[];
   /** Sentences on what the input was seen to lack, such as the top of a list. */
   readonly lacks?: readonly string[];
 }

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Json, Position } from '../kube/index.js';
 import { spansHoldingAt } from './condition-table.js';
-import { coveredKindsAt, gapsAt } from './coverage-table.js';
+import { coverageNoteAt, coveredKindsAt, gapsAt } from './coverage-table.js';
 import type { Carried } from './fold.js';
 import { type Progress, RECORD_TYPES, type Tables } from './tables.js';
 
@@ -41,8 +41,7 @@ export async function survivorsAt(tables: Tables, cut: Position): Promise<Set<nu
   for (const gap of gapsAt(tables, cut.sequence)) {
     if (gap.toMs === undefined || gap.lastSequence === cut.sequence) survivors.add(gap.sequence).add(gap.lastSequence);
   }
-  const lastCoverage = `SELECT max(sequence) FROM covered_kinds CROSS JOIN records USING (sequence) WHERE sequence <= ? AND type = ${RECORD_TYPES.COVERAGE}`;
-  return survivors.add(tables.row<[number | null]>(lastCoverage, cut.sequence)?.[0] ?? cut.sequence);
+  return survivors.add(coverageNoteAt(tables, cut.sequence) ?? cut.sequence);
 }
 
 export function carriedAt(tables: Tables, cut: Position, { foldVersion, thresholds }: Progress): Json {

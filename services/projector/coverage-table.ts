@@ -1,6 +1,6 @@
 import type { Gap } from '../kube/index.js';
 import type { GapNote } from '../log/index.js';
-import type { Tables } from './tables.js';
+import { RECORD_TYPES, type Tables } from './tables.js';
 
 export function storeCoveredKinds(tables: Tables, sequence: number, kinds: Iterable<string>): void {
   tables.run('INSERT OR REPLACE INTO covered_kinds VALUES (?, ?)', sequence, JSON.stringify([...kinds].sort()));
@@ -12,6 +12,15 @@ export function coveredKindsAt(tables: Tables, sequence: number): string[] {
     sequence,
   );
   return JSON.parse(row?.[0] ?? '[]');
+}
+
+/** The sequence of the COVERAGE note that is in force. */
+export function coverageNoteAt(tables: Tables, sequence: number): number | undefined {
+  return tables.row<[number]>(
+    `SELECT sequence FROM covered_kinds CROSS JOIN records USING (sequence)
+     WHERE sequence <= ? AND type = ${RECORD_TYPES.COVERAGE} ORDER BY sequence DESC LIMIT 1`,
+    sequence,
+  )?.[0];
 }
 
 export function storeGap(tables: Tables, sequence: number, { fromMs, toMs, kinds, reason }: GapNote): void {

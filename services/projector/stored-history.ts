@@ -12,6 +12,7 @@ import {
   type ModelOf,
   type Position,
   type Range,
+  type Recording,
   type Ref,
   type Scope,
   scopes,
@@ -20,7 +21,7 @@ import {
 import { isObjectChange } from '../log/index.js';
 import { lastRecordWhere, recordAfter, recordAtOrBefore } from './clock.js';
 import { shownSpans } from './condition-table.js';
-import { coveredKindsAt, gapsAt } from './coverage-table.js';
+import { coverageNoteAt, coveredKindsAt, gapsAt } from './coverage-table.js';
 import { countMatching, entriesAt, netEntries, sequencesMatching, timelineOf } from './entries.js';
 import type { HistoryStore } from './history-store.js';
 import type { Entry, EntryFilter, RecordedHistory } from './recorded-history.js';
@@ -53,6 +54,7 @@ export class Origin {
 /** Every read is bounded by `position`: that is how no answer sees the future. */
 export class StoredHistory implements RecordedHistory {
   private knownCoverage: Coverage | undefined;
+  private knownRecording: Recording | undefined;
 
   constructor(
     private readonly origin: Origin,
@@ -102,6 +104,14 @@ export class StoredHistory implements RecordedHistory {
         .map(({ lastSequence: _, ...gap }) => gap),
     };
     return this.knownCoverage;
+  }
+
+  recording(): Recording {
+    if (this.knownRecording) return this.knownRecording;
+    const sequence = coverageNoteAt(this.store.tables, this.position.sequence);
+    const note = sequence === undefined ? undefined : this.store.log?.get(sequence);
+    this.knownRecording = note?.type === 'COVERAGE' ? note : {};
+    return this.knownRecording;
   }
 
   manifestOf({ sequence, uid }: Model): Manifest | undefined {

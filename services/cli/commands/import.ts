@@ -7,8 +7,9 @@ import { UsageError } from '../exit.js';
 import { describeImport, withProgress } from '../import-report.js';
 import { option, toggle } from '../option.js';
 import { OUTPUT, printResult } from '../output.js';
-import { CLUSTER, DATA, KEEP_LITERALS } from '../settings/core.js';
+import { CLUSTER, DATA } from '../settings/core.js';
 import { KAFKA_OPTIONS, kafkaSettingsOf } from '../settings/kafka.js';
+import { choicesOf, RECORDING_OPTIONS } from '../settings/recording.js';
 import { THRESHOLDS } from '../settings/thresholds.js';
 
 function nextCommands({ clusters: [cluster] }: ImportSummary, data: string): string[] {
@@ -39,7 +40,7 @@ const command: Command = defineCommand({
     cluster: { ...CLUSTER, description: 'the name for the cluster; else the one in the input, or "default"' },
     time: option('--time <time>', 'when the dump was taken (RFC 3339); else the newest time that it shows', parseTime),
     partial: toggle('--partial', 'the dump is filtered: do not count what it lacks as deleted'),
-    keepLiterals: KEEP_LITERALS,
+    ...RECORDING_OPTIONS,
     output: OUTPUT,
     thresholds: THRESHOLDS,
     ...KAFKA_OPTIONS,
@@ -50,7 +51,7 @@ const command: Command = defineCommand({
     'Audit logs of three API servers, merged by time': 'twin import audit-*.log --data incident',
   },
   async run({ options, operands, flags }): Promise<void> {
-    const { data, cluster, time: timeMs, partial, keepLiterals, thresholds } = options;
+    const { data, cluster, time: timeMs, partial, thresholds } = options;
     const isGiven = (wanted: string): boolean => flags.some(({ name }) => name === wanted);
     if (isGiven('data') && isGiven('kafka')) throw new UsageError('Give --data or --kafka, not both.');
     if (timeMs !== undefined && timeMs <= 0) throw new UsageError('--time must be after 1970.');
@@ -58,7 +59,7 @@ const command: Command = defineCommand({
     useFrugalHeaps();
     const { importIntoFolder, importIntoKafka } = await import('../importing.js');
     const summary = await withProgress((onProgress) => {
-      const settings = { cluster, timeMs, partial, keepLiterals, onProgress };
+      const settings = { cluster, timeMs, partial, ...choicesOf(options), onProgress };
       return kafka
         ? importIntoKafka(operands, kafka, settings)
         : importIntoFolder(operands, data, { ...settings, thresholds, spareThreads: 1 });

@@ -1,5 +1,6 @@
 import { formatTime, InputError } from '../../kube/index.js';
 import type { LogRecord, LogWriter } from '../../log/index.js';
+import type { RecordingChoices } from '../record/choices.js';
 import { Playback } from './playback.js';
 
 /** Where one cluster's import goes. */
@@ -37,10 +38,10 @@ export class ClusterImport {
     readonly name: string,
     private readonly destination: Destination,
     private readonly fromMs: number,
-    keepLiterals?: boolean,
+    choices: RecordingChoices,
   ) {
     const { log, follower } = destination;
-    this.playback = new Playback(log, { keepLiterals, onAppended: (records): void => follower?.follow?.(records) });
+    this.playback = new Playback(log, { ...choices, onAppended: (records): void => follower?.follow?.(records) });
     this.firstSequence = log.last()?.sequence ?? 0;
     this.logEndMs = log.last()?.timeMs ?? 0;
     this.isStale = fromMs < this.logEndMs;

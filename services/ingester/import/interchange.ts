@@ -1,4 +1,13 @@
-import { type ChangeType, type Fields, InputError, isFields, isoOf, textOf, textsOf } from '../../kube/index.js';
+import {
+  type ChangeType,
+  type Fields,
+  InputError,
+  isFields,
+  isoOf,
+  recordingOf,
+  textOf,
+  textsOf,
+} from '../../kube/index.js';
 import { isObjectChange, type LogRecord, type Note } from '../../log/index.js';
 
 /** What a recording, an audit log or an export says happened at one moment. */
@@ -48,7 +57,12 @@ function noteOf(line: Fields): Note | undefined {
     case 'NODE_HEARD':
       return { type, node: requiredText(line, 'node'), ...(line.gone === true && { gone: true }) };
     case 'COVERAGE':
-      return { type, kinds: textsOf(line.kinds), ...(line.lacks !== undefined && { lacks: textsOf(line.lacks) }) };
+      return {
+        type,
+        kinds: textsOf(line.kinds),
+        ...recordingOf(line),
+        ...(line.lacks !== undefined && { lacks: textsOf(line.lacks) }),
+      };
     case 'IMPORTED':
       return { type, digest: requiredText(line, 'digest') };
     case 'BOOKMARK':

@@ -1,4 +1,5 @@
 import { fieldsOf, InputError, textOf } from '../../kube/index.js';
+import type { RecordingChoices } from '../record/choices.js';
 import { AuditReplay } from './audit-replay.js';
 import { ClusterImport, type Destination } from './cluster-import.js';
 import { applySequel, applySnapshot, type Snapshot } from './dumps/apply.js';
@@ -13,12 +14,11 @@ const DEFAULT_CLUSTER = 'default';
 
 const WORTH_A_WARNING_MS = 60_000;
 
-export interface MergeOptions {
+export interface MergeOptions extends RecordingChoices {
   /** Called once for each cluster that the input holds. */
   open(cluster: string): Destination | Promise<Destination>;
   /** For input that names no cluster. It also renames an export of one cluster. */
   readonly cluster?: string;
-  readonly keepLiterals?: boolean;
   /** The input is filtered, so nothing follows from what it lacks. */
   readonly partial?: boolean;
 }
@@ -129,7 +129,7 @@ export class Merge {
     if (this.targets.size >= MOST_CLUSTERS) {
       throw new InputError(`The input names more clusters than the limit of ${MOST_CLUSTERS} for one import.`);
     }
-    const cluster = new ClusterImport(name, await this.options.open(name), timeMs, this.options.keepLiterals);
+    const cluster = new ClusterImport(name, await this.options.open(name), timeMs, this.options);
     await cluster.begin();
     const target = { cluster, audit: new AuditReplay(cluster.playback, this.tally), sources: new Set<Source>() };
     this.targets.set(name, target);

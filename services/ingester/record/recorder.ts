@@ -89,16 +89,16 @@ export class Recorder {
     this.end.resumeAt(kind, version);
   }
 
-  /** An event of a watch. It moves the kind's resume version, and is a repeat unless it is past that. */
-  watched(kind: KindInfo, timeMs: number, type: ChangeType, object: unknown): Outcome {
+  /** An event of a watch. It moves that watch's resume version, and is a repeat unless it is past that. */
+  watched(kind: KindInfo, timeMs: number, type: ChangeType, object: unknown, watch: string = kind.kind): Outcome {
     const version = textOf(fieldsOf(fieldsOf(object).metadata).resourceVersion);
     // An equal version may be news: some stores give the changes of one transaction the same.
-    if ((compareVersions(version, this.resumeVersion(kind.kind)) ?? 1) < 0) return 'noise';
-    if (version) this.resumeAt(kind.kind, version);
+    if ((compareVersions(version, this.resumeVersion(watch)) ?? 1) < 0) return 'noise';
+    if (version) this.resumeAt(watch, version);
     return this.change(timeMs, type, object, { kind });
   }
 
-  listing(kind: KindInfo): Listing {
+  listing(kind: KindInfo, namespace?: string): Listing {
     const seen = new Set<string>();
     return {
       add: (timeMs: number, item: unknown): Outcome => {
@@ -108,7 +108,9 @@ export class Recorder {
       },
       finish: (timeMs: number): void => {
         if (kind.kind === 'Lease') this.heartbeats.giveGrace(timeMs);
-        for (const ref of this.end.knownOf(kind.kind)) if (!seen.has(keyOf(ref))) this.vanished(timeMs, ref, true);
+        for (const ref of this.end.knownOf(kind.kind)) {
+          if ((namespace ?? ref.namespace) === ref.namespace && !seen.has(keyOf(ref))) this.vanished(timeMs, ref, true);
+        }
       },
     };
   }

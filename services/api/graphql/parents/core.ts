@@ -1,11 +1,22 @@
 // What resolvers are given. codegen.ts maps each exported `XParent` in this folder to the GraphQL type X.
-import type { Coverage, Evidence, Gap, Node, Pod, Position, Ref, Resources, Taint } from '../../../kube/index.js';
+import type {
+  Coverage,
+  Evidence,
+  Gap,
+  History,
+  Node,
+  Pod,
+  Position,
+  Ref,
+  Resources,
+  Taint,
+} from '../../../kube/index.js';
 import type { Entry } from '../../../projector/index.js';
 import type { RecordedView, View } from '../../view.js';
 
 export type ClusterParent = RecordedView;
 export type SimulatedClusterParent = View;
-export type CoverageParent = Coverage;
+export type CoverageParent = Coverage & { readonly history: History };
 export type GapParent = Gap;
 export type EvidenceParent = Evidence;
 

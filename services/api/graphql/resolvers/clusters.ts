@@ -12,7 +12,12 @@ export const resolvers: Resolvers = {
     name: ({ history }) => history.cluster,
     sequence: ({ history }) => history.position.sequence,
     time: ({ history }) => history.position.timeMs,
-    coverage: ({ history }) => history.coverage(),
+    coverage: ({ history }) => ({ ...history.coverage(), history }),
     blindSpots: ({ history }, { namespace }) => blindSpots(history, namespace),
+  },
+  Coverage: {
+    omissions: ({ history }) => history.recording().omissions ?? [],
+    namespaces: ({ history }) => history.recording().namespaces,
+    clockWarning: ({ history }) => history.recording().clockWarning,
   },
 };
