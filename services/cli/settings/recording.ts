@@ -1,6 +1,6 @@
 import type { RecordingChoices } from '../../ingester/index.js';
-import { type Option, repeated, setting, toggle, type Values } from '../option.js';
-import { commaSeparated, type Parser } from '../parsers.js';
+import { type Option, type Parser, repeated, setting, toggle, type Values } from '../option.js';
+import { commaSeparated } from '../parsers.js';
 
 /** Given many times, or once as `a,b`. */
 function list(flags: string, description: string, parse: Parser<string>): Option<string[]> {

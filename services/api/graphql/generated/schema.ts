@@ -411,9 +411,12 @@ export type Concentration = {
 };
 
 export type Coverage = {
+  readonly clockWarning?: Maybe<Scalars['String']['output']>;
   readonly from: Scalars['DateTime']['output'];
   readonly gaps: ReadonlyArray<Gap>;
   readonly kinds: ReadonlyArray<Scalars['String']['output']>;
+  readonly namespaces?: Maybe<ReadonlyArray<Scalars['String']['output']>>;
+  readonly omissions: ReadonlyArray<Omission>;
   readonly to: Scalars['DateTime']['output'];
 };
 
@@ -683,6 +686,11 @@ export type NodeSample = {
 export type Obstacle = {
   readonly reason: Scalars['String']['output'];
   readonly subject: Ref;
+};
+
+export type Omission = {
+  readonly kind: Scalars['String']['output'];
+  readonly reason: Scalars['String']['output'];
 };
 
 export type Outage = {
@@ -1236,6 +1244,7 @@ export type ResolversTypes = {
   NodePage: ResolverTypeWrapper<Omit<NodePage, 'items'> & { items: ReadonlyArray<ResolversTypes['Node']> }>;
   NodeSample: ResolverTypeWrapper<NodeSampleParent>;
   Obstacle: ResolverTypeWrapper<Obstacle>;
+  Omission: ResolverTypeWrapper<Omission>;
   Outage: ResolverTypeWrapper<OutageParent>;
   OutagePhases: ResolverTypeWrapper<OutagePhases>;
   PageInfo: ResolverTypeWrapper<PageInfo>;
@@ -1319,6 +1328,7 @@ export type ResolversParentTypes = {
   NodePage: Omit<NodePage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Node']> };
   NodeSample: NodeSampleParent;
   Obstacle: Obstacle;
+  Omission: Omission;
   Outage: OutageParent;
   OutagePhases: OutagePhases;
   PageInfo: PageInfo;
@@ -1458,9 +1468,12 @@ export type ConcentrationResolvers<ContextType = Context, ParentType extends Res
 };
 
 export type CoverageResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Coverage'] = ResolversParentTypes['Coverage']> = {
+  clockWarning?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   from?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   gaps?: Resolver<ReadonlyArray<ResolversTypes['Gap']>, ParentType, ContextType>;
   kinds?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
+  namespaces?: Resolver<Maybe<ReadonlyArray<ResolversTypes['String']>>, ParentType, ContextType>;
+  omissions?: Resolver<ReadonlyArray<ResolversTypes['Omission']>, ParentType, ContextType>;
   to?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
 };
 
@@ -1644,6 +1657,11 @@ export type NodeSampleResolvers<ContextType = Context, ParentType extends Resolv
 export type ObstacleResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Obstacle'] = ResolversParentTypes['Obstacle']> = {
   reason?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   subject?: Resolver<ResolversTypes['Ref'], ParentType, ContextType>;
+};
+
+export type OmissionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Omission'] = ResolversParentTypes['Omission']> = {
+  kind?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  reason?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
 };
 
 export type OutageResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Outage'] = ResolversParentTypes['Outage']> = {
@@ -1904,6 +1922,7 @@ export type Resolvers<ContextType = Context> = {
   NodePage?: NodePageResolvers<ContextType>;
   NodeSample?: NodeSampleResolvers<ContextType>;
   Obstacle?: ObstacleResolvers<ContextType>;
+  Omission?: OmissionResolvers<ContextType>;
   Outage?: OutageResolvers<ContextType>;
   OutagePhases?: OutagePhasesResolvers<ContextType>;
   PageInfo?: PageInfoResolvers<ContextType>;
