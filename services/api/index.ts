@@ -1,22 +1,30 @@
 // This door stays cheap: `twin get --server` goes through it, and loads neither GraphQL nor SQLite.
 import type { Clusters, QuerySettings } from './context.js';
 import type { FolderClusters } from './folder-clusters.js';
-import type { Engine } from './graphql/engine.js';
-import type { GraphqlOptions, GraphqlService } from './server/graphql-service.js';
-import type { HttpOptions, HttpServer, Routes } from './server/http-server.js';
+import type { KubernetesApi } from './kubernetes/protocol.js';
+import type { Answerer } from './question.js';
+import type { Dispatcher, DispatchOptions } from './server/dispatcher.js';
+import type { Doors, HttpOptions, HttpServer, Routes } from './server/http-server.js';
 
 export type { Clusters, QuerySettings } from './context.js';
-export type { Engine } from './graphql/engine.js';
 export type { SimulationSettings } from './graphql/parents/simulation.js';
+export { basePathOf } from './kubernetes/address.js';
+export { KubernetesClient, type Listed, linesOf, type Wanted } from './kubernetes/client.js';
+export {
+  type KubernetesApi,
+  type KubernetesRequest,
+  type KubernetesResponse,
+  StatusError,
+} from './kubernetes/protocol.js';
 export { LIMITS } from './limits.js';
-export { type Answer, type Question, responsesFrom } from './question.js';
-export type { GraphqlOptions, GraphqlService, QueryReport } from './server/graphql-service.js';
+export { type Answer, type Answerer, type Asked, type Question, responsesFrom } from './question.js';
+export type { Dispatcher, DispatchOptions, QueryReport } from './server/dispatcher.js';
 export type { HttpOptions, HttpServer, Routes } from './server/http-server.js';
 export { isLoopback } from './server/loopback.js';
 export { parseTime } from './time.js';
 
-export async function createEngine(clusters: Clusters, settings?: QuerySettings): Promise<Engine> {
-  return new (await import('./graphql/engine.js')).Engine(clusters, settings);
+export async function createEngine(clusters: Clusters, settings?: QuerySettings): Promise<Answerer> {
+  return (await import('./local-answerer.js')).localAnswerer(clusters, settings);
 }
 
 /** Resolves once it listens. */
@@ -24,11 +32,17 @@ export async function listen(options: HttpOptions, routes: Routes): Promise<Http
   return (await import('./server/http-server.js')).listen(options, routes);
 }
 
-/** Starts the threads that answer, and gives the route that feeds them. */
-export async function serveGraphql(options: GraphqlOptions): Promise<GraphqlService> {
+/** Starts the threads that answer, and gives the routes that feed them. */
+export async function openDoors(options: DispatchOptions): Promise<{ dispatcher: Dispatcher; doors: Doors }> {
   const { QueryPool } = await import('./server/query-pool.js');
   const pool = new QueryPool(options);
-  return new (await import('./server/graphql-service.js')).GraphqlService(pool, options);
+  const dispatcher = new (await import('./server/dispatcher.js')).Dispatcher(pool, options);
+  const graphql = (await import('./server/graphql-route.js')).graphqlDoor(dispatcher);
+  return { dispatcher, doors: { graphql, kubernetes: await kubernetesApi(dispatcher) } };
+}
+
+export async function kubernetesApi(answerer: Answerer): Promise<KubernetesApi> {
+  return (await import('./kubernetes/api.js')).kubernetesApi(answerer);
 }
 
 export async function clustersInFolder(path: string): Promise<FolderClusters> {

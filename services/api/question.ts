@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Feed, FeedCursor } from './feed.js';
+import type { Head, KubernetesQuestion } from './kubernetes/protocol.js';
 
 /** A GraphQL request, or the next pull of a subscription. */
 export interface Question {
@@ -9,6 +10,8 @@ export interface Question {
   readonly cursor?: FeedCursor;
 }
 
+export type Asked = Question | KubernetesQuestion;
+
 export type ErrorCode = 'BAD_REQUEST' | 'BAD_USER_INPUT' | 'LIMIT_EXCEEDED' | 'DEADLINE' | 'BUSY' | 'INTERNAL';
 
 /** Responses cross threads as text: the thread that serves HTTP never parses or prints a large one. */
@@ -17,6 +20,8 @@ export interface Answer {
   readonly responses: readonly string[];
   /** Present when a subscription was accepted. */
   readonly feed?: Pick<Feed, 'cursor' | 'next'>;
+  /** Present when the Kubernetes API answered. The responses are then pieces of one body. */
+  readonly head?: Head;
   /** Of the first error. */
   readonly code?: ErrorCode;
   /** Errors that are the twin's own fault, with their stacks. The responses do not show them. */
@@ -36,8 +41,11 @@ export function failure(error: Error): Answer {
 /** An idle subscription looks again this often by itself: another process may be the writer. */
 export const IDLE_PULL_MS: number = 1000;
 
-export interface Puller {
-  answer(question: Question): Promise<Answer>;
+/** Answers for every door: on a server's threads, or in this process. */
+export interface Answerer {
+  answer(question: Asked, abandoned?: AbortSignal): Promise<Answer>;
+  /** Counts a subscription or a watch until it is aborted, or refuses it. */
+  admit?(subscription: AbortController): Answer | undefined;
   /** Resolves when the cluster's log may have grown past the cursor; it may reject instead. */
   untilGrown?(cursor: FeedCursor): Promise<void>;
 }
@@ -45,8 +53,8 @@ export interface Puller {
 /** The responses of a subscription, from its first answer on. It pulls again only once the reader has taken them. */
 export async function* responsesFrom(
   first: Answer,
-  question: Question,
-  puller: Puller,
+  question: Asked,
+  puller: Answerer,
   signal: AbortSignal,
 ): AsyncGenerator<string> {
   let answer = first;
@@ -58,6 +66,6 @@ export async function* responsesFrom(
     if (next === 'idle' && puller.untilGrown) await puller.untilGrown(cursor).catch(() => {});
     else if (next !== 'more') await sleep(waitMs, undefined, { signal }).catch(() => {});
     if (signal.aborted) return;
-    answer = await puller.answer({ ...question, cursor });
+    answer = await puller.answer({ ...question, cursor }, signal);
   }
 }

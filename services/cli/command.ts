@@ -26,7 +26,8 @@ export interface Group {
   readonly commands: Readonly<Record<string, Action>>;
 }
 
-export type Command = Action | Group;
+/** One that is both runs by itself when its first operand names none of its commands. */
+export type Command = Action | Group | (Action & Group);
 
 /** Gives `run` the types of its options. */
 export function defineCommand<const Of extends Options>(action: Action<Of>): Action {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parseTime } from '../api/index.js';
-import { isoOf, messageOf, parseQuantity, parseSelector } from '../kube/index.js';
+import { formatTime, isoOf, messageOf, parseQuantity, parseSelector } from '../kube/index.js';
 import type { Parser } from './option.js';
 
 export function text(given: string): string {
@@ -82,13 +82,30 @@ export function selector(given: string): string {
 /** The API's `At`. */
 export type Moment = { readonly time: string } | { readonly sequence: number };
 
-/** An RFC 3339 time, a sequence, or a duration before now. */
+const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/;
+
+/** The last time that this machine's clock showed it. The reader may be in another zone, so it says which it took. */
+function lastTimeOfDay(given: string): string {
+  const [hours, minutes, seconds = 0] = given.split(':').map(Number);
+  const now = new Date();
+  const on = (day: number): number =>
+    new Date(now.getFullYear(), now.getMonth(), day, hours, minutes, seconds).getTime();
+  const timeMs = on(now.getDate()) <= now.getTime() ? on(now.getDate()) : on(now.getDate() - 1);
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  process.stderr.write(`Taking ${given} in ${timeZone}: ${formatTime(timeMs)}.\n`);
+  return isoOf(timeMs);
+}
+
+/** An RFC 3339 time, a time of day, a sequence, or a duration before now. */
 export function moment(given: string): Moment {
   if (/^\d{1,15}$/.test(given)) return { sequence: Number(given) };
+  if (TIME_OF_DAY.test(given)) return { time: lastTimeOfDay(given) };
   const ago = given.replace(/^-| ago$/, '');
   if (DURATION.test(ago)) return { time: isoOf(Math.max(Date.now() - duration(ago), 0)) };
   if (/^\d{4}-/.test(given)) return { time: isoOf(parseTime(given)) };
-  throw new Error(`Expected a time (2026-03-01T14:05:00Z), a sequence (1042) or a while ago (10m), not "${given}".`);
+  throw new Error(
+    `Expected a time (2026-03-01T14:05:00Z or 14:05), a sequence (1042) or a while ago (10m), not "${given}".`,
+  );
 }
 
 /** The text of the named file. */

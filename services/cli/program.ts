@@ -54,11 +54,11 @@ function declareAction(commander: Commander, action: Action): void {
 function declare(commander: Commander, command: Command): void {
   commander.description(command.description).showHelpAfterError(`Run "${pathOf(commander)} --help" for its options.`);
   if ('run' in command) declareAction(commander, command);
-  else {
+  if ('commands' in command) {
     const actions = Object.entries(command.commands);
     for (const [name, action] of actions) declare(commander.command(name).aliases(action.aliases ?? []), action);
     const lines = actions.map(([, { examples }]) => `  ${Object.values(examples)[0]}`);
-    commander.addHelpText('after', `\nExamples:\n${lines.join('\n')}`);
+    commander.addHelpText('after', `\n${'run' in command ? '' : 'Examples:\n'}${lines.join('\n')}`);
   }
 }
 

@@ -10,7 +10,7 @@ import { THRESHOLDS } from './settings/thresholds.js';
 
 export const AT: Option<Moment | undefined> = option(
   '--at <moment>',
-  'an RFC 3339 time, a sequence, or a while ago such as 10m; else the newest',
+  'an RFC 3339 time, a time of day such as 16:13, a while ago such as 10m, or a sequence; else the newest',
   moment,
 );
 export const SINCE: Option<Moment | undefined> = option(
@@ -43,7 +43,7 @@ export const FILE_OPTIONS = { thresholds: THRESHOLDS } as const;
 
 interface Reading {
   readonly options: Values<typeof SOURCE_OPTIONS> &
-    Partial<Values<typeof READING_OPTIONS & typeof FILE_OPTIONS & typeof SIMULATION_OPTIONS>>;
+    Partial<Values<{ at: typeof AT } & typeof FILE_OPTIONS & typeof SIMULATION_OPTIONS>>;
   readonly flags: readonly { readonly name: string }[];
 }
 

@@ -11,7 +11,7 @@ export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>
     ingest: 'watch a cluster, and write its log to Kafka',
   },
   'What happened:': {
-    get: 'list nodes, pods and workloads, or print an object, at any moment',
+    get: 'list any recorded kind, or print an object, at any moment',
     why: 'say what is wrong with a workload, since when, and because of what',
     findings: 'list what is wrong, worst first',
     cascades: 'list evictions by root cause',
@@ -27,6 +27,10 @@ export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>
     rebalance: 'plan pod moves that mend rules, spread and load; optionally apply them',
     drain: 'plan a drain that keeps every workload up; optionally apply it',
     guard: 'keep new pods off nodes that are short of memory',
+  },
+  'With your own tools:': {
+    shell: 'run kubectl, k9s or a shell against any moment',
+    kubeconfig: 'print a kubeconfig for a running twin, at any moment',
   },
   'Care:': {
     alerts: 'test alert receivers, and try routes on the stored history',
@@ -46,8 +50,9 @@ export async function everyAction(): Promise<[path: string, Action][]> {
   const actions: [string, Action][] = [];
   for (const name of Object.values(COMMANDS).flatMap(Object.keys)) {
     const command = await loadCommand(name);
+    if ('commands' in command)
+      for (const [word, action] of Object.entries(command.commands)) actions.push([`${name} ${word}`, action]);
     if ('run' in command) actions.push([name, command]);
-    else for (const [word, action] of Object.entries(command.commands)) actions.push([`${name} ${word}`, action]);
   }
   return actions;
 }

@@ -15,7 +15,7 @@ export type Cell = string | number | boolean | null | undefined;
 
 function cellText(cell: Cell): string {
   if (typeof cell === 'boolean') return cell ? 'yes' : 'no';
-  return cell === undefined || cell === null || cell === '' ? '-' : printable(oneLine(String(cell)));
+  return cell === undefined || cell === null || cell === '' ? '-' : String(cell);
 }
 
 /** One odd cell does not push every other row across the screen. */
@@ -25,9 +25,15 @@ const WIDEST_COLUMN = 80;
 export function table<Row>(rows: readonly Row[], columns: Readonly<Record<string, (row: Row) => Cell>>): string {
   const cellsOf = Object.values(columns);
   const lines = [Object.keys(columns), ...rows.map((row) => cellsOf.map((cellOf) => cellText(cellOf(row))))];
-  const widths = cellsOf.map((_, column) =>
+  return aligned(lines).join('\n');
+}
+
+/** Pads each cell to its column's width. */
+export function aligned(rows: readonly (readonly string[])[]): string[] {
+  const lines = rows.map((cells) => cells.map((cell) => printable(oneLine(cell))));
+  const widths = (lines[0] ?? []).map((_, column) =>
     lines.reduce((widest, cells) => Math.max(widest, Math.min(cells[column]?.length ?? 0, WIDEST_COLUMN)), 0),
   );
   const padded = (cells: readonly string[]): string[] => cells.map((cell, column) => cell.padEnd(widths[column] ?? 0));
-  return lines.map((cells) => padded(cells).join('   ').trimEnd()).join('\n');
+  return lines.map((cells) => padded(cells).join('   ').trimEnd());
 }

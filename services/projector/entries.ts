@@ -2,6 +2,7 @@ import { type ChangeType, compareRefs, keyOf, nodeRef, type Ref, scopes } from '
 import type { HistoryStore } from './history-store.js';
 import { nameKeyRange, narrowKey, wideKey } from './keys.js';
 import type { Entry, EntryFilter } from './recorded-history.js';
+import { EVERY_EVENT } from './scope-index.js';
 import { CHANGE_TYPES } from './tables.js';
 import { limited, type Window } from './versions.js';
 
@@ -140,6 +141,14 @@ export function netEntries(store: HistoryStore, filter: EntryFilter, window: Win
     .filter(({ type, previousSequence }) => type !== 'DELETED' || previousSequence !== undefined)
     .map((entry): Entry => (entry.previousSequence === undefined ? { ...entry, type: 'ADDED' } : entry))
     .sort((a, b) => a.sequence - b.sequence || compareRefs(a.subject, b.subject));
+}
+
+export function eventsAt(store: HistoryStore, upTo: number, namespace?: string, about?: readonly Ref[]): Entry[] {
+  const objectIds =
+    about?.flatMap((subject) => eventsAbout(store, subject, upTo).map(([objectId]) => objectId)) ??
+    store.scopes.membersAt(EVERY_EVENT, upTo);
+  const sequences = store.versions.lastSequences(matching(store, objectIds, { namespace }), upTo);
+  return entriesAt(store, sequences).filter(({ type }) => type !== 'DELETED');
 }
 
 export function timelineOf(store: HistoryStore, ref: Ref, uid: string, window: Window): Entry[] {

@@ -14,6 +14,7 @@ import {
 import type { HistoryStore } from './history-store.js';
 import { nameKey, narrowKey, wideKey } from './keys.js';
 import type { Identity } from './model-codec.js';
+import { EVERY_EVENT } from './scope-index.js';
 import { RECORD_TYPES } from './tables.js';
 
 /** What one record says of one object. */
@@ -70,6 +71,14 @@ export class LiveObjects {
     const { text = null, shared: model } = kept ? this.store.codec.encode(kept, before, actor) : {};
     const sql = 'INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)';
     this.store.tables.run(sql, sequence, timeMs, objectId, RECORD_TYPES[type], listed ? 1 : 0, text);
+
+    if (identity.kind === 'Event')
+      this.store.scopes.move(
+        objectId,
+        sequence,
+        knownId === undefined ? [] : [EVERY_EVENT],
+        deleted ? [] : [EVERY_EVENT],
+      );
 
     // A new object takes the name from one whose deletion was never logged. A stranger's deletion does not.
     if (holder && !before && !deleted) this.replace(holder, undefined, holderId as number, sequence);

@@ -28,6 +28,8 @@ export interface RecordedHistory extends History {
   netEntries(filter: EntryFilter, since: number): Entry[];
   /** The changes of one object, and the Events about it. */
   timeline(ref: Ref, uid: string): Entry[];
+  /** The last change of each Event that exists, routine ones too. */
+  events(namespace?: string, about?: readonly Ref[]): Entry[];
   /** The last change of the object that has this name now. */
   currentEntry(ref: Ref): Entry | undefined;
 }

@@ -3,6 +3,9 @@ import type { Scope } from '../kube/index.js';
 import { wideKey } from './keys.js';
 import type { Tables } from './tables.js';
 
+/** Routine Events too, which no state holds. */
+export const EVERY_EVENT: Scope = 'events';
+
 /** Below this many closed intervals an open set saves less than it costs. */
 const FEWEST_CLOSED_FOR_A_SET = 16;
 const TRACKED_SCOPES = 50_000;

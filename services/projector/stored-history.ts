@@ -22,7 +22,7 @@ import { isObjectChange } from '../log/index.js';
 import { lastRecordWhere, recordAfter, recordAtOrBefore } from './clock.js';
 import { shownSpans } from './condition-table.js';
 import { coverageNoteAt, coveredKindsAt, gapsAt } from './coverage-table.js';
-import { countMatching, entriesAt, netEntries, sequencesMatching, timelineOf } from './entries.js';
+import { countMatching, entriesAt, eventsAt, netEntries, sequencesMatching, timelineOf } from './entries.js';
 import type { HistoryStore } from './history-store.js';
 import type { Entry, EntryFilter, RecordedHistory } from './recorded-history.js';
 import { StoredState } from './stored-state.js';
@@ -187,6 +187,10 @@ export class StoredHistory implements RecordedHistory {
 
   timeline(ref: Ref, uid: string): Entry[] {
     return timelineOf(this.store, ref, uid, this.windowOf());
+  }
+
+  events(namespace?: string, about?: readonly Ref[]): Entry[] {
+    return eventsAt(this.store, this.position.sequence, namespace, about);
   }
 
   currentEntry(ref: Ref): Entry | undefined {

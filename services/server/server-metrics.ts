@@ -2,14 +2,14 @@ import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Histogram, type Registry } from 'prom-client';
-import type { GraphqlService, QueryReport } from '../api/index.js';
+import type { Dispatcher, QueryReport } from '../api/index.js';
 import type { DataFolder } from '../log/index.js';
 import { createRegistry, declare, declareByCluster, declareIngestMetrics, type Sample } from './metrics.js';
 import type { WriterStatus } from './status.js';
 
 interface Sources {
   readonly folder: DataFolder;
-  readonly graphql: GraphqlService;
+  readonly dispatcher: Dispatcher;
   isReady(): boolean;
   status(): WriterStatus | undefined;
 }
@@ -62,10 +62,12 @@ export class ServerMetrics {
   }
 
   async text(): Promise<string> {
-    this.asking ??= this.sources.graphql.pool.answer({ query: OVERVIEW }).then(({ responses: [response = '{}'] }) => {
-      this.asking = undefined;
-      return JSON.parse(response).data?.clusters ?? [];
-    });
+    this.asking ??= this.sources.dispatcher.pool
+      .answer({ query: OVERVIEW })
+      .then(({ responses: [response = '{}'] }) => {
+        this.asking = undefined;
+        return JSON.parse(response).data?.clusters ?? [];
+      });
     this.overviews = await Promise.race([this.asking, sleep(OVERVIEW_WAIT_MS, [], { ref: false })]);
     return this.registry.metrics();
   }
@@ -117,13 +119,13 @@ export class ServerMetrics {
   }
 
   private declareLoad(): void {
-    const { graphql } = this.sources;
+    const { dispatcher } = this.sources;
     const single = (name: string, help: string, read: () => number): void =>
       declare(this.registry, name, help, [], () => [[{}, read()]]);
-    single('twin_query_threads', 'Threads that answer queries.', () => graphql.pool.load.threads);
-    single('twin_queries_running', 'Queries being answered.', () => graphql.pool.load.running);
-    single('twin_queries_waiting', 'Queries that wait for a thread.', () => graphql.pool.load.waiting);
-    single('twin_subscription_events_total', 'Events sent to subscribers.', () => graphql.eventsSent);
-    single('twin_open_subscriptions', 'Subscriptions that are open.', () => graphql.openSubscriptions);
+    single('twin_query_threads', 'Threads that answer queries.', () => dispatcher.pool.load.threads);
+    single('twin_queries_running', 'Queries being answered.', () => dispatcher.pool.load.running);
+    single('twin_queries_waiting', 'Queries that wait for a thread.', () => dispatcher.pool.load.waiting);
+    single('twin_subscription_events_total', 'Events sent to subscribers.', () => dispatcher.eventsSent);
+    single('twin_open_subscriptions', 'Subscriptions that are open.', () => dispatcher.openSubscriptions);
   }
 }

@@ -1,4 +1,4 @@
-import { type HttpServer, listen, type QueryReport, type QuerySettings, serveGraphql } from '../api/index.js';
+import { type HttpServer, listen, openDoors, type QueryReport, type QuerySettings } from '../api/index.js';
 import { InputError } from '../kube/index.js';
 import { DataFolder, DataLockedError } from '../log/index.js';
 import { useFrugalHeaps } from './heap.js';
@@ -50,7 +50,7 @@ export async function serve(serving: Serving): Promise<void> {
   let server: HttpServer | undefined;
   let phase: 'starting' | 'serving' | 'stopping' = 'starting';
 
-  const graphql = await serveGraphql({
+  const { dispatcher, doors } = await openDoors({
     dataPath: folder.path,
     settings: { watched: watchedBy(writing.source), simulation: serving.simulation },
     ...serving.queries,
@@ -63,14 +63,14 @@ export async function serve(serving: Serving): Promise<void> {
   const obstacles = (): string[] => (phase === 'serving' ? obstaclesIn(writer?.status() ?? { clusters: [] }) : [phase]);
   const metrics = new ServerMetrics({
     folder,
-    graphql,
+    dispatcher,
     isReady: (): boolean => obstacles().length === 0,
     status: (): WriterStatus | undefined => writer?.status(),
   });
 
   async function run(url: string): Promise<void> {
     const settings = { ...writing, logLevel, consoleUrl: externalUrl ?? url };
-    writer = lock && startWriter(settings, (cluster, sequence) => graphql.noteHead(cluster, sequence));
+    writer = lock && startWriter(settings, (cluster, sequence) => dispatcher.noteHead(cluster, sequence));
     await writer?.started;
     if (phase !== 'starting') return;
     // So that "twin import" can add to the folder meanwhile.
@@ -87,15 +87,15 @@ export async function serve(serving: Serving): Promise<void> {
       {
         obstacles,
         metrics: () => metrics.text(),
-        graphql: (request, response) => graphql.handle(request, response),
+        ...doors,
       },
     );
     await Promise.race([askedToStop, run(server.url)]);
     logger.info('Stopping.');
   } finally {
     phase = 'stopping';
-    graphql.endSubscriptions();
-    await Promise.all([server?.close().then(() => graphql.pool.close()) ?? graphql.pool.close(), writer?.stop()]);
+    dispatcher.endSubscriptions();
+    await Promise.all([server?.close().then(() => dispatcher.pool.close()) ?? dispatcher.pool.close(), writer?.stop()]);
     lock?.close();
   }
 }

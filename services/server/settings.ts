@@ -1,4 +1,4 @@
-import type { GraphqlOptions, HttpOptions, SimulationSettings } from '../api/index.js';
+import type { DispatchOptions, HttpOptions, SimulationSettings } from '../api/index.js';
 import type { WriterThreadSettings } from './writer-handle.js';
 
 /** Where a process listens, and who may ask it. */
@@ -7,7 +7,7 @@ export type Listening = Omit<HttpOptions, 'onFault'>;
 export interface Serving {
   readonly logLevel: string;
   readonly listening: Listening;
-  readonly queries: Pick<GraphqlOptions, 'mostThreads' | 'deadlineMs' | 'mostSubscriptions'>;
+  readonly queries: Pick<DispatchOptions, 'mostThreads' | 'deadlineMs' | 'mostSubscriptions'>;
   readonly simulation: SimulationSettings;
   readonly writing: Omit<WriterThreadSettings, 'logLevel' | 'consoleUrl'>;
   /** The address under which people reach the console, where that is not the one listened on. */

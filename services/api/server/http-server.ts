@@ -2,8 +2,10 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { InputError, messageOf } from '../../kube/index.js';
+import { type KubernetesApi, StatusError } from '../kubernetes/protocol.js';
 import { FAULT_MESSAGE } from '../question.js';
 import { type AccessRules, isAuthorized, objectionTo } from './access.js';
+import { sendKubernetes, serveKubernetes } from './kubernetes-route.js';
 import { sendConsoleFile, sendGraphiql, wantsGraphiql } from './pages.js';
 
 export interface HttpOptions extends AccessRules {
@@ -13,12 +15,20 @@ export interface HttpOptions extends AccessRules {
   readonly onFault: (error: unknown) => void;
 }
 
-export interface Routes {
+export type Door = (request: IncomingMessage, response: ServerResponse) => unknown;
+
+/** The routes that tell of clusters. */
+export interface Doors {
+  /** With it come the console and GraphiQL. */
+  readonly graphql?: Door;
+  readonly kubernetes?: KubernetesApi;
+  readonly mcp?: Door;
+}
+
+export interface Routes extends Doors {
   /** Why the twin is not ready. Empty when it is. */
   obstacles(): readonly string[];
   metrics(): Promise<string>;
-  /** With it come the console and GraphiQL. */
-  readonly graphql?: (request: IncomingMessage, response: ServerResponse) => unknown;
 }
 
 export interface HttpServer {
@@ -46,6 +56,28 @@ function sendReadiness(response: ServerResponse, obstacles: readonly string[], m
   else sendText(response, 503, `${['not ready', ...(maySeeWhy ? obstacles : [])].join('\n')}\n`);
 }
 
+function doorAt(path: string, { graphql, kubernetes, mcp }: Doors): Door | undefined {
+  if (/^\/graphql\/?$/.test(path)) return graphql;
+  if (/^\/mcp\/?$/.test(path)) return mcp;
+  return kubernetes && isKubernetes(path)
+    ? (request, response): unknown => serveKubernetes(kubernetes, request, response)
+    : undefined;
+}
+
+function isKubernetes(path: string): boolean {
+  return /^\/kube(\/|$)/.test(path);
+}
+
+function askForToken(path: string, response: ServerResponse): unknown {
+  const message = 'This twin needs its token, as "Authorization: Bearer TOKEN".';
+  response.setHeader('www-authenticate', 'Bearer');
+  if (!isKubernetes(path)) return refuse(response, 401, 'UNAUTHENTICATED', message);
+  return sendKubernetes(
+    response,
+    new StatusError('Unauthorized', `${message} kubectl sends it only over HTTPS.`).toResponse(),
+  );
+}
+
 async function route(
   rules: AccessRules,
   routes: Routes,
@@ -54,30 +86,25 @@ async function route(
 ): Promise<unknown> {
   const { graphql } = routes;
   const [path = ''] = (request.url ?? '').split('?');
-  const isGraphql = graphql && /^\/graphql\/?$/.test(path);
+  const door = doorAt(path, routes);
   response.setHeader('x-content-type-options', 'nosniff');
   response.setHeader('referrer-policy', 'no-referrer');
   response.setHeader('cache-control', 'no-store');
   const objection = objectionTo(rules, request.headers);
   if (objection) return refuse(response, 403, 'FORBIDDEN', objection);
-  if (!isGraphql && request.method !== 'GET' && request.method !== 'HEAD')
+  if (!door && request.method !== 'GET' && request.method !== 'HEAD')
     return refuse(response.setHeader('allow', 'GET, HEAD'), 405, 'BAD_REQUEST', 'GraphQL is at /graphql.');
 
   // Probes and pages hold nothing of a cluster, so they need no token.
   const hasAccess = isAuthorized(rules, request.headers);
   if (path === '/healthz') return sendText(response, 200, 'ok\n');
   if (path === '/readyz') return sendReadiness(response, routes.obstacles(), hasAccess);
-  if (isGraphql && wantsGraphiql(request)) return sendGraphiql(response);
-  if (!isGraphql && path !== '/metrics')
+  if (door && door === graphql && wantsGraphiql(request)) return sendGraphiql(response);
+  if (!door && path !== '/metrics')
     return (graphql && (await sendConsoleFile(path, response))) || sendText(response, 404, 'Not found.\n');
 
-  if (!hasAccess) {
-    response.setHeader('www-authenticate', 'Bearer');
-    return refuse(response, 401, 'UNAUTHENTICATED', 'This twin needs its token, as "Authorization: Bearer TOKEN".');
-  }
-  return isGraphql
-    ? graphql(request, response)
-    : sendText(response, 200, await routes.metrics(), 'text/plain; version=0.0.4');
+  if (!hasAccess) return askForToken(path, response);
+  return door ? door(request, response) : sendText(response, 200, await routes.metrics(), 'text/plain; version=0.0.4');
 }
 
 async function serverFor({ tls }: HttpOptions, listener: RequestListener): Promise<Server> {

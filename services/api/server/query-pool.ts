@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { formatDuration } from '../../kube/index.js';
 import type { QuerySettings } from '../context.js';
-import { type Answer, failure, type Question, refusal } from '../question.js';
+import { type Answer, type Asked, failure, refusal } from '../question.js';
 
 export interface ThreadSettings {
   readonly dataPath: string;
@@ -15,7 +15,7 @@ export interface PoolOptions extends ThreadSettings {
 }
 
 interface Job {
-  readonly question: Question;
+  readonly question: Asked;
   readonly isHeavy: boolean;
   settle(answer: Answer): void;
 }
@@ -56,7 +56,7 @@ export class QueryPool {
   }
 
   /** Never rejects. The deadline counts from now, so it covers the wait for a thread. */
-  answer(question: Question, abandoned?: AbortSignal): Promise<Answer> {
+  answer(question: Asked, abandoned?: AbortSignal): Promise<Answer> {
     if (this.isClosed || (this.waiting.length >= MOST_WAITING && !question.cursor))
       return Promise.resolve(refusal('BUSY', 'The twin has too many queries waiting. Try again shortly.'));
     const { deadlineMs } = this.options;
@@ -67,7 +67,7 @@ export class QueryPool {
       const abandon = (): unknown => timers.push(setTimeout(stop, this.waiting.includes(job) ? 0 : ABANDONED_MS));
       const job: Job = {
         question,
-        isHeavy: HEAVY_FIELDS.test(question.query),
+        isHeavy: 'query' in question && HEAVY_FIELDS.test(question.query),
         settle(answer: Answer): void {
           for (const timer of timers) clearTimeout(timer);
           abandoned?.removeEventListener('abort', abandon);

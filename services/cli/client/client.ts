@@ -1,4 +1,4 @@
-import type { Question } from '../../api/index.js';
+import type { KubernetesApi, Question } from '../../api/index.js';
 import { InputError } from '../../kube/index.js';
 import type { TypedDocumentString } from '../generated/operations.js';
 
@@ -13,10 +13,11 @@ export interface Response<Data = unknown> {
   readonly extensions?: { readonly blindSpots?: readonly string[] };
 }
 
-/** Carries GraphQL to a twin, in this process or over HTTP. */
+/** Carries questions to a twin, in this process or over HTTP. */
 export interface Transport {
   /** One response for a query, and one for each event of a subscription. */
   responses(question: Question): AsyncIterable<string>;
+  kubernetes(): Promise<KubernetesApi>;
   close(): void;
 }
 
@@ -31,7 +32,7 @@ export class Client {
   readonly blindSpots: Set<string> = new Set();
 
   constructor(
-    private readonly transport: Transport,
+    readonly transport: Transport,
     private readonly target: Variables = {},
     readonly isRemote: boolean = false,
   ) {}

@@ -1,7 +1,9 @@
 import {
   type Answer,
+  type Asked,
   type Clusters,
   createEngine,
+  kubernetesApi,
   type QuerySettings,
   type Question,
   responsesFrom,
@@ -16,7 +18,7 @@ export async function localTransport(
   const engine = await createEngine(clusters, settings);
   const closed = new AbortController();
 
-  async function answer(question: Question): Promise<Answer> {
+  async function answer(question: Asked): Promise<Answer> {
     const given = await engine.answer(question);
     const [stack] = given.faults ?? [];
     if (stack) throw Object.assign(new Error(stack), { stack });
@@ -27,6 +29,7 @@ export async function localTransport(
     async *responses(question: Question): AsyncGenerator<string> {
       yield* responsesFrom(await answer(question), question, { answer }, closed.signal);
     },
+    kubernetes: async () => kubernetesApi({ answer }),
     close(): void {
       closed.abort();
       clusters.close();

@@ -1,7 +1,13 @@
 import type { IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import type { Question } from '../../api/index.js';
+import {
+  type KubernetesApi,
+  type KubernetesRequest,
+  type KubernetesResponse,
+  type Question,
+  StatusError,
+} from '../../api/index.js';
 import { formatDuration, InputError, messageOf } from '../../kube/index.js';
 import type { Transport } from './client.js';
 
@@ -15,24 +21,31 @@ export interface Remote {
 const LONGEST_SILENCE_MS = 300_000;
 
 /** node:http, because `fetch` costs more to load than the rest of the command, and takes no authority. */
-async function post(url: URL, remote: Remote, question: Question, signal: AbortSignal): Promise<IncomingMessage> {
-  const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
+async function send(
+  remote: Remote,
+  { method, url, accept = 'application/json', body }: KubernetesRequest,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  const target = urlUnder(remote.url, url);
+  const { request } = await (target.protocol === 'https:' ? import('node:https') : import('node:http'));
   const headers = {
     'content-type': 'application/json',
-    accept: /\bsubscription\b/.test(question.query) ? 'text/event-stream' : 'application/json',
+    accept,
     ...(remote.token && { authorization: `Bearer ${remote.token}` }),
   };
+  // A watch may rightly be silent for ever.
+  const timeout = target.searchParams.has('watch') ? 0 : LONGEST_SILENCE_MS;
   return new Promise((resolve, reject) => {
-    const sent = request(url, {
-      method: 'POST',
-      headers,
-      ca: remote.authorityPem,
-      signal,
-      timeout: LONGEST_SILENCE_MS,
-    });
-    sent.on('timeout', () => sent.destroy(new Error(`it was silent for ${formatDuration(LONGEST_SILENCE_MS)}`)));
-    sent.on('response', resolve).on('error', reject).end(JSON.stringify(question));
+    const sent = request(target, { method, headers, ca: remote.authorityPem, signal, timeout });
+    sent.on('timeout', () => timeout && sent.destroy(new Error(`it was silent for ${formatDuration(timeout)}`)));
+    sent.on('response', resolve).on('error', reject).end(body);
   });
+}
+
+/** A path of the twin, which a proxy may present under a prefix. */
+export function urlUnder(server: string, path: string): URL {
+  const url = new URL(server);
+  return new URL(`${url.pathname.replace(/(\/graphql)?\/?$/, '')}${path}`, url);
 }
 
 async function* eventsIn(response: IncomingMessage): AsyncGenerator<string> {
@@ -62,19 +75,59 @@ function reasonOf(error: unknown): string {
   return `${messageOf(error).trim() || code}${hint}`;
 }
 
+async function askKubernetes(
+  remote: Remote,
+  request: KubernetesRequest,
+  signal: AbortSignal,
+): Promise<KubernetesResponse> {
+  const { origin } = new URL(remote.url);
+  const unreachable = (error: unknown): StatusError =>
+    new StatusError('ServiceUnavailable', `No answer from the twin at ${origin}: ${reasonOf(error)}.`);
+  const response = await send(remote, request, signal).catch(unreachable);
+  if (response instanceof StatusError) return response.toResponse();
+  if (response.headers['content-type'] !== 'application/json') {
+    response.destroy();
+    return unreachable(
+      `it answered HTTP ${response.statusCode}, and not as Kubernetes. It may be an older release`,
+    ).toResponse();
+  }
+  async function* body(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+    try {
+      yield* pieces;
+    } catch (error) {
+      throw new InputError(unreachable(error).message);
+    }
+  }
+  const warnings = (response.headersDistinct.warning ?? []).flatMap(
+    (header) => header.match(/"(?:\\.|[^"\\])*"/g) ?? [],
+  );
+  return {
+    status: response.statusCode ?? 500,
+    warnings: warnings.map((quoted) => quoted.slice(1, -1).replace(/\\(.)/g, '$1')),
+    body: body(response.setEncoding('utf8')),
+  };
+}
+
 export function remoteTransport(remote: Remote): Transport {
-  const url = new URL(remote.url);
-  url.pathname = url.pathname.replace(/(\/graphql)?\/?$/, '/graphql');
+  const { origin } = new URL(remote.url);
   const closed = new AbortController();
   return {
     async *responses(question: Question): AsyncGenerator<string> {
+      const accept = /\bsubscription\b/.test(question.query) ? 'text/event-stream' : undefined;
+      const request = {
+        method: 'POST',
+        url: `/graphql${new URL(remote.url).search}`,
+        accept,
+        body: Buffer.from(JSON.stringify(question)),
+      };
       try {
-        yield* responsesIn(await post(url, remote, question, closed.signal), url.origin);
+        yield* responsesIn(await send(remote, request, closed.signal), origin);
       } catch (error) {
         if (error instanceof InputError) throw error;
-        throw new InputError(`No answer from the twin at ${url.origin}: ${reasonOf(error)}.`);
+        throw new InputError(`No answer from the twin at ${origin}: ${reasonOf(error)}.`);
       }
     },
+    kubernetes: async (): Promise<KubernetesApi> => (request, signal) => askKubernetes(remote, request, signal),
     close: (): void => closed.abort(),
   };
 }

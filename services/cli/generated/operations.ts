@@ -78,6 +78,14 @@ export type ClustersQuery = { readonly clusters: ReadonlyArray<{ readonly name: 
 
 export type PageEndFragment = { readonly endCursor: string | null, readonly hasNextPage: boolean };
 
+export type PositionQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+}>;
+
+
+export type PositionQuery = { readonly cluster: { readonly name: string, readonly time: string } };
+
 export type ResilienceQueryVariables = Exact<{
   cluster?: string | null | undefined;
   at?: At | null | undefined;
@@ -220,6 +228,14 @@ export const ClustersDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ClustersQuery, ClustersQueryVariables>;
+export const PositionDocument = new TypedDocumentString(`
+    query Position($cluster: String, $at: At) {
+  cluster(name: $cluster, at: $at) {
+    name
+    time
+  }
+}
+    `) as unknown as TypedDocumentString<PositionQuery, PositionQueryVariables>;
 export const ResilienceDocument = new TypedDocumentString(`
     query Resilience($cluster: String, $at: At, $key: String, $namespace: String) {
   cluster(name: $cluster, at: $at) {

@@ -1,5 +1,6 @@
 import { formatDuration, InputError, listOf } from '../../kube/index.js';
 import type { Client, Paged, Variables } from '../client/client.js';
+import { type Option, toggle } from '../option.js';
 import { type Format, printResult, remark } from '../output.js';
 import { type Cell, table } from '../terminal.js';
 
@@ -48,9 +49,18 @@ export function ageAt({ time }: Moment, since: string | null): string | undefine
   return since === null ? undefined : formatDuration(Date.parse(time) - Date.parse(since)).replace(' ', '');
 }
 
+export const ALL_NAMESPACES: Option<boolean> = toggle(
+  '-A, --all-namespaces',
+  'every namespace, which is the default; as in kubectl, it overrides -n',
+);
+
 const FRESH_MS = 60_000;
 
 /** A table of a cluster looks like its present, so it says on stderr when it is not. */
+export function remarkIfPast(cluster: string, time: string): void {
+  if (Date.now() - Date.parse(time) > FRESH_MS) remark(`Cluster "${cluster}" as of ${time}.`);
+}
+
 export async function printListing<Item>(
   format: Format,
   { items, moment }: Listing<Item>,
@@ -60,8 +70,7 @@ export async function printListing<Item>(
   const gap = moment.coverage.gaps.find(
     ({ to, kinds }) => to === null && kinds.some((kind) => /^(Pod|Node)$/.test(kind)),
   );
-  if (format === 'table' && Date.now() - Date.parse(moment.time) > FRESH_MS)
-    remark(`Cluster "${moment.name}" as of ${moment.time}.`);
+  if (format === 'table') remarkIfPast(moment.name, moment.time);
   if (gap) remark(`warning: this may be out of date: ${gap.reason}.`);
   if (format === 'table' && items.length === 0) remark(`No ${plural} found.`);
   else await printResult(format, items, () => table(items, columns));

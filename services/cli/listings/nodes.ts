@@ -1,6 +1,8 @@
 import { formatPercent } from '../../kube/index.js';
 import { type Action, defineCommand } from '../command.js';
+import { UsageError } from '../exit.js';
 import { READING_OPTIONS, SELECTOR, SINCE, withTwin } from '../reading.js';
+import { KUBECTL_OPTIONS, listKinds } from './any-kind.js';
 import { fetchListing, MOMENT_FIELDS, onlyNamed, PAGE_INFO, printListing } from './listing.js';
 
 function documentOf(withDeleted: boolean): string {
@@ -51,6 +53,7 @@ export const nodes: Action = defineCommand({
     selector: SELECTOR,
     since: { ...SINCE, description: 'also the nodes that were deleted after this moment, as last seen' },
     ...READING_OPTIONS,
+    ...KUBECTL_OPTIONS,
   },
   examples: {
     'The nodes at one moment': 'twin get nodes --at 2026-03-01T14:05:00Z',
@@ -58,6 +61,10 @@ export const nodes: Action = defineCommand({
   },
   async run(invocation): Promise<void> {
     const { since, selector, output } = invocation.options;
+    if (output === 'wide' || invocation.options.watch) {
+      if (since) throw new UsageError('--since does not go with -o wide or --watch.');
+      return withTwin(invocation, (twin) => listKinds(twin, ['nodes', ...invocation.operands], invocation.options));
+    }
     const listing = await withTwin(invocation, (twin) =>
       fetchListing<ListedNode>(twin, documentOf(since !== undefined), { since, selector }),
     );

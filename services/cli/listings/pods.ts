@@ -1,9 +1,11 @@
 import { NODE } from '../change-list.js';
 import { type Action, defineCommand } from '../command.js';
-import { option, toggle } from '../option.js';
+import { UsageError } from '../exit.js';
+import { option } from '../option.js';
 import { choice, commaSeparated } from '../parsers.js';
 import { NAMESPACE, READING_OPTIONS, SELECTOR, SINCE, withTwin } from '../reading.js';
-import { ageAt, fetchListing, MOMENT_FIELDS, onlyNamed, PAGE_INFO, printListing } from './listing.js';
+import { KUBECTL_OPTIONS, listKinds } from './any-kind.js';
+import { ALL_NAMESPACES, ageAt, fetchListing, MOMENT_FIELDS, onlyNamed, PAGE_INFO, printListing } from './listing.js';
 
 const HEALTHS = [
   'SERVING',
@@ -52,15 +54,13 @@ export const pods: Action = defineCommand({
   operands: { '[names...]': 'only these pods' },
   options: {
     namespace: NAMESPACE,
-    allNamespaces: toggle(
-      '-A, --all-namespaces',
-      'every namespace, which is the default; as in kubectl, it overrides -n',
-    ),
+    allNamespaces: ALL_NAMESPACES,
     selector: SELECTOR,
     node: NODE,
     health: option('--health <healths>', 'only these, as doubtful,crashing', commaSeparated(choice(HEALTHS))),
     since: { ...SINCE, description: 'also the pods that were deleted after this moment, as last seen' },
     ...READING_OPTIONS,
+    ...KUBECTL_OPTIONS,
   },
   examples: {
     'What ran on a node ten minutes ago': 'twin get pods --node node-3 --at 10m',
@@ -70,6 +70,11 @@ export const pods: Action = defineCommand({
   async run(invocation): Promise<void> {
     const { since, selector, node, health, output, allNamespaces } = invocation.options;
     const namespace = allNamespaces ? undefined : invocation.options.namespace;
+    if (output === 'wide' || invocation.options.watch) {
+      if (since || health) throw new UsageError('--since and --health do not go with -o wide or --watch.');
+      const request = { ...invocation.options, namespace, fieldSelector: node && `spec.nodeName=${node}` };
+      return withTwin(invocation, (twin) => listKinds(twin, ['pods', ...invocation.operands], request));
+    }
     const { items, moment } = await withTwin(invocation, (twin) =>
       fetchListing<ListedPod>(twin, documentOf(since !== undefined), { since, namespace, selector, node, health }),
     );

@@ -1,0 +1,54 @@
+import { formatTime, gapCaveats } from '../../kube/index.js';
+import type { Context } from '../context.js';
+import { type RecordedView, viewAt } from '../view.js';
+import type { Address } from './address.js';
+
+/** The cluster that an address names. */
+export interface Scene {
+  readonly view: RecordedView;
+  /** Ages count up to this. */
+  readonly timeMs: number;
+  /** What a watch does here. */
+  readonly motion: 'live' | 'still' | 'replay';
+}
+
+/** The one place where this door gets its history. */
+export function sceneAt(context: Context, { cluster, at, speed }: Address, playedMs: number = 0): Scene {
+  const newest = context.newest(cluster);
+  if (!at) {
+    const { nowMs, history } = newest;
+    const isSilent = nowMs !== undefined && nowMs > history.position.timeMs;
+    return {
+      view: isSilent ? viewAt(newest, { time: nowMs }) : newest,
+      timeMs: nowMs ?? history.position.timeMs,
+      motion: 'live',
+    };
+  }
+  const view = viewAt(newest, at);
+  const fromMs = 'time' in at ? at.time : view.history.position.timeMs;
+  if (!speed) return { view, timeMs: fromMs, motion: 'still' };
+  const endMs = Math.max(newest.nowMs ?? 0, newest.history.position.timeMs, fromMs);
+  const timeMs = Math.min(fromMs + Math.floor(playedMs * speed), endMs);
+  return { view: viewAt(newest, { time: timeMs }), timeMs, motion: 'replay' };
+}
+
+export function gapWarnings({ view, timeMs }: Scene, kind: string): string[] {
+  return gapCaveats(view.history, timeMs, timeMs, [kind]);
+}
+
+/** `in cluster "prod" at 2026-03-01T14:05:00Z` */
+export function whereAndWhen({ view, timeMs }: Scene): string {
+  return `in cluster "${view.history.cluster}" at ${formatTime(timeMs)}`;
+}
+
+/** Objects keep the cluster's resource versions, so the twin's own, which are sequences, lie in a range apart. */
+const FIRST_VERSION = 9e15;
+
+export function versionOf(sequence: number): string {
+  return String(FIRST_VERSION + sequence);
+}
+
+/** Undefined for a version that the cluster gave. */
+export function sequenceIn(version: string): number | undefined {
+  return /^900\d{13}$/.test(version) ? Number(version) - FIRST_VERSION : undefined;
+}
