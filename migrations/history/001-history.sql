@@ -103,3 +103,25 @@ CREATE TABLE covered_kinds (
   sequence INTEGER PRIMARY KEY,
   kinds TEXT NOT NULL
 );
+
+-- What people and pipelines did. A Namespace's own edits bear its name as their namespace.
+CREATE TABLE edits (
+  sequence INTEGER PRIMARY KEY,
+  time_ms INTEGER NOT NULL,
+  subject_key INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  namespace TEXT NOT NULL,
+  name TEXT NOT NULL,
+  json TEXT NOT NULL
+);
+CREATE INDEX edits_by_subject ON edits (subject_key);
+CREATE INDEX edits_by_namespace ON edits (namespace);
+
+-- Who asked for a write, from the audit webhook. `time_ms` is by the API server's clock.
+CREATE TABLE requests (
+  sequence INTEGER PRIMARY KEY,
+  subject_key INTEGER NOT NULL,
+  time_ms INTEGER NOT NULL,
+  json TEXT NOT NULL
+);
+CREATE INDEX requests_by_subject ON requests (subject_key, time_ms);

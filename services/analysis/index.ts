@@ -1,6 +1,7 @@
 export * from './blind-spots.js';
 export * from './cascades/index.js';
 export * from './disruptions/index.js';
+export * from './edits.js';
 export * from './findings/index.js';
 export * from './health/index.js';
 export * from './postmortem/index.js';

@@ -1,4 +1,4 @@
-import { qualifiedName } from '../kube/index.js';
+import { kindInfo, qualifiedName } from '../kube/index.js';
 import { type Option, option, type Values } from './option.js';
 import { commaSeparated, text } from './parsers.js';
 import { NAMESPACE } from './reading.js';
@@ -12,13 +12,18 @@ export const CHANGE_FILTER_OPTIONS = {
   node: NODE,
 } as const;
 
-export const CHANGE_FIELDS: string = 'sequence time type subject { kind namespace name } summary actor';
+export const CHANGE_FIELDS: string = 'sequence time type subject { kind group namespace name } summary actor';
 
 export interface ShownChange {
   readonly sequence: number;
   readonly time: string;
   readonly type: string;
-  readonly subject: { readonly kind: string; readonly namespace: string | null; readonly name: string };
+  readonly subject: {
+    readonly kind: string;
+    readonly group?: string | null;
+    readonly namespace: string | null;
+    readonly name: string;
+  };
   readonly summary: string;
   readonly actor: string | null;
 }
@@ -28,7 +33,8 @@ export function changeFilterOf({ kind, namespace, name, node }: Values<typeof CH
 }
 
 /** `pod shop/web-1`. An Event's own name is noise: its summary says what it is about. */
-export function subjectText({ subject: { kind, namespace, name } }: ShownChange): string {
-  if (kind === 'Event') return `event ${namespace ?? ''}`.trim();
-  return `${kind.toLowerCase()} ${qualifiedName({ namespace: namespace ?? undefined, name })}`;
+export function subjectText({ subject: { kind, group, namespace, name } }: ShownChange): string {
+  if (kind === 'Event' && !group) return `event ${namespace ?? ''}`.trim();
+  // Knative has a Service, and Longhorn a Node.
+  return `${kind.toLowerCase()}${group && kindInfo(kind) ? `.${group}` : ''} ${qualifiedName({ namespace: namespace ?? undefined, name })}`;
 }

@@ -16,6 +16,7 @@ export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>
     findings: 'list what is wrong, worst first',
     cascades: 'list evictions by root cause',
     spread: 'show how pods were spread over nodes or zones',
+    edits: 'list what people and pipelines changed, and who did it',
     diff: 'show what differs between two moments',
     replay: 'play the changes of a stretch of time again, or follow them live',
     postmortem: 'write up an incident in Markdown',

@@ -1,4 +1,5 @@
 import type { ClusterState } from './cluster-state.js';
+import type { Edit } from './edit.js';
 import { formatTime } from './format.js';
 import type { Manifest } from './manifest.js';
 import type { Model, ModelOf } from './model.js';
@@ -123,6 +124,11 @@ export interface History {
   lastSeenIn<Member extends Model>(scope: Scope<Member>, since?: number): Change<Member>[];
   /** The last change of one object, deleted or not. */
   lastSeen<Kind extends string>(ref: Ref<Kind>, uid?: string): Change<ModelOf<Kind>> | undefined;
+
+  /** The edits of every object that bore this name. A deleted namespace's objects have none for that: it has one. */
+  editsOf(ref: Ref, range?: Range): Edit[];
+  /** Those of the Namespace itself included. Without a namespace: all, of cluster-wide objects too. */
+  editsIn(namespace: string | undefined, range?: Range): Edit[];
 
   /** Without a key: the whole topic. */
   marks<Data>(topic: string, key: string | undefined, range?: Range): Mark<Data>[];

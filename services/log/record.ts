@@ -1,9 +1,19 @@
-import type { ChangeType, Manifest, Position, Recording } from '../kube/index.js';
+import type { ChangeType, FieldChange, Manifest, Position, Recording, Ref } from '../kube/index.js';
 
 export interface ObjectChange {
   readonly type: ChangeType;
   readonly object: Manifest;
+  /** The field manager that wrote it. */
   readonly actor?: string;
+  /** Who asked for it, where an audit log gave the object. */
+  readonly user?: string;
+  /**
+   * What a MODIFIED changed besides status and bookkeeping, hidden values included. Absent for Events, usage and what
+   * controllers own by the thousand, and in the records of releases that knew no edits.
+   */
+  readonly fields?: readonly FieldChange[];
+  /** Its pod template is one that it had before. */
+  readonly rollback?: true;
   /** From a list or a dump, not from a watch. Findings are examined once, at the first record after a run of these. */
   readonly listed?: true;
   /** A deletion that nobody saw: `object` is the last known version, and may be stale. */
@@ -45,13 +55,28 @@ export interface CoverageNote extends Recording {
   readonly lacks?: readonly string[];
 }
 
+/** A write that the audit webhook told of, before or after the change that it made. */
+export interface RequestNote {
+  readonly type: 'REQUEST';
+  readonly subject: Ref;
+  readonly user: string;
+  readonly verb: 'create' | 'update' | 'delete';
+  /** When it was received and when it was answered, by the API server's clock. */
+  readonly fromMs?: number;
+  readonly atMs: number;
+  /** Of the answer, at the audit level that has it. */
+  readonly resourceVersion?: string;
+  /** The field manager that it asked for, or else its user agent up to the slash. */
+  readonly agent?: string;
+}
+
 /** The end of an import. */
 export interface ImportedNote {
   readonly type: 'IMPORTED';
   readonly digest: string;
 }
 
-export type Note = WatchingNote | GapNote | NodeSilentNote | NodeHeardNote | CoverageNote | ImportedNote;
+export type Note = WatchingNote | GapNote | NodeSilentNote | NodeHeardNote | CoverageNote | RequestNote | ImportedNote;
 
 export type RecordBody = ObjectChange | Note;
 

@@ -1,8 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { COVERAGE_TOPIC, marksOf, reexamine, type Thresholds } from '../analysis/index.js';
+import { COVERAGE_TOPIC, deedOf, marksOf, reexamine, type Thresholds } from '../analysis/index.js';
 import {
   type Change,
   type ConditionSpan,
+  type FieldChange,
+  fieldChangesBetween,
+  type History,
+  isController,
   keyOf,
   type Mark,
   modelOf,
@@ -11,9 +15,10 @@ import {
   refOfManifest,
   uidOf,
 } from '../kube/index.js';
-import { type Baseline, isObjectChange, type LogRecord } from '../log/index.js';
+import { type Baseline, isObjectChange, type LogRecord, type ObjectChange } from '../log/index.js';
 import { ConditionTable } from './condition-table.js';
 import { coveredKindsAt, storeCoveredKinds, storeGap } from './coverage-table.js';
+import { storeEdit, storeRequest } from './edit-table.js';
 import type { HistoryStore } from './history-store.js';
 import { LiveObjects, type Sighting } from './live-objects.js';
 import { Origin, StoredHistory } from './stored-history.js';
@@ -37,6 +42,19 @@ export interface FoldOptions {
   readonly thresholds: Thresholds;
   readonly baseline: Baseline | undefined;
   readonly onFault: FaultHandler;
+}
+
+/** Its records list no fields, but their objects show all that is not hidden. */
+function fieldsOfEarlierRelease(
+  { type, object }: ObjectChange,
+  { model, before }: Change,
+  history: History,
+): FieldChange[] {
+  if (type !== 'MODIFIED' || !before || !('labels' in model) || object.metadata.ownerReferences) return [];
+  if (isController(model) && isController(before) && model.generation && model.generation === before.generation)
+    return [];
+  const earlier = history.manifestOf(before);
+  return earlier ? fieldChangesBetween(earlier, object) : [];
 }
 
 /** Turns records into history rows. What it writes depends on the records alone, never on batches or restarts. */
@@ -102,7 +120,10 @@ export class Fold {
 
     const sighting = this.sightingOf(record, survivor);
     const change = sighting ? this.objects.apply(sighting) : this.applyNote(record);
+    const history = new StoredHistory(origin, position, this.objects.state);
     if (change && !survivor) this.storeMarks(change);
+    if (change && !survivor && isObjectChange(record)) this.storeIfEdit(record, change, history);
+    if (record.type === 'REQUEST' && !survivor) storeRequest(this.store.tables, record);
     if (record.sequence === baselineSequence && this.adoptCarried(position)) return;
     this.conditions.endLapsed(position, previousMs);
 
@@ -113,7 +134,6 @@ export class Fold {
     const changes = this.unexamined.size > 0 ? [...this.unexamined.values()] : change && [change];
     this.markExamined(position);
     if (!changes) return;
-    const history = new StoredHistory(origin, position, this.objects.state);
     const updates = this.guarded(position, () => reexamine(changes, history, this.conditions, origin.thresholds));
     for (const update of updates ?? []) this.conditions.apply(update, position, previousMs);
   }
@@ -121,7 +141,8 @@ export class Fold {
   private sightingOf(record: LogRecord, survivor: boolean): Sighting | undefined {
     const { sequence, timeMs } = record;
     if (isObjectChange(record)) {
-      const { object, actor } = record;
+      const { object } = record;
+      const actor = record.user ?? record.actor;
       const model = this.guarded(record, () => modelOf(object, record));
       const identity = model ?? { ...refOfManifest(object), uid: uidOf(object) };
       const listed = survivor || record.listed === true || record.inferred === true;
@@ -168,6 +189,17 @@ export class Fold {
   private markCoverage(record: LogRecord): void {
     const data = record.type === 'COVERAGE' ? record.lacks : undefined;
     this.storeMark({ topic: COVERAGE_TOPIC, key: '', data: data ?? [] }, record);
+  }
+
+  private storeIfEdit(record: ObjectChange, change: Change, history: History): void {
+    const { object, user, rollback } = record;
+    const deed = this.guarded(change, () => {
+      const fields = record.fields ?? fieldsOfEarlierRelease(record, change, history);
+      // Earlier releases named the newest manager, whatever it had written.
+      const actor = record.fields || !change.before ? record.actor : undefined;
+      return deedOf({ change, object, fields, actor, user, rollback }, history);
+    });
+    if (deed) storeEdit(this.store.tables, deed, object.metadata.resourceVersion);
   }
 
   private storeMarks(change: Change): void {

@@ -21,6 +21,7 @@ export async function purge(store: HistoryStore, cut: Position, survivors: Reado
   await purgeRecords(tables, cut, survivors);
   await deleteWhere(tables, 'objects', cut.sequence, 'NOT EXISTS (SELECT 1 FROM records WHERE object_id = objects.id)');
   await deleteWhere(tables, 'marks', EVERY_ROW, `sequence <= ${cut.sequence}`);
+  for (const table of ['edits', 'requests']) await deleteWhere(tables, table, cut.sequence, 'true');
   await deleteWhere(tables, 'conditions', EVERY_ROW, `until_sequence <= ${cut.sequence}`);
   await deleteWhere(tables, 'gaps', cut.sequence, 'sequence NOT IN (SELECT sequence FROM records)');
   const lastKinds =

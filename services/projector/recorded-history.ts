@@ -1,5 +1,5 @@
 import type { Thresholds } from '../analysis/index.js';
-import type { ChangeType, History, Position, Range, Ref } from '../kube/index.js';
+import type { ChangeType, Edit, History, Position, Range, Ref } from '../kube/index.js';
 
 /** A record that changed an object. The manifests are in the log, under `sequence` and `previousSequence`. */
 export interface Entry extends Position {
@@ -24,6 +24,9 @@ export interface RecordedHistory extends History {
   at(sequence: number): RecordedHistory;
   entries(filter: EntryFilter, range?: Range): Entry[];
   countEntries(filter: EntryFilter, range?: Range): number;
+  /** Of a filter's `node`, only the node's own. */
+  edits(filter: EntryFilter, range?: Range): Edit[];
+  countEdits(filter: EntryFilter, range?: Range): number;
   /** One entry for each object that differs from what it was at `since`; `previousSequence` is its version then. */
   netEntries(filter: EntryFilter, since: number): Entry[];
   /** The changes of one object, and the Events about it. */

@@ -6,6 +6,7 @@ import {
   type ConditionSpan,
   type Coverage,
   compareRefs,
+  type Edit,
   type Manifest,
   type Mark,
   type Model,
@@ -22,6 +23,7 @@ import { isObjectChange } from '../log/index.js';
 import { lastRecordWhere, recordAfter, recordAtOrBefore } from './clock.js';
 import { shownSpans } from './condition-table.js';
 import { coverageNoteAt, coveredKindsAt, gapsAt } from './coverage-table.js';
+import { countEdits, editsAt } from './edit-table.js';
 import { countMatching, entriesAt, eventsAt, netEntries, sequencesMatching, timelineOf } from './entries.js';
 import type { HistoryStore } from './history-store.js';
 import type { Entry, EntryFilter, RecordedHistory } from './recorded-history.js';
@@ -155,6 +157,22 @@ export class StoredHistory implements RecordedHistory {
   lastSeen<Kind extends string>(ref: Ref<Kind>, uid?: string): Change<ModelOf<Kind>> | undefined {
     const life = this.store.versions.life(ref, this.position.sequence, uid);
     return life && this.store.versions.changes<ModelOf<Kind>>([life.sequence])[0];
+  }
+
+  editsOf(subject: Ref, range?: Range): Edit[] {
+    return editsAt(this.store.tables, { subject }, this.windowOf(range), this.position);
+  }
+
+  editsIn(namespace: string | undefined, range?: Range): Edit[] {
+    return this.edits({ namespace }, range);
+  }
+
+  edits(filter: EntryFilter, range?: Range): Edit[] {
+    return editsAt(this.store.tables, filter, this.windowOf(range), this.position);
+  }
+
+  countEdits(filter: EntryFilter, range?: Range): number {
+    return countEdits(this.store.tables, filter, this.windowOf(range));
   }
 
   marks<Data>(topic: string, key: string | undefined, range?: Range): Mark<Data>[] {

@@ -36,6 +36,7 @@ function* questionsAbout({ start, position }: History): Generator<Question> {
     const sequence = Math.round(start.sequence + ((position.sequence - start.sequence) * step) / STATES_COMPARED);
     yield [`the state at sequence ${sequence}`, (history): unknown => whereEverythingIs(history.at(sequence))];
   }
+  yield ['the edits', (history): unknown => history.editsIn(undefined).filter(({ listed }) => !listed)];
   yield ['the coverage', (history): unknown => history.coverage()];
   yield ['the findings', (history): unknown => history.conditions({ since: start.sequence })];
 }

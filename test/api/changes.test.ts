@@ -22,7 +22,7 @@ test.each<[string, (parts: ReturnType<typeof scene>) => unknown]>([
   ['MemoryPressure began', ({ a }) => a.condition('MemoryPressure', 'True')],
   ['taint spot:NoSchedule added', ({ a }) => a.taint('spot')],
   ['label tier=db added', ({ a }) => a.label({ tier: 'db' })],
-  ['metadata.annotations changed', ({ a }) => a.annotate({ note: 'x' })],
+  ['annotation note set to x', ({ a }) => a.annotate({ note: 'x' })],
   ['not ready', ({ pod }) => pod.unready()],
   ['terminating', ({ pod }) => pod.terminate()],
   ['deleted from a', ({ pod }) => pod.remove()],

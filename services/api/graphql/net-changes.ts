@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { isHiddenChange } from '../../kube/index.js';
 import type { LogReader } from '../../log/index.js';
 import type { Entry, EntryFilter } from '../../projector/index.js';
 import type { RecordedView } from '../view.js';
@@ -20,8 +21,13 @@ function withoutUndone(view: RecordedView, entries: readonly Entry[]): Entry[] {
       .sort((a, b) => a - b)
       .map((sequence) => [sequence, hash('sha1', JSON.stringify(essenceOf(manifestAt(view, sequence) ?? sequence)))]),
   );
+  const hasHiddenChange = ({ subject, previousSequence: after, sequence: upTo }: Entry): boolean =>
+    view.history.editsOf(subject, { after, upTo }).some(({ fields }) => fields.some(isHiddenChange));
   return entries.filter(
-    (entry) => !mayBeUndone(entry) || digests.get(entry.sequence) !== digests.get(entry.previousSequence),
+    (entry) =>
+      !mayBeUndone(entry) ||
+      digests.get(entry.sequence) !== digests.get(entry.previousSequence) ||
+      hasHiddenChange(entry),
   );
 }
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../kube/index.js';
+import { InputError, type Position, type Range } from '../../kube/index.js';
 import { rewound, type View } from '../view.js';
 import type { PageInfo } from './generated/schema.js';
 
@@ -33,6 +33,27 @@ export function resume<Of extends View>(view: Of, { after }: PageArguments): { v
   if (sequence > position.sequence || !view.history)
     throw new InputError(`This cursor belongs to sequence ${sequence}. Ask with at: {sequence: ${sequence}}.`);
   return { view: rewound(view, sequence) as View as Of, place: Number(place) };
+}
+
+/** One page of what the log holds in a range, with a sequence as its cursor. `count` waits until it is asked for. */
+export function logPage<Value extends Position, Item>(
+  view: View,
+  { first, place, ...whole }: Range & { readonly first: number; readonly place: number | undefined },
+  read: (range: Range) => readonly Value[],
+  itemOf: (value: Value) => Item,
+  count: (range: Range) => number,
+): Page<Item> {
+  const rest = place === undefined ? {} : whole.newestFirst ? { upTo: place - 1 } : { after: place };
+  const found = read({ ...whole, ...rest, limit: first + 1 });
+  const items = found.slice(0, first);
+  const last = items.at(-1);
+  return {
+    items: items.map(itemOf),
+    pageInfo: { endCursor: last && cursorOf(view, last.sequence), hasNextPage: found.length > first },
+    get totalCount(): number {
+      return count(whole);
+    },
+  };
 }
 
 /** One page of a list. Both callbacks must read the view that they are given: a cursor may have moved it back. */

@@ -1,6 +1,5 @@
-import { RECORDED_KINDS } from '../../kube/index.js';
 import { CHANGE_FIELDS, CHANGE_FILTER_OPTIONS, changeFilterOf, type ShownChange, subjectText } from '../change-list.js';
-import type { Paged } from '../client/client.js';
+import type { Client, Paged } from '../client/client.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
 import { toggle } from '../option.js';
@@ -17,12 +16,19 @@ const DIFF = `query ($cluster: String, $at: At, $since: At!, $filter: ChangeFilt
   }
 }`;
 
+const KINDS = `query ($cluster: String, $at: At) { cluster(name: $cluster, at: $at) { coverage { kinds } } }`;
+
 interface Difference extends ShownChange {
   readonly patch?: readonly { readonly op: string; readonly path: string; readonly value?: unknown }[] | null;
 }
 
 /** They differ between any two moments, and would bury the rest. */
 const NOISY_KINDS: readonly string[] = ['Event', 'NodeMetrics', 'PodMetrics'];
+
+async function quietKindsOf(twin: Client): Promise<string[]> {
+  const { cluster } = await twin.query<{ cluster: { coverage: { kinds: string[] } } }>(KINDS);
+  return cluster.coverage.kinds.filter((kind) => !NOISY_KINDS.includes(kind));
+}
 
 function withPatch(difference: Difference): string {
   const operations = (difference.patch ?? []).map(({ op, path, value }) =>
@@ -59,15 +65,16 @@ const command: Command = defineCommand({
   async run(invocation): Promise<void> {
     const { options, operands } = invocation;
     if (!options.since) throw new UsageError('Say what to compare with, as in --since 1h.');
-    const kind = options.kind ?? RECORDED_KINDS.flatMap((info) => (NOISY_KINDS.includes(info.kind) ? [] : info.kind));
-    const variables = {
-      since: options.since,
-      filter: changeFilterOf({ ...options, kind }),
-      patch: options.patch || options.output !== 'table',
-    };
     const differences = await withTwin(
       invocation,
-      (twin) => twin.all(DIFF, variables, ({ cluster }: { cluster: { diff: Paged<Difference> } }) => cluster.diff),
+      async (twin) => {
+        const variables = {
+          since: options.since,
+          filter: changeFilterOf({ ...options, kind: options.kind ?? (await quietKindsOf(twin)) }),
+          patch: options.patch || options.output !== 'table',
+        };
+        return twin.all(DIFF, variables, ({ cluster }: { cluster: { diff: Paged<Difference> } }) => cluster.diff);
+      },
       operands,
     );
     if (differences.length === 0 && options.output === 'table') return remark('Nothing differs.');

@@ -1,8 +1,8 @@
-import { InputError } from '../../kube/index.js';
+import { holdsPlaceholder, InputError, REDACTED } from '../../kube/index.js';
 import { type Action, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
 import { option } from '../option.js';
-import { printResult } from '../output.js';
+import { printResult, warn } from '../output.js';
 import { choice, text } from '../parsers.js';
 import { AT, SOURCE_OPTIONS, withTwin } from '../reading.js';
 
@@ -29,6 +29,8 @@ export const object: Action = defineCommand({
       twin.query<{ cluster: { time: string; object: object | null } }>(OBJECT, { kind, namespace, name }),
     );
     if (!cluster.object) throw new InputError(`There is no ${spelling} at ${cluster.time}. Check -n and --at.`);
+    if (holdsPlaceholder(cluster.object))
+      warn(`Hidden values stand as "${REDACTED}" in this output. Do not apply it: that text would replace them.`);
     await printResult(output, cluster.object, String);
   },
 });

@@ -1,9 +1,13 @@
 import {
   type ChangeType,
+  type FieldChange,
   type Fields,
+  fieldsOf,
   InputError,
   isFields,
+  isHiddenChange,
   isoOf,
+  itemsOf,
   recordingOf,
   textOf,
   textsOf,
@@ -20,6 +24,9 @@ export interface Line {
   readonly type?: ChangeType;
   readonly object?: unknown;
   readonly actor?: string;
+  readonly user?: string;
+  readonly hidden?: readonly FieldChange[];
+  readonly rollback?: true;
   readonly listed?: true;
   readonly inferred?: true;
   readonly note?: Note;
@@ -40,6 +47,23 @@ function requiredText(line: Fields, field: string): string {
   const text = textOf(line[field]);
   if (!text) throw new InputError(`a line of type ${String(line.type)} needs "${field}"`);
   return text;
+}
+
+function requestOf(line: Fields): Note {
+  const { verb, from } = line;
+  if (verb !== 'create' && verb !== 'update' && verb !== 'delete')
+    throw new InputError('the "verb" of a REQUEST must be create, update or delete');
+  const { kind, namespace, name } = fieldsOf(line.subject);
+  return {
+    type: 'REQUEST',
+    subject: { kind: textOf(kind) ?? '', namespace: textOf(namespace), name: textOf(name) ?? '' },
+    user: requiredText(line, 'user'),
+    verb,
+    fromMs: from === undefined ? undefined : parseTime(from, 'from'),
+    atMs: parseTime(line.at, 'at'),
+    resourceVersion: textOf(line.resourceVersion),
+    agent: textOf(line.agent),
+  };
 }
 
 function noteOf(line: Fields): Note | undefined {
@@ -63,6 +87,8 @@ function noteOf(line: Fields): Note | undefined {
         ...recordingOf(line),
         ...(line.lacks !== undefined && { lacks: textsOf(line.lacks) }),
       };
+    case 'REQUEST':
+      return requestOf(line);
     case 'IMPORTED':
       return { type, digest: requiredText(line, 'digest') };
     case 'BOOKMARK':
@@ -75,6 +101,10 @@ function noteOf(line: Fields): Note | undefined {
 
 export function isChangeType(type: unknown): type is ChangeType {
   return type === 'ADDED' || type === 'MODIFIED' || type === 'DELETED';
+}
+
+function hiddenChangeOf({ path, unsure }: Fields): FieldChange {
+  return { path: textOf(path) ?? '', type: 'changed', hidden: true, ...(unsure === true && { unsure }) };
 }
 
 /** Reads one parsed line of a recording. */
@@ -90,16 +120,29 @@ export function lineOf(value: unknown): Line {
   if (!isFields(object)) throw new InputError(`a line of type ${type} needs "object"`);
   const listed = value.listed === true || undefined;
   const inferred = value.inferred === true || undefined;
-  return { timeMs, cluster, exported, type, object, actor: textOf(value.actor), listed, inferred };
+  const hidden = value.hidden === undefined ? undefined : itemsOf(value.hidden).map(hiddenChangeOf);
+  const authored = {
+    actor: textOf(value.actor),
+    user: textOf(value.user),
+    hidden,
+    rollback: value.rollback === true || undefined,
+  };
+  return { timeMs, cluster, exported, type, object, ...authored, listed, inferred };
 }
 
 function bodyOf(record: LogRecord): Fields {
   if (isObjectChange(record)) {
-    const { actor, listed, inferred, object } = record;
-    return { actor, listed, inferred, object };
+    const { actor, user, fields = [], rollback, listed, inferred, object } = record;
+    // The objects show every other change of a field.
+    const hidden = fields.filter(isHiddenChange).map(({ path, unsure }) => ({ path, unsure }));
+    return { actor, user, hidden: hidden.length > 0 ? hidden : undefined, rollback, listed, inferred, object };
   }
   const { sequence: _sequence, timeMs: _timeMs, ...note } = record;
   if (note.type === 'NODE_SILENT') return { node: note.node, lastHeard: isoOf(note.lastHeardMs) };
+  if (note.type === 'REQUEST') {
+    const { fromMs, atMs, ...request } = note;
+    return { ...request, from: fromMs === undefined ? undefined : isoOf(fromMs), at: isoOf(atMs) };
+  }
   if (note.type !== 'GAP') return note;
   const { fromMs, toMs, kinds, reason } = note;
   return { from: isoOf(fromMs), to: toMs === undefined ? undefined : isoOf(toMs), kinds, reason };

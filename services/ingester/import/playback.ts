@@ -70,7 +70,7 @@ export class Playback {
 
   play(line: Line): Outcome {
     const { recorder } = this;
-    const { exported, note, type, object, actor, inferred } = line;
+    const { exported, note, type, object, actor, user, hidden, rollback, inferred } = line;
     const timeMs = Math.max(line.timeMs, this.clockMs);
     const listed = line.listed ?? ((!exported && this.isOpening(line, timeMs)) || undefined);
     if (this.relist) this.followOpening(line, listed === true, timeMs);
@@ -84,7 +84,15 @@ export class Playback {
     if (note?.type === 'COVERAGE') this.adopt(note);
     if (note) recorder.note(timeMs, note);
     if (!type) return note ? 'recorded' : 'noise';
-    const outcome = recorder.change(timeMs, type, object, { actor, listed, inferred, exported });
+    const outcome = recorder.change(timeMs, type, object, {
+      actor,
+      user,
+      hidden,
+      rollback,
+      listed,
+      inferred,
+      exported,
+    });
     if (outcome === 'noise' && fieldsOf(object).kind === 'Lease') this.cover(['Lease']);
     return outcome;
   }

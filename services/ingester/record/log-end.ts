@@ -37,7 +37,7 @@ export class LogEnd {
 
   pushChange(timeMs: number, key: string, change: ObjectChange): void {
     this.advance(timeMs);
-    const { type, object, actor, listed, inferred } = change;
+    const { type, object, actor, user, fields, rollback, listed, inferred } = change;
     const record: { -readonly [Field in keyof ChangeRecord]: ChangeRecord[Field] } = {
       sequence: this.sequence,
       timeMs: this.timeMs,
@@ -45,6 +45,9 @@ export class LogEnd {
       object,
     };
     if (actor !== undefined) record.actor = actor;
+    if (user !== undefined) record.user = user;
+    if (fields) record.fields = fields;
+    if (rollback) record.rollback = true;
     if (listed) record.listed = true;
     if (inferred) record.inferred = true;
     this.queue.push(record);

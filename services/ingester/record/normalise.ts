@@ -96,7 +96,6 @@ export function normalise(value: unknown, expected?: KindInfo): Manifest | Refus
   object.kind = bareKind(kind);
   object.apiVersion = apiVersion;
   if (kind === 'Event' && (apiVersion !== 'v1' || 'regarding' in object)) toCoreEvent(object);
-  delete metadata.managedFields;
   normaliseIdentity(metadata, info?.namespaced ?? textOf(metadata.namespace) !== undefined);
   return isDeeperThan(object, MOST_NESTING) ? 'too deep' : (object as Manifest);
 }

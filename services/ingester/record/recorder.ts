@@ -1,5 +1,6 @@
 import {
   type ChangeType,
+  type FieldChange,
   fieldsOf,
   type KindInfo,
   keyOf,
@@ -11,7 +12,8 @@ import {
   textOf,
 } from '../../kube/index.js';
 import type { LogRecord, LogWriter, Note, ObjectChange } from '../../log/index.js';
-import { actorOf } from './actor.js';
+import { takeManagers } from './actor.js';
+import { type Authored, Authorship } from './authorship.js';
 import type { RecordingChoices } from './choices.js';
 import { type Heartbeat, Heartbeats, renewedAtOf } from './heartbeats.js';
 import { KindRules } from './kind-rules.js';
@@ -32,11 +34,18 @@ export interface RecorderOptions extends RecordingChoices {
   readonly onAppended?: (records: readonly LogRecord[]) => void;
 }
 
-export interface ChangeDetails extends Pick<ObjectChange, 'actor' | 'listed' | 'inferred'> {
+export interface ChangeDetails extends Pick<ObjectChange, 'actor' | 'user' | 'rollback' | 'listed' | 'inferred'> {
+  /** From an export: the changes of hidden values, which its objects cannot show. */
+  readonly hidden?: readonly FieldChange[];
   /** For an item of a list, which lacks its kind. */
   readonly kind?: KindInfo;
   /** From an export, whose usage has been thinned already. */
   readonly exported?: boolean;
+}
+
+/** Kinds that are rewritten with no news: for a heartbeat, a leader's lock, or a time in a hidden part of the status. */
+function mayChurn(kind: string): boolean {
+  return kind === 'Node' || kind === 'ConfigMap' || kind === 'Endpoints' || kind.includes('.');
 }
 
 export type Outcome = 'recorded' | 'noise' | Refusal;
@@ -57,6 +66,7 @@ export class Recorder {
   private readonly heartbeats: Heartbeats = new Heartbeats();
   private readonly usage: UsageThinner;
   private readonly rules: KindRules;
+  private readonly authorship: Authorship;
   private readonly silentNodes: Map<string, number> = new Map();
   /** Most updates of a node are heartbeats, and this spares reading the log to tell. */
   private readonly lastNodes: Map<string, Manifest> = new Map();
@@ -67,6 +77,7 @@ export class Recorder {
   ) {
     this.end = new LogEnd(log, options.onAppended);
     this.rules = new KindRules(this.end, options);
+    this.authorship = new Authorship(this.end);
     this.usage = new UsageThinner(this.end);
     for (const note of log.notesInForce())
       if (note.type === 'NODE_SILENT') this.silentNodes.set(note.node, note.lastHeardMs);
@@ -116,15 +127,15 @@ export class Recorder {
   }
 
   change(timeMs: number, type: ChangeType, value: unknown, details: ChangeDetails = {}): Outcome {
-    const actor = details.actor ?? (type === 'DELETED' ? undefined : actorOf(value));
+    const managers = takeManagers(value);
     const object = normalise(value, details.kind);
     if (typeof object === 'string') return object;
-    const { listed, inferred } = details;
+    const { user, hidden, listed, inferred } = details;
     const ref = refOfManifest(object);
     const rule = this.rules.of(ref.kind, object, details.kind);
     if (!(details.exported ? rule.recordedFromExport : rule.recorded)) return 'other kind';
     if (ref.kind === 'Lease') return this.lease(timeMs, type, object, listed === true);
-    if (!rule.keepsLiterals) redact(object, rule.printerPaths);
+    const hide = (): void => (rule.keepsLiterals ? undefined : redact(object, rule.printerPaths));
     if (ref.kind === 'CustomResourceDefinition') this.rules.define(object);
 
     const key = keyOf(ref);
@@ -133,15 +144,25 @@ export class Recorder {
     const isKnown = known !== undefined && (isUsage || known.uid === object.metadata.uid);
     if (type === 'DELETED') {
       if (!known || (!isKnown && object.metadata.uid !== undefined)) return 'noise';
-      this.delete(timeMs, ref, { type, object, actor, listed, inferred });
+      hide();
+      this.delete(timeMs, ref, { type, object, actor: details.actor, user, listed, inferred });
       return 'recorded';
     }
     if (isUsage && !details.exported && !this.keepsUsage(timeMs, ref, object)) return 'noise';
-    if (!isUsage && isKnown && this.isRepeat(ref, known, object)) return 'noise';
     if (known && !isKnown) this.vanished(timeMs, ref, listed);
+    const authored = this.authorship.of({ ref, key, object, managers, timeMs, isKnown, listed, user, hidden }, hide);
+    if (!isUsage && isKnown && this.isRepeat(ref, known, object, authored)) return 'noise';
     if (ref.kind === 'Node') this.lastNodes.set(ref.name, object);
     const seenAs = isKnown ? 'MODIFIED' : 'ADDED';
-    this.end.pushChange(timeMs, key, { type: seenAs, object, actor, listed });
+    this.end.pushChange(timeMs, key, {
+      type: seenAs,
+      object,
+      actor: details.actor ?? authored.actor,
+      user,
+      fields: authored.fields,
+      rollback: details.exported ? details.rollback : authored.rollback,
+      listed,
+    });
     return 'recorded';
   }
 
@@ -218,7 +239,9 @@ export class Recorder {
   }
 
   private delete(timeMs: number, ref: Ref, change: ObjectChange): void {
-    this.end.pushChange(timeMs, keyOf(ref), change);
+    const key = keyOf(ref);
+    this.end.pushChange(timeMs, key, change);
+    this.authorship.forget(key, change.object);
     const usageKind = USAGE_KINDS[ref.kind];
     if (!usageKind) {
       this.usage.forget(ref);
@@ -232,11 +255,12 @@ export class Recorder {
     this.note(timeMs, { type: 'NODE_HEARD', node: ref.name, gone: true });
   }
 
-  private isRepeat(ref: Ref, known: Identity, object: Manifest): boolean {
+  private isRepeat(ref: Ref, known: Identity, object: Manifest, { fields }: Authored): boolean {
     const version = object.metadata.resourceVersion;
     const isSameVersion = version === known.resourceVersion;
     if (isSameVersion && version !== undefined && this.options.live) return true;
-    if (ref.kind !== 'Node' && !isSameVersion && version !== undefined) return false;
+    if (fields?.length) return false;
+    if (!isSameVersion && version !== undefined && !mayChurn(ref.kind)) return false;
     const last = (ref.kind === 'Node' && this.lastNodes.get(ref.name)) || this.end.lastVersion(ref);
     if (last && ref.kind === 'Node') this.lastNodes.set(ref.name, last);
     return last !== undefined && saysTheSame(last, object);

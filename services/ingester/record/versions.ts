@@ -1,7 +1,11 @@
 import { compareText, type Fields, type Manifest } from '../../kube/index.js';
 
 const DIGITS = /^\d+$/;
-const HEARTBEAT_FIELDS: ReadonlySet<string> = new Set(['lastHeartbeatTime', 'lastProbeTime']);
+const HEARTBEAT_FIELDS: ReadonlySet<string> = new Set([
+  'lastHeartbeatTime',
+  'lastProbeTime',
+  'control-plane.alpha.kubernetes.io/leader',
+]);
 
 /** Orders two resource versions of one kind. They may exceed 64 bits. Undefined unless both are numbers. */
 export function compareVersions(a: string | undefined, b: string | undefined): number | undefined {

@@ -1,5 +1,5 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
-import type { ClusterParent, SimulatedClusterParent, CoverageParent, GapParent, EvidenceParent, NodeParent, PodParent, WorkloadParent, ChangeParent, FrameParent, NodeSampleParent } from '../parents/core.js';
+import type { ClusterParent, SimulatedClusterParent, CoverageParent, EditParent, FieldChangeParent, GapParent, EvidenceParent, NodeParent, PodParent, WorkloadParent, ChangeParent, FrameParent, NodeSampleParent } from '../parents/core.js';
 import type { FindingParent } from '../parents/findings.js';
 import type { EvictionCascadeParent, EvictionParent, OutageParent, SpreadHistoryParent, SpreadPointParent, ConcentrationParent } from '../parents/incidents.js';
 import type { MapPodsParent, MapNodeParent, ClusterMapParent, SearchHitParent } from '../parents/overview.js';
@@ -103,6 +103,7 @@ export type Cluster = ClusterState & {
   readonly coverage: Coverage;
   readonly diff: ChangePage;
   readonly drainPlan: Plan;
+  readonly edits: EditPage;
   readonly evictionCascade?: Maybe<EvictionCascade>;
   readonly evictionCascades: CascadePage;
   readonly finding?: Maybe<Finding>;
@@ -170,6 +171,14 @@ export type ClusterDrainPlanArgs = {
   nodes?: InputMaybe<ReadonlyArray<Scalars['String']['input']>>;
   options?: InputMaybe<DrainOptions>;
   selector?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type ClusterEditsArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  filter?: InputMaybe<ChangeFilter>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  since?: InputMaybe<At>;
 };
 
 
@@ -454,6 +463,23 @@ export type DrainOptions = {
   readonly ownerless?: InputMaybe<Scalars['Boolean']['input']>;
 };
 
+export type Edit = {
+  readonly actor?: Maybe<Scalars['String']['output']>;
+  readonly fields: ReadonlyArray<FieldChange>;
+  readonly sequence: Scalars['SafeInt']['output'];
+  readonly subject: Ref;
+  readonly summary: Scalars['String']['output'];
+  readonly time: Scalars['DateTime']['output'];
+  readonly type: ChangeType;
+  readonly user?: Maybe<Scalars['String']['output']>;
+};
+
+export type EditPage = {
+  readonly items: ReadonlyArray<Edit>;
+  readonly pageInfo: PageInfo;
+  readonly totalCount: Scalars['Int']['output'];
+};
+
 export type Eviction = {
   readonly cause: DisruptionCause;
   readonly causedBy?: Maybe<Eviction>;
@@ -501,6 +527,13 @@ export type Exposure = {
   readonly readyBefore: Scalars['Int']['output'];
   readonly recovers: Recovery;
   readonly workload: Workload;
+};
+
+export type FieldChange = {
+  readonly from?: Maybe<Scalars['JSON']['output']>;
+  readonly hidden: Scalars['Boolean']['output'];
+  readonly path: Scalars['String']['output'];
+  readonly to?: Maybe<Scalars['JSON']['output']>;
 };
 
 export type Finding = {
@@ -1220,10 +1253,13 @@ export type ResolversTypes = {
   DisruptionCause: DisruptionCause;
   Domain: ResolverTypeWrapper<Domain>;
   DrainOptions: DrainOptions;
+  Edit: ResolverTypeWrapper<EditParent>;
+  EditPage: ResolverTypeWrapper<Omit<EditPage, 'items'> & { items: ReadonlyArray<ResolversTypes['Edit']> }>;
   Eviction: ResolverTypeWrapper<EvictionParent>;
   EvictionCascade: ResolverTypeWrapper<EvictionCascadeParent>;
   Evidence: ResolverTypeWrapper<EvidenceParent>;
   Exposure: ResolverTypeWrapper<ExposureParent>;
+  FieldChange: ResolverTypeWrapper<FieldChangeParent>;
   Finding: ResolverTypeWrapper<FindingParent>;
   FindingCause: FindingCause;
   FindingKind: FindingKind;
@@ -1306,10 +1342,13 @@ export type ResolversParentTypes = {
   Disagreement: DisagreementParent;
   Domain: Domain;
   DrainOptions: DrainOptions;
+  Edit: EditParent;
+  EditPage: Omit<EditPage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Edit']> };
   Eviction: EvictionParent;
   EvictionCascade: EvictionCascadeParent;
   Evidence: EvidenceParent;
   Exposure: ExposureParent;
+  FieldChange: FieldChangeParent;
   Finding: FindingParent;
   FindingPage: Omit<FindingPage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Finding']> };
   Float: Scalars['Float']['output'];
@@ -1419,6 +1458,7 @@ export type ClusterResolvers<ContextType = Context, ParentType extends Resolvers
   coverage?: Resolver<ResolversTypes['Coverage'], ParentType, ContextType>;
   diff?: Resolver<ResolversTypes['ChangePage'], ParentType, ContextType, RequireFields<ClusterDiffArgs, 'first' | 'since'>>;
   drainPlan?: Resolver<ResolversTypes['Plan'], ParentType, ContextType, Partial<ClusterDrainPlanArgs>>;
+  edits?: Resolver<ResolversTypes['EditPage'], ParentType, ContextType, RequireFields<ClusterEditsArgs, 'first'>>;
   evictionCascade?: Resolver<Maybe<ResolversTypes['EvictionCascade']>, ParentType, ContextType, RequireFields<ClusterEvictionCascadeArgs, 'id'>>;
   evictionCascades?: Resolver<ResolversTypes['CascadePage'], ParentType, ContextType, RequireFields<ClusterEvictionCascadesArgs, 'first'>>;
   finding?: Resolver<Maybe<ResolversTypes['Finding']>, ParentType, ContextType, RequireFields<ClusterFindingArgs, 'id'>>;
@@ -1495,6 +1535,23 @@ export type DomainResolvers<ContextType = Context, ParentType extends ResolversP
   ready?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
+export type EditResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Edit'] = ResolversParentTypes['Edit']> = {
+  actor?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  fields?: Resolver<ReadonlyArray<ResolversTypes['FieldChange']>, ParentType, ContextType>;
+  sequence?: Resolver<ResolversTypes['SafeInt'], ParentType, ContextType>;
+  subject?: Resolver<ResolversTypes['Ref'], ParentType, ContextType>;
+  summary?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  time?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  type?: Resolver<ResolversTypes['ChangeType'], ParentType, ContextType>;
+  user?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+};
+
+export type EditPageResolvers<ContextType = Context, ParentType extends ResolversParentTypes['EditPage'] = ResolversParentTypes['EditPage']> = {
+  items?: Resolver<ReadonlyArray<ResolversTypes['Edit']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
+  totalCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
 export type EvictionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Eviction'] = ResolversParentTypes['Eviction']> = {
   cause?: Resolver<ResolversTypes['DisruptionCause'], ParentType, ContextType>;
   causedBy?: Resolver<Maybe<ResolversTypes['Eviction']>, ParentType, ContextType>;
@@ -1542,6 +1599,13 @@ export type ExposureResolvers<ContextType = Context, ParentType extends Resolver
   readyBefore?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   recovers?: Resolver<ResolversTypes['Recovery'], ParentType, ContextType>;
   workload?: Resolver<ResolversTypes['Workload'], ParentType, ContextType>;
+};
+
+export type FieldChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['FieldChange'] = ResolversParentTypes['FieldChange']> = {
+  from?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  hidden?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  path?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  to?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
 };
 
 export type FindingResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Finding'] = ResolversParentTypes['Finding']> = {
@@ -1905,10 +1969,13 @@ export type Resolvers<ContextType = Context> = {
   DateTime?: GraphQLScalarType;
   Disagreement?: DisagreementResolvers<ContextType>;
   Domain?: DomainResolvers<ContextType>;
+  Edit?: EditResolvers<ContextType>;
+  EditPage?: EditPageResolvers<ContextType>;
   Eviction?: EvictionResolvers<ContextType>;
   EvictionCascade?: EvictionCascadeResolvers<ContextType>;
   Evidence?: EvidenceResolvers<ContextType>;
   Exposure?: ExposureResolvers<ContextType>;
+  FieldChange?: FieldChangeResolvers<ContextType>;
   Finding?: FindingResolvers<ContextType>;
   FindingPage?: FindingPageResolvers<ContextType>;
   Frame?: FrameResolvers<ContextType>;

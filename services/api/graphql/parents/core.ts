@@ -1,7 +1,9 @@
 // What resolvers are given. codegen.ts maps each exported `XParent` in this folder to the GraphQL type X.
 import type {
   Coverage,
+  Edit,
   Evidence,
+  FieldChange,
   Gap,
   History,
   Node,
@@ -17,6 +19,8 @@ import type { RecordedView, View } from '../../view.js';
 export type ClusterParent = RecordedView;
 export type SimulatedClusterParent = View;
 export type CoverageParent = Coverage & { readonly history: History };
+export type EditParent = Edit;
+export type FieldChangeParent = FieldChange;
 export type GapParent = Gap;
 export type EvidenceParent = Evidence;
 
@@ -42,6 +46,8 @@ export interface WorkloadParent {
 export interface ChangeParent {
   readonly view: RecordedView;
   readonly entry: Entry;
+  /** The entry stands for all that happened to its object since `previousSequence`. */
+  readonly net?: true;
 }
 
 export interface FrameParent {

@@ -1,5 +1,15 @@
 import { createPatch } from 'rfc6902';
-import { bareKind, customGroupOf, InputError, requireKind } from '../../../kube/index.js';
+import {
+  bareKind,
+  customGroupOf,
+  type Edit,
+  type FieldChange,
+  fieldChangesBetween,
+  InputError,
+  isHiddenChange,
+  type Manifest,
+  requireKind,
+} from '../../../kube/index.js';
 import { isObjectChange, type LogRecord, type ObjectChange } from '../../../log/index.js';
 import { LIMITS } from '../../limits.js';
 import { outsideLog, sequenceSince } from '../../view.js';
@@ -7,7 +17,7 @@ import { entryFilterOf } from '../change-filter.js';
 import type { Resolvers } from '../generated/schema.js';
 import { manifestAt, manifestField } from '../manifests.js';
 import { netChanges } from '../net-changes.js';
-import { cursorOf, page, resume } from '../paging.js';
+import { logPage, page, resume } from '../paging.js';
 import type { ChangeParent } from '../parents/core.js';
 import { changeIn } from '../subjects.js';
 import { summaryOf } from '../summaries/summary.js';
@@ -16,6 +26,18 @@ function recordIn({ view, entry }: ChangeParent): LogRecord & ObjectChange {
   const record = view.log.get(entry.sequence);
   if (record && isObjectChange(record)) return record;
   throw new InputError(`Retention has just removed sequence ${entry.sequence}. Ask again.`);
+}
+
+/** The edits within a net difference. They, and not the status that followed them, are what it is about. */
+function netEditsOf({ view, entry, net }: ChangeParent): Edit[] {
+  return net ? view.history.editsOf(entry.subject, { after: entry.previousSequence, upTo: entry.sequence }) : [];
+}
+
+function fieldsOf(change: ChangeParent, previous: Manifest | undefined): readonly FieldChange[] {
+  const { object, fields } = recordIn(change);
+  if (!previous || (fields && !change.net)) return fields ?? [];
+  const hidden = netEditsOf(change).flatMap((edit) => edit.fields.filter(isHiddenChange));
+  return [...fieldChangesBetween(previous, object), ...hidden];
 }
 
 export const resolvers: Resolvers = {
@@ -31,18 +53,26 @@ export const resolvers: Resolvers = {
       const { view, place } = resume(asked, { first, after });
       const wanted = entryFilterOf(view.history, filter);
       // What retention kept from before its baseline are last versions, not changes.
-      const whole = { after: sequenceSince(view, since) ?? view.log.baseline()?.position.sequence };
-      const rest = place === undefined ? {} : newestFirst ? { upTo: place - 1 } : { after: place };
-      const entries = view.history.entries(wanted, { ...whole, ...rest, newestFirst, limit: first + 1 });
-      const last = entries.slice(0, first).at(-1);
-      return {
-        items: entries.slice(0, first).map((entry) => changeIn(view, entry)),
-        pageInfo: { endCursor: last && cursorOf(view, last.sequence), hasNextPage: entries.length > first },
-        // Counting reads the whole range, so it waits until it is asked for.
-        get totalCount(): number {
-          return view.history.countEntries(wanted, whole);
-        },
-      };
+      const range = { after: sequenceSince(view, since) ?? view.log.baseline()?.position.sequence, newestFirst };
+      return logPage(
+        view,
+        { ...range, first, place },
+        (part) => view.history.entries(wanted, part),
+        (entry) => changeIn(view, entry),
+        (whole) => view.history.countEntries(wanted, whole),
+      );
+    },
+    edits: (asked, { since, filter, first, after }) => {
+      const { view, place } = resume(asked, { first, after });
+      const wanted = entryFilterOf(view.history, filter);
+      const range = { after: sequenceSince(view, since), newestFirst: true };
+      return logPage(
+        view,
+        { ...range, first, place },
+        (part) => view.history.edits(wanted, part),
+        (edit) => edit,
+        (whole) => view.history.countEdits(wanted, whole),
+      );
     },
     diff: (asked, { since, filter, ...paging }) =>
       page(
@@ -53,13 +83,14 @@ export const resolvers: Resolvers = {
           if (from === undefined && view.log.baseline()) throw outsideLog(view.history, '"since"');
           return netChanges(view, entryFilterOf(view.history, filter), from ?? 0);
         },
-        changeIn,
+        (view, entry) => ({ ...changeIn(view, entry), net: true }),
       ),
   },
   Ref: {
     kind: ({ kind }) => bareKind(kind),
     group: ({ kind }) => customGroupOf(kind),
   },
+  Edit: { time: ({ timeMs }) => timeMs },
   Change: {
     sequence: ({ entry }) => entry.sequence,
     time: ({ entry }) => entry.timeMs,
@@ -68,9 +99,12 @@ export const resolvers: Resolvers = {
     summary: (change) => {
       const { view, entry } = change;
       const previous = entry.type === 'MODIFIED' ? manifestAt(view, entry.previousSequence) : undefined;
-      return summaryOf({ ...recordIn(change), type: entry.type, previous });
+      return summaryOf({ ...recordIn(change), type: entry.type, previous, fields: fieldsOf(change, previous) });
     },
-    actor: (change) => recordIn(change).actor,
+    actor: (change) => {
+      const { user, actor } = netEditsOf(change).at(-1) ?? recordIn(change);
+      return user ?? actor;
+    },
     inferred: (change) => recordIn(change).inferred ?? false,
     listed: (change) => recordIn(change).listed ?? false,
     patch: (change, _arguments, { allowance }) => {

@@ -3,16 +3,18 @@ import {
   type ChangeType,
   type Controller,
   countOf,
+  describeFields,
+  type FieldChange,
   type Fields,
   fieldsOf,
   formatBytes,
   isController,
-  itemsOf,
   type KubeEvent,
   listOf,
   type Manifest,
   type Model,
   modelOf,
+  type OtherObject,
   type Position,
   workloadName,
 } from '../../../kube/index.js';
@@ -25,6 +27,7 @@ export interface Described extends Position {
   readonly type: ChangeType;
   readonly object: Manifest;
   readonly previous?: Manifest;
+  readonly fields?: readonly FieldChange[];
   readonly listed?: boolean;
   readonly inferred?: boolean;
 }
@@ -32,27 +35,26 @@ export interface Described extends Position {
 const MOST_PHRASES = 4;
 const LONGEST_SUMMARY = 300;
 
-function imagePhrases(before: Manifest, after: Manifest): Phrases {
-  const imagesOf = (manifest: Manifest): Map<unknown, unknown> => {
-    let spec = fieldsOf(manifest.spec);
-    for (const wrapper of ['jobTemplate', 'template']) if (spec[wrapper]) spec = fieldsOf(fieldsOf(spec[wrapper]).spec);
-    return new Map(itemsOf(spec.containers).map(({ name, image }) => [name, image]));
-  };
-  const had = imagesOf(before);
-  return [...imagesOf(after)].map(([name, image]) => moved(had.get(name), image, 'image'));
-}
+/** The phrases of the models tell of these. */
+const TOLD_BY_MODELS = /^(?:metadata\.labels|spec\.(?:replicas|paused|suspend|unschedulable|taints)\b)/;
 
 function controllerChanged(before: Controller, after: Controller): Phrases {
   const { failure, desired, readyReplicas } = after;
   return [
     moved(before.desired, desired, after.kind === 'DaemonSet' ? 'nodes wanted' : 'scaled'),
-    JSON.stringify(before.template) !== JSON.stringify(after.template) && 'pod template changed',
     before.readyReplicas !== readyReplicas &&
       `ready ${before.readyReplicas} → ${readyReplicas}${desired === undefined ? '' : ` of ${desired}`}`,
     before.paused !== after.paused && (after.paused ? 'paused' : 'resumed'),
     after.finished && !before.finished && 'finished',
     failure && failure.reason !== before.failure?.reason && withReason(failure.reason, failure.message),
   ];
+}
+
+function conditionPhrases(before: OtherObject, after: OtherObject): Phrases {
+  const had = new Map(before.conditions?.map(({ type, status }) => [type, status]));
+  return (after.conditions ?? []).map(
+    ({ type, status, reason }) => had.get(type) !== status && `${type} is ${status}${reason ? ` (${reason})` : ''}`,
+  );
 }
 
 function ownPhrases(before: Model, after: Model): Phrases {
@@ -62,6 +64,7 @@ function ownPhrases(before: Model, after: Model): Phrases {
     return [moved(before.status?.disruptionsAllowed, after.status?.disruptionsAllowed, 'disruptions allowed')];
   if (before.kind === 'PersistentVolumeClaim' && after.kind === 'PersistentVolumeClaim')
     return [moved(before.phase, after.phase)];
+  if ('apiVersion' in before && 'apiVersion' in after) return conditionPhrases(before, after);
   return isController(before) && isController(after) ? controllerChanged(before, after) : [];
 }
 
@@ -97,13 +100,14 @@ function joined(phrases: Phrases): string {
   return said.join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
-function modified(previous: Manifest, change: Described, after: Model | undefined): string {
+function modified(previous: Manifest, change: Described, after: Model): string {
   const before = modelOf(previous, change);
   const isNowDeleting = change.object.metadata.deletionTimestamp && !previous.metadata.deletionTimestamp;
-  const phrases =
-    before && after
-      ? [...imagePhrases(previous, change.object), ...ownPhrases(before, after), ...metadataPhrases(before, after)]
-      : [];
+  const untold = change.fields?.filter(
+    ({ path }) =>
+      !TOLD_BY_MODELS.test(path) || (!isController(after) && after.kind !== 'Node' && path.startsWith('spec.')),
+  );
+  const phrases = [describeFields(untold ?? []), ...ownPhrases(before, after), ...metadataPhrases(before, after)];
   return (
     joined([Boolean(isNowDeleting) && 'terminating', ...phrases]) ||
     joined(counterPhrases(previous, change.object)) ||

@@ -89,9 +89,9 @@ export function* applySnapshot(playback: Playback, { dump, store, partial }: Sna
   const leases: Manifest[] = [];
   for (const [kind, entries] of entriesByKind(dump)) {
     for (const entry of entries) {
-      const { object, actor } = store.get(entry);
+      const { object } = store.get(entry);
       if (kind === 'Lease') leases.push(object);
-      else if (isWorthAdding(recorder, object)) recorder.change(timeMs, 'ADDED', object, { actor, listed: true });
+      else if (isWorthAdding(recorder, object)) recorder.change(timeMs, 'ADDED', object, { listed: true });
       yield;
     }
     for (const ref of partial ? [] : recorder.end.knownOf(kind)) {

@@ -9,7 +9,6 @@ import {
   refOfManifest,
   textOf,
 } from '../../../kube/index.js';
-import { actorOf } from '../../record/actor.js';
 import { type RecordingChoices, treatmentOf } from '../../record/choices.js';
 import { type Editable, infoOf, isBuiltIn, normalise } from '../../record/normalise.js';
 import { isGone } from '../deletion.js';
@@ -144,7 +143,6 @@ export class Collector {
     this.hasManifests ||= !described;
     this.firstLine ??= line;
     if (!textOf(value.kind)) Object.assign(value, { kind, apiVersion: value.apiVersion ?? list.apiVersion });
-    const actor = actorOf(value);
     const { pastMs, node, serverMs, sign } = cluesIn(value);
     const object = kind ? normalise(value) : 'other kind';
     if (object === 'other kind' || (typeof object !== 'string' && !treatmentOf(infoOf(object), choices).recorded)) {
@@ -167,7 +165,7 @@ export class Collector {
     const entry = {
       kind: ref.kind,
       namespace,
-      index: store.add({ object, actor }),
+      index: store.add({ object }),
       resourceVersion,
       version,
       pastMs,

@@ -4,7 +4,6 @@ import { Spool } from './spool.js';
 
 export interface Stored {
   readonly object: Manifest;
-  readonly actor?: string;
 }
 
 /** What is kept in memory of an object in a dump. */
