@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { TWIN_MAIN } from '../test/support/twin.js';
 import { type HistoryName, historyFile, IDLE_HOURS, WORK_FOLDER } from './histories/histories.js';
-import { folderMegabytes, peakMegabytesIn, percentile, REPORT_PEAK, report, runNode } from './measure.js';
+import { folderMegabytes, peakMegabytesIn, percentile, REPORT_USAGE, report, runNode } from './measure.js';
 
 const PARSE_BY_LINES = `
   const input = require('node:fs').createReadStream(process.argv[1]);
@@ -14,7 +14,7 @@ const folderOf = (name: HistoryName) => join(WORK_FOLDER, `${name}-data`);
 async function importAfresh(name: HistoryName) {
   const file = await historyFile(name);
   rmSync(folderOf(name), { recursive: true, force: true });
-  return runNode([REPORT_PEAK, TWIN_MAIN, 'import', file, '--data', folderOf(name), '--cluster', name]);
+  return runNode([REPORT_USAGE, TWIN_MAIN, 'import', file, '--data', folderOf(name), '--cluster', name]);
 }
 
 /** The folder that the import figures left, or else a new one. */

@@ -1,8 +1,11 @@
-// `npm run bench` measures everything. `npm run bench -- import serving usual` picks groups and sizes.
+// `npm run bench` measures everything. `npm run bench -- import serving usual` picks groups, sizes and shapes.
+
 import { cpus, totalmem } from 'node:os';
 import { consoleFigures } from './console.js';
 import { controlPlaneFigures } from './control-plane.js';
+import { growthFigures } from './growth.js';
 import type { HistoryName } from './histories/histories.js';
+import { SHAPE_NAMES } from './histories/shapes.js';
 import { idleFigures, importFigures } from './importing.js';
 import { kafkaFigures } from './kafka.js';
 import { commandFigures, servingFigures } from './serving.js';
@@ -18,6 +21,9 @@ const GROUPS: Record<string, () => Promise<void>> = {
   async import() {
     for (const name of chosen(SIZES)) await importFigures(name);
   },
+  async growth() {
+    for (const shape of chosen(SHAPE_NAMES)) await growthFigures(shape);
+  },
   idle: idleFigures,
   serving: () => servingFigures(chosen(SIZES)),
   commands: commandFigures,
@@ -26,9 +32,9 @@ const GROUPS: Record<string, () => Promise<void>> = {
   kafka: kafkaFigures,
 };
 
-const known = [...Object.keys(GROUPS), ...SIZES];
+const known = [...Object.keys(GROUPS), ...SIZES, ...SHAPE_NAMES];
 const unknown = asked.find((word) => !known.includes(word));
-if (unknown) throw new Error(`"${unknown}" is no group or size. Choose from: ${known.join(', ')}.`);
+if (unknown) throw new Error(`"${unknown}" is no group, size or shape. Choose from: ${known.join(', ')}.`);
 
 console.log(
   `${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`,

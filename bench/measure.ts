@@ -4,13 +4,21 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
-/** A preload that makes a Node process print its peak resident memory as it ends. */
-export const REPORT_PEAK = `--import=data:text/javascript,${encodeURIComponent(
-  "process.on('exit', () => process.stderr.write('\\npeak ' + process.resourceUsage().maxRSS + '\\n'))",
+/** A preload that makes a Node process print its peak resident memory and its CPU time as it ends. */
+export const REPORT_USAGE = `--import=data:text/javascript,${encodeURIComponent(
+  `process.on('exit', () => {
+    const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
+    process.stderr.write('\\npeak ' + maxRSS + '\\ncpu ' + (userCPUTime + systemCPUTime) + '\\n');
+  })`,
 )}`;
 
 export function peakMegabytesIn(stderr: string): number {
   return (Math.max(...[...stderr.matchAll(/^peak (\d+)$/gm)].map(([, kibibytes]) => Number(kibibytes))) * 1024) / 1e6;
+}
+
+/** Of all its threads. */
+export function cpuSecondsIn(stderr: string): number {
+  return Math.max(...[...stderr.matchAll(/^cpu (\d+)$/gm)].map(([, microseconds]) => Number(microseconds))) / 1e6;
 }
 
 export async function millisecondsOf(work: () => unknown): Promise<number> {

@@ -2,11 +2,11 @@ import { type Server, startTwin, TWIN_MAIN } from '../test/support/twin.js';
 import { until } from '../test/support/waiting.js';
 import type { HistoryName } from './histories/histories.js';
 import { importedFolder } from './importing.js';
-import { medianOf, peakMegabytesIn, REPORT_PEAK, report, runNode } from './measure.js';
+import { medianOf, peakMegabytesIn, REPORT_USAGE, report, runNode } from './measure.js';
 import { nodeQueryMs, planMs, spreadQueryMs, zoneLossMs } from './questions.js';
 
 export async function serve(words: string[]): Promise<Server> {
-  const twin = await startTwin(['serve', ...words], { env: { NODE_OPTIONS: REPORT_PEAK } });
+  const twin = await startTwin(['serve', ...words], { env: { NODE_OPTIONS: REPORT_USAGE } });
   await until('the twin to be ready', async () => (await fetch(`${twin.url}/readyz`)).ok);
   return twin;
 }

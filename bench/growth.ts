@@ -1,0 +1,49 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { TWIN_MAIN } from '../test/support/twin.js';
+import { WORK_FOLDER } from './histories/histories.js';
+import { linesOfShape, SHAPES, type ShapeName } from './histories/shapes.js';
+import { cpuSecondsIn, peakMegabytesIn, REPORT_USAGE, report, runNode } from './measure.js';
+
+/** A history this small costs only the start-up, which is taken off the others. */
+const TINY = 4;
+const QUESTIONS = {
+  findings: ['findings', '--since', '0'],
+  diagnosis: ['why', 'deploy/web', '-n', 'shop'],
+  cascades: ['cascades'],
+  'spread history': ['spread', 'deploy/web', '-n', 'shop', '--history'],
+  postmortem: ['postmortem'],
+  plan: ['rebalance'],
+};
+
+async function usageOf(words: string[]) {
+  const { stderr } = await runNode([REPORT_USAGE, TWIN_MAIN, ...words]);
+  return { seconds: cpuSecondsIn(stderr), megabytes: peakMegabytesIn(stderr) };
+}
+
+async function usageAt(shape: ShapeName, n: number) {
+  const folder = join(WORK_FOLDER, 'shape');
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  const [file, data] = [join(folder, 'history.jsonl'), ['--data', join(folder, 'data')]];
+  writeFileSync(file, `${linesOfShape(shape, n).join('\n')}\n`);
+  const usage = new Map([['import', await usageOf(['import', file, ...data])]]);
+  for (const [name, words] of Object.entries(QUESTIONS)) usage.set(name, await usageOf([...words, ...data]));
+  return usage;
+}
+
+/** The CPU and memory of each command at ten times the input. */
+export async function growthFigures(shape: ShapeName): Promise<void> {
+  const { size } = SHAPES[shape];
+  const [tiny, small, large] = [
+    await usageAt(shape, TINY),
+    await usageAt(shape, size),
+    await usageAt(shape, size * 10),
+  ];
+  for (const [name, startUp] of tiny) {
+    const [before, after] = [small.get(name)!, large.get(name)!];
+    const net = ({ seconds }: typeof startUp) => Math.max(seconds - startUp.seconds, 0);
+    report(`CPU of ${name}, ${shape} ${size * 10}`, net(after), 's', [`at ${size}`, net(before)]);
+    report(`memory of ${name}, ${shape} ${size * 10}`, after.megabytes, 'MB', [`at ${size}`, before.megabytes]);
+  }
+}
