@@ -1,9 +1,12 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { findingsAt, postmortemOf } from '../../services/analysis/index.js';
-import { historyOfRecording, RECORDINGS, truthOf } from '../support/history.js';
+import { evictionCascades, findingsAt, postmortemOf, SpreadHistory } from '../../services/analysis/index.js';
+import { atTime, historyOfLines, historyOfRecording, RECORDINGS, truthOf } from '../support/history.js';
 import { Script } from '../support/script/index.js';
 import { historyOfAuditLog, historyWithout, snapshotOf } from './sources.js';
+import { evictForMemory } from './staging.js';
 
 const QUIET = ['autoscaled', 'healthy'];
 const SECTIONS = [
@@ -129,4 +132,61 @@ test('text from the cluster stays text', async () => {
   );
   expect(html.match(/&lt;img src=x&gt;/g)!.length).toBeGreaterThanOrEqual(3);
   expect(html).not.toMatch(/<(img|a|em)\b|<strong>bold|<h1>heading|<li>item|<code>tick|<td>b /);
+});
+
+test('between the drains of rolling-drain, nothing tells of the third, and the title counts what it names', async () => {
+  const history = atTime(await historyOfRecording('rolling-drain'), '2026-12-25T11:43:05Z');
+  const sections = sectionsOf(postmortemOf(history));
+  expect(sections.title).toContain('The drains of node-1 and node-2 evicted 5 pods');
+  expect(sections['Root cause']).toMatch(/drain of node-1 evicted 2 pods[\s\S]*drain of node-2 evicted 3 pods/);
+  expect(evictionCascades(history).flatMap(({ nodeNames }) => nodeNames)).toEqual(['node-1', 'node-2']);
+  const past = new SpreadHistory(history, { namespace: 'shop', workload: 'checkout' });
+  expect(past.outages()).toEqual([]);
+  expect(past.concentrations().at(-1)).toMatchObject({ domain: 'node-3' });
+  expect(past.concentrations().at(-1)!.toMs).toBeUndefined();
+  expect(past.points().at(-1)!.sequence).toBeLessThanOrEqual(history.position.sequence);
+});
+
+test('two episodes with two culprits name each for its own', async () => {
+  const script = new Script();
+  const [a] = script.nodes('a', 'b');
+  const hogs = ['first', 'second'].map((name) => script.deployment(name, { on: ['a', 'b'] }));
+  const names = hogs.map((hog) => hog.pod('a').name);
+  for (const hog of hogs) {
+    script.wait(60);
+    a.pressure('Memory');
+    evictForMemory(hog.pod('a'), 9000);
+    hog.run('b');
+    script.wait(30);
+    a.pressure('Memory', false);
+  }
+  const { Summary } = sectionsOf(postmortemOf(await script.wait(900).history()));
+  expect(Summary).toContain(`shop/${names[0]} on a at 00:01:00 and shop/${names[1]} on a at 00:02:30`);
+});
+
+test.each([
+  ['down', 2],
+  ['short of pods', 1],
+])('a workload that is scaled to zero while %s has not recovered', async (_, crashing) => {
+  const script = new Script();
+  script.nodes('a', 'b');
+  const web = script.deployment('web', { on: ['a', 'b'] });
+  script.wait(60);
+  for (const pod of web.pods.slice(0, crashing)) pod.crash();
+  script.wait(1200);
+  for (const pod of web.scale(0).pods) pod.delete();
+  const sections = sectionsOf(postmortemOf(await script.wait(600).history()));
+  expect(sections.Summary).toContain('shop/web did not recover: it was scaled to zero or deleted at 00:21:00');
+  expect(sections.Summary).not.toContain('was over');
+  expect(sections.Impact).toContain('until it was scaled to zero');
+});
+
+test('a namespace that is deleted beside a flapping node loses no pod to the node', async () => {
+  const file = new URL('../data/cases/namespace-deleted-beside-a-flap.jsonl.gz', import.meta.url);
+  const lines = gunzipSync(readFileSync(file)).toString().trim().split('\n');
+  const history = await historyOfLines(lines.map((line) => JSON.parse(line)));
+  expect(evictionCascades(history, { namespace: 'legacy', node: 'gen-4' })).toEqual([]);
+  const document = postmortemOf(history);
+  expect(document).not.toMatch(/loss of gen-4|billing down|No replacement was created/);
+  expect(document).toContain('3 replacements for shop/cart');
 });

@@ -4,6 +4,7 @@ import {
   evidenceOf,
   formatDuration,
   gapCaveats,
+  groupBy,
   type History,
   listOf,
   qualifiedName,
@@ -37,10 +38,20 @@ const CAUSE_WORDS: Readonly<Record<DisruptionCause, string>> = {
   EVICTION_API: 'The Eviction API on',
 };
 
-/** "Memory pressure on worker-1": the cause, and the nodes that it struck directly. */
-export function cascadeTitle({ cause, evictions }: EvictionCascade): string {
-  const nodeNames = new Set(evictions.filter(({ depth }) => depth === 1).map(({ nodeName }) => nodeName));
-  return `${CAUSE_WORDS[cause]} ${listOf([...nodeNames])}`;
+/** "Memory pressure on worker-1": each cause, and the nodes that it struck directly. */
+export function cascadeTitle(...cascades: readonly EvictionCascade[]): string {
+  const titles = [...groupBy(cascades, ({ cause }) => cause)].map(([cause, same], index) => {
+    const direct = same.flatMap(({ evictions }) => evictions.filter(({ depth }) => depth === 1));
+    const nodeNames = new Set(direct.map(({ nodeName }) => nodeName));
+    const words = cause === 'DRAIN' && nodeNames.size > 1 ? 'The drains of' : CAUSE_WORDS[cause];
+    return `${index === 0 ? words : lowered(words)} ${listOf([...nodeNames])}`;
+  });
+  return listOf(titles);
+}
+
+/** For the middle of a sentence. Names and acronyms keep their case. */
+export function lowered(title: string): string {
+  return title.replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
 }
 
 function chainSentence({ evictions }: EvictionCascade): string[] {

@@ -1,4 +1,4 @@
-import { HOUR_MS, InputError, keyOf, uniqueRefs } from '../../kube/index.js';
+import { HOUR_MS, InputError } from '../../kube/index.js';
 import { type EvictionCascade, evictionCascades } from '../cascades/index.js';
 import { historyAt } from '../disruptions/index.js';
 import {
@@ -9,9 +9,8 @@ import {
   findingsAt,
   severityRank,
 } from '../findings/index.js';
-import { type Outage, outagesOf, workloadGroup } from '../spread/index.js';
 import { clockFor } from './labels.js';
-import { isIncident, isOutageOf, type Story, storiesOf } from './stories.js';
+import { isIncident, type Story, storiesOf } from './stories.js';
 
 export interface PostmortemScope {
   /** A sequence. */
@@ -52,23 +51,6 @@ function mostTelling(cascades: readonly EvictionCascade[]): EvictionCascade[] {
   return cascades.filter((cascade) => kept.has(cascade));
 }
 
-function outagesAmong(
-  history: FoldedHistory,
-  findings: readonly Finding[],
-  cascades: readonly EvictionCascade[],
-  since: number,
-): Outage[] {
-  const raised = findings.filter(({ kind }) => kind === 'OUTAGE');
-  const all = [
-    ...cascades.flatMap(({ outages }) => outages),
-    ...uniqueRefs(raised.map(({ subject }) => subject))
-      .flatMap((subject) => outagesOf(history, workloadGroup(subject), since))
-      .filter((outage) => raised.some((finding) => isOutageOf(finding, outage))),
-  ];
-  const unique = new Map(all.map((outage) => [`${outage.onset.sequence} ${keyOf(outage.subject)}`, outage]));
-  return [...unique.values()].sort((a, b) => a.onset.sequence - b.onset.sequence);
-}
-
 function requireFinding(history: FoldedHistory, id: string): Finding {
   const finding = findingById(history, id);
   if (finding) return finding;
@@ -101,10 +83,7 @@ export function dossierOf(history: FoldedHistory, { since: asked, namespace, fin
     ...new Map([...(focus?.chain ?? []), ...ranked.slice(0, MOST_FINDINGS)].map((each) => [each.id, each])).values(),
   ];
   const cascades = focus ? allCascades.slice(0, MOST_CASCADES) : mostTelling(allCascades);
-  const outages = outagesAmong(history, findings, cascades, since).filter(
-    ({ subject }) => (namespace ?? subject.namespace) === subject.namespace,
-  );
-  const stories = storiesOf(history, findings, cascades, outages);
+  const stories = storiesOf(history, findings, cascades, { since, namespace });
   const incidents = stories.filter((story) =>
     focus ? story.findings.some(({ id }) => id === findingId) : isIncident(story),
   );

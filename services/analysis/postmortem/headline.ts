@@ -1,9 +1,10 @@
 import { countOf, formatDuration, listOf, qualifiedName, uniqueRefs } from '../../kube/index.js';
-import { cascadeTitle } from '../cascades/index.js';
+import { cascadeTitle, type EvictionCascade, lowered } from '../cascades/index.js';
 import type { SpreadCause } from '../disruptions/index.js';
 import type { Finding } from '../findings/index.js';
 import type { Dossier } from './dossier.js';
-import { findingTitle, lowered, namesOf } from './labels.js';
+import { harmsOf } from './impact.js';
+import { findingTitle, namesOf } from './labels.js';
 import { isBeside, isPrecondition, pileNodeOf, type Story, stillHolds } from './stories.js';
 
 const OUTAGE_TRIGGERS: Partial<Record<SpreadCause, string>> = {
@@ -12,8 +13,11 @@ const OUTAGE_TRIGGERS: Partial<Record<SpreadCause, string>> = {
   READINESS: 'Failing pods',
 };
 
-/** "The drain of node-3": what a story began with. */
-function triggerOf({ origins, blows: [blow], outages: [outage], findings }: Story): string {
+const MOST_CULPRITS = 4;
+
+/** "The drain of node-3": what did the harm that `effectOf` counts. */
+function triggerOf({ origins, blows, outages: [outage], findings }: Story): string {
+  const [blow] = blows;
   const origin = origins.findLast((each) => !blow || (!isPrecondition(each) && each.sinceMs <= blow.startedAtMs));
   const pile = origin && pileNodeOf(origin);
   if (pile)
@@ -22,23 +26,26 @@ function triggerOf({ origins, blows: [blow], outages: [outage], findings }: Stor
       2,
     )} piled up on ${pile}`;
   if (origin) return findingTitle(origin);
-  if (blow) return cascadeTitle(blow);
+  const fatal = blows.filter(({ outages }) => outages.length > 0);
+  if (blow) return cascadeTitle(...(fatal.length > 0 ? fatal : blows));
   return outage ? (OUTAGE_TRIGGERS[outage.cause] ?? 'The loss of a last pod') : findingTitle(findings[0] as Finding);
 }
 
-function evictedIn({ blows }: Story): number {
-  return blows.reduce((sum, { evictions }) => sum + evictions.length, 0);
+/** "evicted 2 pods, whose replacements displaced 3 more". */
+export function evictionWords(cascades: readonly EvictionCascade[]): string {
+  const evictions = cascades.flatMap((cascade) => cascade.evictions);
+  const later = evictions.filter(({ depth }) => depth > 1).length;
+  return `evicted ${countOf(evictions.length - later, 'pod')}${later > 0 ? `, whose replacements displaced ${later} more` : ''}`;
 }
 
 /** "took shop/checkout down for 20s", or nothing where no pod was lost. */
-function effectOf(story: Story): string | undefined {
-  const { outages } = story;
-  if (!outages[0]) return evictedIn(story) > 0 ? `evicted ${countOf(evictedIn(story), 'pod')}` : undefined;
-  const subjects = uniqueRefs(outages.map(({ subject }) => subject));
-  const who = subjects.length === 1 ? qualifiedName(outages[0].subject) : `${subjects.length} workloads`;
-  if (outages.some(({ toMs }) => toMs === undefined)) return `took ${who} down`;
+function effectOf({ outages, blows, down }: Story): string | undefined {
+  if (!outages[0]) return blows.length > 0 ? evictionWords(blows) : undefined;
+  const who = down.size === 1 ? qualifiedName(outages[0].subject) : `${down.size} workloads`;
+  const often = down.size === 1 && outages.length > 1 ? ` ${outages.length} times` : '';
+  if (outages.some(({ toMs, abandoned }) => toMs === undefined || abandoned)) return `took ${who} down${often}`;
   const longestMs = outages.reduce((most, { seconds }) => Math.max(most, seconds * 1000), 0);
-  return `took ${who} down for ${outages.length > 1 ? 'up to ' : ''}${formatDuration(longestMs)}`;
+  return `took ${who} down${often && `${often},`} for ${outages.length > 1 ? 'up to ' : ''}${formatDuration(longestMs)}`;
 }
 
 export function headlineOf(story: Story): string {
@@ -54,7 +61,30 @@ function endOf({ outages, blows, findings }: Story): number {
   return known.reduce((latest: number, each = 0) => Math.max(latest, each), 0);
 }
 
-function statusOf({ clock, history, isSnapshot }: Dossier, story: Story): string | undefined {
+function abandonmentOf(dossier: Dossier, story: Story): string | undefined {
+  const harms = harmsOf(dossier, story).filter(({ abandoned }) => abandoned);
+  const subjects = uniqueRefs(harms.map(({ subject }) => subject));
+  const when = subjects.length === 1 ? ` at ${dossier.clock(harms.at(-1)?.toMs ?? 0)}` : '';
+  const who = `${namesOf(subjects)} did not recover: ${subjects.length > 1 ? 'they were' : 'it was'}`;
+  return harms.length > 0 ? `${who} scaled to zero or deleted${when}.` : undefined;
+}
+
+function culpritsOf({ clock }: Dossier, { blows }: Story): string | undefined {
+  const named = blows.flatMap(({ culprit, startedAtMs, nodeNames: [nodeName] }) =>
+    culprit ? { name: qualifiedName(culprit), when: `on ${nodeName} at ${clock(startedAtMs)}` } : [],
+  );
+  const [first] = named;
+  if (!first) return undefined;
+  if (named.length === blows.length && named.every(({ name }) => name === first.name))
+    return `The pod behind it was ${first.name}.`;
+  const each = listOf(
+    named.map(({ name, when }) => `${name} ${when}`),
+    MOST_CULPRITS,
+  );
+  return `${named.length > 1 ? 'The culprits were' : 'One culprit is known:'} ${each}.`;
+}
+
+function statusOf({ clock, history, isSnapshot }: Dossier, story: Story, hasRecovered: boolean): string | undefined {
   const atEnd = isSnapshot
     ? 'When the snapshot was taken,'
     : `When this record ends, at ${clock(history.position.timeMs)},`;
@@ -68,34 +98,31 @@ function statusOf({ clock, history, isSnapshot }: Dossier, story: Story): string
     return `${atEnd} ${open.length > 1 ? 'these were' : 'this was'} still open: ${listOf(open.map((each) => lowered(findingTitle(each))))}.`;
   if (story.blows.some(({ endedAtMs }) => endedAtMs === undefined)) return `${atEnd} its cause had not cleared.`;
   const endMs = endOf(story);
-  return endMs > story.beganMs ? `It was over at ${clock(endMs)}.` : undefined;
+  return hasRecovered && endMs > story.beganMs ? `It was over at ${clock(endMs)}.` : undefined;
 }
 
 function preludeOf({ cascades, blows }: Story): string | undefined {
-  const earlier = cascades.filter((cascade) => !blows.includes(cascade));
-  if (earlier.length > 1 && earlier.every(({ cause }) => cause === 'DRAIN'))
-    return `It followed the drains of ${listOf(earlier.flatMap(({ nodeNames }) => nodeNames))}.`;
-  return earlier.length > 0
-    ? `It followed ${listOf(earlier.map((cascade) => lowered(cascadeTitle(cascade))))}.`
-    : undefined;
+  const earlier = cascades.slice(0, cascades.length - blows.length);
+  return earlier.length > 0 ? `It followed ${lowered(cascadeTitle(...earlier))}.` : undefined;
 }
 
 export function summaryOf(dossier: Dossier, story: Story): string {
   const { outages, blows, beganMs } = story;
-  const evicted = evictedIn(story);
-  const culprit = blows.find((cascade) => cascade.culprit)?.culprit;
+  const evicted = blows.reduce((sum, { evictions }) => sum + evictions.length, 0);
+  const abandonment = abandonmentOf(dossier, story);
   const needless = blows.flatMap(({ evictions }) => evictions).filter((each) => each.needless).length;
   const wasSeen = blows.every(({ episodes }) => !episodes[0].losses[0].found);
   const time = dossier.clock(beganMs);
   return [
     effectOf(story) ? `From ${time}, ${lowered(headlineOf(story))}.` : `${headlineOf(story)}, from ${time}.`,
     preludeOf(story),
-    culprit && `The pod behind it was ${qualifiedName(culprit)}.`,
+    culpritsOf(dossier, story),
     outages.length > 0 &&
       evicted > 0 &&
       `${countOf(evicted, 'pod was', 'pods were')} evicted${needless > 0 ? `, ${needless} of them needlessly` : ''}.`,
     outages.length === 0 && evicted > 0 && wasSeen && 'No workload lost all its pods.',
-    statusOf(dossier, story),
+    abandonment,
+    statusOf(dossier, story, !abandonment),
   ]
     .filter(Boolean)
     .join(' ');

@@ -1,15 +1,18 @@
 import { countOf, desiredOf, formatDuration, groupBy, keyOf, qualifiedName, type Ref } from '../../kube/index.js';
 import { beganMs, type Eviction, type EvictionCascade } from '../cascades/index.js';
+import { controllerChanges, WATCH_SKEW_MS, wantedAfter } from '../disruptions/index.js';
 import type { FindingKind } from '../findings/index.js';
 import type { Dossier } from './dossier.js';
 import { capped, table } from './markdown.js';
 import { groupOfVictim, type Story } from './stories.js';
 
-interface Harm {
+export interface Harm {
   readonly subject: Ref;
   readonly what: string;
   readonly fromMs: number;
   readonly toMs?: number;
+  /** It ended when the workload was scaled to zero or deleted, which is no recovery. */
+  readonly abandoned?: boolean;
 }
 
 const MOST_ROWS = 25;
@@ -73,16 +76,18 @@ function lossHarm(
   return { subject, what: `Lost ${lost}; ${fate}`, fromMs };
 }
 
-function harmsOf(dossier: Dossier, { outages, blows, findings }: Story): Harm[] {
-  const down = outages.map(({ subject, fromMs, toMs, phases }): Harm => {
-    const wasGivenUp = toMs !== undefined && !phases;
-    return {
-      subject,
-      what: wasGivenUp ? 'Down, until it was scaled to zero or deleted' : 'Down: no ready pod',
-      fromMs,
-      toMs,
-    };
-  });
+/** Ends a harm at the moment when its workload came to want no pod, if that was before it had recovered. */
+function untilAbandoned({ history }: Dossier, harm: Harm): Harm {
+  const { subject, fromMs, toMs = Infinity } = harm;
+  const end = controllerChanges(history, subject, fromMs, toMs + WATCH_SKEW_MS).find((each) => wantedAfter(each) === 0);
+  return end ? { ...harm, toMs: Math.min(toMs, end.timeMs), abandoned: true } : harm;
+}
+
+/** What an incident did to each workload that it harmed or put at risk. */
+export function harmsOf(dossier: Dossier, { outages, blows, findings }: Story): Harm[] {
+  const down = outages.map(
+    ({ subject, fromMs, toMs, abandoned }): Harm => ({ subject, what: 'Down: no ready pod', fromMs, toMs, abandoned }),
+  );
   const told = new Set(down.map(({ subject }) => keyOf(subject)));
   const lost = blows.flatMap((cascade) => {
     // A DaemonSet's pod belongs to its node, and is not missed once the node has gone.
@@ -108,7 +113,7 @@ function harmsOf(dossier: Dossier, { outages, blows, findings }: Story): Harm[] 
       }
     }
   }
-  return [...down, ...lost, ...rest];
+  return [...down, ...[...lost, ...rest].map((harm) => untilAbandoned(dossier, harm))];
 }
 
 /** The workloads that an incident harmed or put at risk. */
@@ -121,12 +126,12 @@ export function impactTable(dossier: Dossier): string {
   const rows = incidents
     .flatMap((story) => harmsOf(dossier, story))
     .filter(({ subject }) => (namespace ?? subject.namespace) === subject.namespace)
-    .map(({ subject, what, fromMs, toMs }) => {
+    .map(({ subject, what, fromMs, toMs, abandoned }) => {
       const duration = formatDuration((toMs ?? history.position.timeMs) - fromMs);
       const name = `${subject.kind} ${qualifiedName(subject)}`;
       return [
         name,
-        what,
+        abandoned ? `${what}, until it was scaled to zero or deleted` : what,
         clock(fromMs),
         toMs === undefined ? 'not over' : clock(toMs),
         toMs === undefined ? `${duration} so far` : duration,

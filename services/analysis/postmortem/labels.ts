@@ -34,11 +34,6 @@ export function namesOf(refs: Iterable<Ref>, most?: number): string {
   return listOf(uniqueRefs(refs).map(qualifiedName), most);
 }
 
-/** For the middle of a sentence. Names and acronyms keep their case. */
-export function lowered(title: string): string {
-  return title.replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
-}
-
 /** Spells the times of a document about this stretch: without the date if it lies within one day. */
 export function clockFor(fromMs: number, toMs: number): (timeMs: number) => string {
   return (timeMs) => {

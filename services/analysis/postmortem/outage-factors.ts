@@ -1,5 +1,6 @@
 import {
   type ClusterState,
+  countOf,
   desiredOf,
   formatDuration,
   formatSelector,
@@ -8,10 +9,10 @@ import {
   isActive,
   isEligible,
   isPlaced,
+  keyOf,
   listOf,
   podsOf,
   qualifiedName,
-  sameRef,
   shellWord,
 } from '../../kube/index.js';
 import { budgetsOf } from '../../simulator/index.js';
@@ -134,7 +135,7 @@ const missingBudgets: FactorFinder = (dossier, story) => {
     .flatMap(({ evictions }) => evictions)
     .filter(({ pod }) => budgetsOf(before, pod).length > 0)
     .map((eviction) => groupOfVictim(dossier.history, eviction))
-    .filter((group) => !story.outages.some((outage) => sameRef(outage.subject, group)));
+    .filter((group) => !story.down.has(keyOf(group)));
   const selector = before.controller(subject)?.selector;
   const words = [subject.namespace ?? '', subject.name, formatSelector(selector ?? [])].map(shellWord);
   const command = selector
@@ -159,8 +160,12 @@ function waitingReason({ history }: Dossier, { evidence: [, ready] }: Outage): s
 
 const slowPhases: FactorFinder = (dossier, { outages }) => {
   const replaced = outages.filter(({ evidence: [last, next] }) => next && last?.subject.name !== next.subject.name);
+  // No replacement was missed while one had been tried, or while the old pod was merely unready.
+  const unanswered = replaced.filter(
+    ({ failedReplacements, cause }) => failedReplacements === 0 && cause !== 'READINESS',
+  );
   const slowIn = (phase: keyof OutagePhases): { slow: Outage[]; took: string } => {
-    const slow = replaced.filter(
+    const slow = (phase === 'uncreatedSeconds' ? unanswered : replaced).filter(
       ({ phases, seconds }) => phases && phases[phase] >= Math.max(SLOW_SECONDS, seconds / 3),
     );
     const longest = slow.reduce((most, { phases }) => Math.max(most, phases?.[phase] ?? 0), 0);
@@ -174,6 +179,10 @@ const slowPhases: FactorFinder = (dossier, { outages }) => {
   const factors: Factor[] = [];
   if (uncreated.slow.length > 0)
     factors.push({ worse: `No replacement was created for ${subjectsOf(uncreated.slow)} for ${uncreated.took}.` });
+  for (const { subject, failedReplacements } of outages.filter((each) => each.failedReplacements > 0).slice(0, 3))
+    factors.push({
+      worse: `${countOf(failedReplacements, 'replacement')} for ${qualifiedName(subject)} did not become ready before a later one did.`,
+    });
   if (unscheduled.slow[0])
     factors.push({
       worse: `Replacements for ${subjectsOf(unscheduled.slow)} waited ${unscheduled.took} for a node.${waitingReason(dossier, unscheduled.slow[0])}`,

@@ -1,7 +1,8 @@
 import { countOf, domainOf, formatDuration, listOf, ZONE_LABEL } from '../../kube/index.js';
-import type { EvictionCascade } from '../cascades/index.js';
+import { cascadeTitle, type EvictionCascade } from '../cascades/index.js';
 import type { Dossier } from './dossier.js';
 import type { Factor } from './factor.js';
+import { evictionWords } from './headline.js';
 import { isPrecondition, type Story } from './stories.js';
 
 const MOST_PARAGRAPHS = 4;
@@ -45,10 +46,15 @@ function lossAccount(dossier: Dossier, cascade: EvictionCascade, { origins }: St
 export function rootCauseOf(dossier: Dossier, story: Story, factors: readonly Factor[]): string[] {
   const { origins, blows, outages, findings } = story;
   const conditions = factors.flatMap(({ cause }) => cause ?? []);
+  const prior = origins.filter((each) => conditions.length === 0 || !isPrecondition(each));
+  const rest = blows.slice(MOST_PARAGRAPHS);
   const accounts = [
-    ...origins.filter((each) => conditions.length === 0 || !isPrecondition(each)).map(({ summary }) => summary),
-    ...blows.map((cascade) => (cascade.cause === 'NODE_LOST' ? lossAccount(dossier, cascade, story) : cascade.summary)),
+    ...prior.slice(0, MOST_PARAGRAPHS).map(({ summary }) => summary),
+    ...blows
+      .slice(0, MOST_PARAGRAPHS)
+      .map((cascade) => (cascade.cause === 'NODE_LOST' ? lossAccount(dossier, cascade, story) : cascade.summary)),
+    ...(rest.length > 0 ? [`${cascadeTitle(...rest)} then ${evictionWords(rest)}.`] : []),
   ];
   const told = accounts.length > 0 ? accounts : [...outages, ...findings].slice(0, 1).map(({ summary }) => summary);
-  return [...told.slice(0, MOST_PARAGRAPHS), ...conditions];
+  return [...told, ...conditions];
 }

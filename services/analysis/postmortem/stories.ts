@@ -1,14 +1,27 @@
-import { groupBy, type History, keyOf, MINUTE_MS, type Ref, replicaGroupOf, sameRef } from '../../kube/index.js';
+import {
+  groupBy,
+  type History,
+  keyOf,
+  MINUTE_MS,
+  nodeRef,
+  partitionPoint,
+  type Ref,
+  replicaGroupOf,
+  sameRef,
+  uniqueRefs,
+} from '../../kube/index.js';
 import { beganMs, type Eviction, type EvictionCascade } from '../cascades/index.js';
 import { endsWithNode, isPressure } from '../disruptions/index.js';
 import { FINDING_KINDS, type Finding, type FindingKind, isAtLeast, severityRank } from '../findings/index.js';
-import type { Outage } from '../spread/index.js';
+import { type Outage, outagesOf, workloadGroup } from '../spread/index.js';
 
 /** Findings, cascades and outages that belong together. Each list is oldest first. */
 export interface Story {
   readonly findings: readonly Finding[];
   readonly cascades: readonly EvictionCascade[];
   readonly outages: readonly Outage[];
+  /** `keyOf` each workload with an outage. */
+  readonly down: ReadonlySet<string>;
   /** The findings that neither another finding nor a cascade explains. */
   readonly origins: readonly Finding[];
   /** Its cascades from the first that did real harm. Those before only set the stage. */
@@ -37,39 +50,53 @@ export function groupOfVictim(history: History, { pod, sequence }: Pick<Eviction
   return replicaGroupOf(history.at(sequence).state, pod) ?? pod;
 }
 
-function explainer(history: History, cascade: EvictionCascade): (finding: Finding) => boolean {
+/** Parts by what they are about, so that those of one subject and time are found without reading the rest. */
+class BySubject<Item extends { readonly subject: Ref }> {
+  private readonly lists: ReadonlyMap<string, readonly Item[]>;
+
+  /** `items` are oldest first. */
+  constructor(
+    items: readonly Item[],
+    private readonly timeMsOf: (item: Item) => number,
+  ) {
+    this.lists = groupBy(items, ({ subject }) => keyOf(subject));
+  }
+
+  between(subject: Ref, fromMs: number, toMs: number): readonly Item[] {
+    const list = this.lists.get(keyOf(subject)) ?? [];
+    return list.slice(
+      partitionPoint(list, (item) => this.timeMsOf(item) < fromMs),
+      partitionPoint(list, (item) => this.timeMsOf(item) <= toMs),
+    );
+  }
+}
+
+function findingsOfCascade(history: History, cascade: EvictionCascade, findings: BySubject<Finding>): Finding[] {
   const { evictions, nodeNames, episodes, cause } = cascade;
   const [fromMs, toMs] = [beganMs(episodes[0]), (evictions.at(-1)?.timeMs ?? 0) + NEAR_MS];
-  const victims = new Set(evictions.flatMap((each) => [keyOf(each.pod), keyOf(groupOfVictim(history, each))]));
-  return ({ kind, subject, sinceMs }) => {
-    if (sinceMs > toMs) return false;
-    if (subject.kind !== 'Node')
-      return sinceMs >= fromMs - 1000 && ABOUT_ITS_VICTIMS.includes(kind) && victims.has(keyOf(subject));
-    const fits = kind === 'EVICTION_CASCADE' || (cause === 'NODE_LOST' && ABOUT_ITS_NODE.includes(kind));
-    return fits && sinceMs >= fromMs - NEAR_MS && nodeNames.includes(subject.name);
-  };
+  const victims = uniqueRefs(evictions.flatMap((each) => [each.pod, groupOfVictim(history, each)]));
+  return [
+    ...victims
+      .flatMap((victim) => findings.between(victim, fromMs - 1000, toMs))
+      .filter(({ kind }) => ABOUT_ITS_VICTIMS.includes(kind)),
+    ...nodeNames
+      .flatMap((name) => findings.between(nodeRef(name), fromMs - NEAR_MS, toMs))
+      .filter(({ kind }) => kind === 'EVICTION_CASCADE' || (cause === 'NODE_LOST' && ABOUT_ITS_NODE.includes(kind))),
+  ];
 }
 
 function overlap(a: Finding, b: Finding): boolean {
   return a.sinceMs <= (b.resolvedAtMs ?? Infinity) && b.sinceMs <= (a.resolvedAtMs ?? Infinity);
 }
 
-function isPartOfImbalance(full: Finding, other: Finding): boolean {
-  return (
-    full.kind === 'NODE_OVERLOADED' &&
-    other.kind === 'IMBALANCED' &&
-    full.peakSeverity === 'INFO' &&
-    overlap(full, other)
-  );
+function imbalanceAround(full: Finding, imbalances: readonly Finding[]): Finding | undefined {
+  const isMerelyFull = full.kind === 'NODE_OVERLOADED' && full.peakSeverity === 'INFO';
+  return isMerelyFull ? imbalances.find((other) => overlap(full, other)) : undefined;
 }
 
 /** The node that a CONCENTRATED finding leans on. */
 export function pileNodeOf({ kind, related }: Finding): string | undefined {
   return kind === 'CONCENTRATED' && related.length === 1 ? related[0]?.name : undefined;
-}
-
-export function isOutageOf({ kind, subject, sinceMs }: Finding, outage: Outage): boolean {
-  return kind === 'OUTAGE' && sameRef(subject, outage.subject) && Math.abs(sinceMs - outage.fromMs) <= 2000;
 }
 
 export function isSameOutage(a: Outage, b: Outage): boolean {
@@ -118,8 +145,11 @@ export function stillHolds({ kind, resolvedAtMs }: Finding): boolean {
 }
 
 /** A finding that adds nothing: a detail of an outage or of another finding, or a risk that did not come true. */
-export function isBeside({ outages, findings }: Story, { kind, subject, causedBy, peakSeverity }: Finding): boolean {
-  const wentDown = outages.some((outage) => sameRef(outage.subject, subject));
+export function isBeside(
+  { outages, findings, down }: Story,
+  { kind, subject, causedBy, peakSeverity }: Finding,
+): boolean {
+  const wentDown = down.has(keyOf(subject));
   if (kind === 'CONCENTRATED') return outages.length > 0 && !wentDown;
   if (kind === 'UNSCHEDULABLE') return wentDown;
   if (kind === 'DEGRADED') return wentDown || causedBy?.kind === 'UNSCHEDULABLE';
@@ -140,6 +170,7 @@ function storyOf(parts: readonly Part[], explained: ReadonlySet<Finding>): Story
     findings,
     cascades,
     outages,
+    down: new Set(outages.map(({ subject }) => keyOf(subject))),
     origins,
     blows,
     beganMs: Math.min(...starts, ...sources.map(({ sinceMs }) => sinceMs)),
@@ -152,55 +183,65 @@ function weightOf({ outages, findings, cascades }: Story): number[] {
   return [outages.reduce((sum, { seconds }) => sum + seconds, 0), peak, cascades.length, size];
 }
 
-function heavierFirst(a: Story, b: Story): number {
-  const other = weightOf(b);
-  return (
-    weightOf(a)
-      .map((weight, index) => (other[index] as number) - weight)
-      .find(Boolean) ?? a.beganMs - b.beganMs
-  );
+/** Every outage of the workloads that these findings were raised for, oldest first. */
+function outagesRaised(history: History, findings: readonly Finding[], since: number): Outage[] {
+  const subjects = uniqueRefs(findings.filter(({ kind }) => kind === 'OUTAGE').map(({ subject }) => subject));
+  return subjects.flatMap((subject) => outagesOf(history, workloadGroup(subject), since));
 }
 
-/** The heaviest first. */
+/** The heaviest first. An outage takes part if a cascade caused it, or if it began while its finding held. */
 export function storiesOf(
   history: History,
   findings: readonly Finding[],
   cascades: readonly EvictionCascade[],
-  outages: readonly Outage[],
+  { since, namespace }: { since: number; namespace?: string },
 ): Story[] {
+  const sorted = findings.toSorted(
+    (a, b) => a.sinceMs - b.sinceMs || FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind),
+  );
+  const byId = new Map(findings.map((finding) => [finding.id, finding]));
+  const bySubject = new BySubject(sorted, ({ sinceMs }) => sinceMs);
+  const raised = new BySubject(outagesRaised(history, findings, since), ({ fromMs }) => fromMs);
+  const imbalances = findings.filter(({ kind }) => kind === 'IMBALANCED');
+  const piles = groupBy(findings, pileNodeOf);
   const links = new Links();
   const explained = new Set<Finding>();
-  const byId = new Map(findings.map((finding) => [finding.id, finding]));
-  for (const finding of findings) {
-    const cause = byId.get(finding.causedBy?.id ?? '') ?? findings.find((other) => isPartOfImbalance(finding, other));
+  const outages = new Map<string, Outage>();
+  const explain = (finding: Finding, cause: Part): void => {
     links.join(finding, cause);
-    if (cause) explained.add(finding);
+    explained.add(finding);
+  };
+  const taken = (outage: Outage): Outage => {
+    const key = `${outage.onset.sequence} ${keyOf(outage.subject)}`;
+    if (!outages.has(key)) outages.set(key, outage);
+    return outages.get(key) as Outage;
+  };
+  for (const finding of findings) {
+    const { kind, subject, sinceMs, resolvedAtMs = Infinity, causedBy } = finding;
+    const cause = byId.get(causedBy?.id ?? '') ?? imbalanceAround(finding, imbalances);
+    if (cause) explain(finding, cause);
     const pile = pileNodeOf(finding);
     if (pile)
       links.join(
         finding,
-        findings.find((other) => pileNodeOf(other) === pile && overlap(finding, other)),
+        piles.get(pile)?.find((other) => overlap(finding, other)),
       );
-    for (const outage of outages.filter((each) => isOutageOf(finding, each))) {
-      links.join(outage, finding);
-      explained.add(finding);
-    }
+    if (kind === 'OUTAGE')
+      for (const outage of raised.between(subject, sinceMs, resolvedAtMs)) explain(finding, taken(outage));
   }
   for (const cascade of cascades) {
-    for (const finding of findings.filter(explainer(history, cascade))) {
-      links.join(finding, cascade);
-      explained.add(finding);
-    }
+    for (const finding of findingsOfCascade(history, cascade, bySubject)) explain(finding, cascade);
     for (const outage of cascade.outages)
-      links.join(
-        cascade,
-        outages.find((each) => isSameOutage(each, outage)),
-      );
+      if ((namespace ?? outage.subject.namespace) === outage.subject.namespace) links.join(cascade, taken(outage));
   }
-  const sorted = findings.toSorted(
-    (a, b) => a.sinceMs - b.sinceMs || FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind),
-  );
-  return [...groupBy<Part, Part>([...sorted, ...cascades, ...outages], (part) => links.rootOf(part)).values()]
+  const inOrder = [...outages.values()].sort((a, b) => a.onset.sequence - b.onset.sequence);
+  return [...groupBy<Part, Part>([...sorted, ...cascades, ...inOrder], (part) => links.rootOf(part)).values()]
     .map((parts) => storyOf(parts, explained))
-    .sort(heavierFirst);
+    .map((story) => ({ story, weight: weightOf(story) }))
+    .sort(
+      (a, b) =>
+        b.weight.map((weight, index) => weight - (a.weight[index] as number)).find(Boolean) ??
+        a.story.beganMs - b.story.beganMs,
+    )
+    .map(({ story }) => story);
 }

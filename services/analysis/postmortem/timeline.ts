@@ -1,10 +1,11 @@
 import { groupBy, listOf, qualifiedName } from '../../kube/index.js';
+import { lowered } from '../cascades/index.js';
 import type { Finding, FindingKind } from '../findings/index.js';
 import type { Outage } from '../spread/index.js';
 import { cascadeMoments, type Happening, TOGETHER_MS } from './cascade-moments.js';
 import type { Dossier } from './dossier.js';
 import { editsBetween } from './edits.js';
-import { findingTitle, lowered } from './labels.js';
+import { findingTitle } from './labels.js';
 import { table } from './markdown.js';
 import { isBeside, isPrecondition, type Story } from './stories.js';
 
@@ -14,11 +15,12 @@ const SHOWN_WITHIN_MS = 5000;
 /** Cascades and outages tell of these in their own words. */
 const TOLD_ELSEWHERE: readonly FindingKind[] = ['OUTAGE', 'EVICTION_CASCADE', 'ADMISSION_LOOP', 'STALE_RUNNING'];
 
-function outageMoments({ subject: workload, onset, evidence: [, ready] }: Outage): Happening[] {
+function outageMoments({ subject: workload, onset, toMs = 0, abandoned, evidence: [, ready] }: Outage): Happening[] {
   const subject = qualifiedName(workload);
   return [
     { ...onset, subject, what: 'went down' },
     ...(ready ? [{ ...ready, subject, what: 'had a ready pod again' }] : []),
+    ...(abandoned ? [{ timeMs: toMs, subject, what: 'was scaled to zero or deleted, still without a ready pod' }] : []),
   ];
 }
 
