@@ -1,6 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { parseTime } from '../api/index.js';
-import { formatTime, isoOf, messageOf, parseQuantity, parseSelector } from '../kube/index.js';
+import {
+  formatTime,
+  HOSTNAME_LABEL,
+  isoOf,
+  labelValue,
+  messageOf,
+  parseQuantity,
+  parseSelector,
+  ZONE_LABEL,
+} from '../kube/index.js';
 import type { Parser } from './option.js';
 
 export function text(given: string): string {
@@ -77,6 +86,11 @@ export function httpUrl(given: string): string {
 export function selector(given: string): string {
   parseSelector(given);
   return given;
+}
+
+/** `zone`, `node`, or a node label. */
+export function topologyKey(given: string): string {
+  return labelValue({ zone: ZONE_LABEL, node: HOSTNAME_LABEL, host: HOSTNAME_LABEL }, given) ?? text(given);
 }
 
 /** The API's `At`. */

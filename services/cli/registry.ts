@@ -27,6 +27,7 @@ export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>
     resilience: 'show what the loss of each zone or node would take down',
     rebalance: 'plan pod moves that mend rules, spread and load; optionally apply them',
     drain: 'plan a drain that keeps every workload up; optionally apply it',
+    consolidate: 'find the nodes that can be given up; optionally empty them',
     guard: 'keep new pods off nodes that are short of memory',
   },
   'With your own tools:': {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApiClient } from '../ingester/index.js';
 import {
   CORDON_TAINT,
+  formatDuration,
   InputError,
   isActive,
   isFinished,
@@ -105,11 +106,26 @@ export class Execution {
   }
 
   private async perform(action: Action): Promise<Deviation | undefined> {
-    const { kind, subject, move, successor, steers } = action;
+    const { kind, subject, move, successor, awaited, steers } = action;
     if (move) return this.move(action, move);
+    if (awaited) return this.waitFor(action, awaited);
     if (kind === 'AWAIT_READY') return this.settle(successor?.uid ?? '', true);
     if (kind === 'MAINTAIN') await this.maintain(subject.name);
     else await this.setCordon(subject.name, kind === 'CORDON', steers === true);
+    return undefined;
+  }
+
+  /** Which pod takes over a role is the operator's choice, so the rest is planned again. */
+  private async waitFor({ kind, summary }: Action, awaited: Pod): Promise<Deviation | undefined> {
+    const { patience, report } = this.surroundings;
+    const pod = this.replacements.get(awaited.uid) ?? awaited;
+    report(`${summary} (at most ${formatDuration(patience.timeoutMs)}).`);
+    if (kind === 'AWAIT_HANDOVER') {
+      await this.pods.untilEvictable(pod);
+      return { reason: `${qualifiedName(pod)} may go`, isSurprise: false };
+    }
+    await this.pods.untilFinished(pod);
+    report(`${qualifiedName(pod)} has finished.`);
     return undefined;
   }
 
@@ -146,7 +162,11 @@ export class Execution {
     );
     const replacement = successor && (await this.pods.replacementOf(state, pod, siblings, move.to !== undefined));
     if (replacement?.nodeName) report(`${qualifiedName(replacement)} was placed on ${replacement.nodeName}.`);
-    const completed = { pod, replacement, predicted: move.to === undefined ? [] : [move.to, ...move.alternatives] };
+    const completed = {
+      pod,
+      replacement,
+      predicted: move.to === undefined || !replacement ? [] : [move.to, ...move.alternatives],
+    };
     const key = successor?.uid ?? pod.uid;
     if (replacement) this.replacements.set(key, replacement);
     if (surges) await this.retire(pod, replacement as Pod);

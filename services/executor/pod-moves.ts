@@ -1,11 +1,13 @@
 import { type ApiClient, hasStatus, pathOf } from '../ingester/index.js';
 import {
   type ClusterState,
+  type Controller,
   formatSelector,
   isActive,
   isFinished,
   isReady,
   messageOf,
+  ownerRef,
   type Pod,
   qualifiedName,
   replicaGroupOf,
@@ -39,46 +41,47 @@ export class PodMoves {
     );
   }
 
-  /** Waits while a budget or the API server's rate limit refuses. A pod that is gone already counts as evicted. */
-  async evict(pod: Pod): Promise<void> {
-    const { namespace, name, uid } = pod;
-    const eviction = {
-      apiVersion: 'policy/v1',
-      kind: 'Eviction',
-      metadata: { namespace, name },
-      deleteOptions: { preconditions: { uid } },
-    };
-    let refusal = '';
+  /** Waits while a budget refuses. A pod that is gone already counts as evicted. */
+  evict(pod: Pod): Promise<void> {
+    return this.untilGranted(pod, `leave to evict ${qualifiedName(pod)}`, undefined);
+  }
+
+  /** Asks without evicting, so it does not matter how the operator lets the pod go. */
+  untilEvictable(pod: Pod): Promise<void> {
+    return this.untilGranted(pod, `the operator of ${qualifiedName(pod)} to let it go`, ['All']);
+  }
+
+  async untilFinished(pod: Pod): Promise<void> {
     await this.patience.until(
-      () => `leave to evict ${qualifiedName(pod)} (${refusal})`,
+      () => `${qualifiedName(pod)} to finish. Give it a longer --timeout, or evict it with --lose-work`,
       async () => {
-        try {
-          await unlessAbsent(this.client.post(pathOf(pod, 'eviction'), eviction));
-          return true;
-        } catch (error) {
-          if (!hasStatus(error, 429)) throw error;
-          refusal = messageOf(error);
-          return false;
-        }
+        const seen = await this.current(pod);
+        return !seen || isFinished(seen);
       },
     );
   }
 
-  /** The pod that its controller makes next: once it has a node, if it `needsNode`. */
-  replacementOf(state: ClusterState, pod: Pod, known: readonly Pod[], needsNode: boolean): Promise<Pod> {
+  /** The pod that its controller makes next: once it has a node, if it `needsNode`. Undefined if its Job ends instead. */
+  async replacementOf(
+    state: ClusterState,
+    pod: Pod,
+    known: readonly Pod[],
+    needsNode: boolean,
+  ): Promise<Pod | undefined> {
     const knownUids = new Set(known.map(({ uid }) => uid));
     const isNew = (each: Pod): boolean =>
       !knownUids.has(each.uid) &&
       each.owner?.name === pod.owner?.name &&
       (isActive(each) || each.phase === 'Succeeded');
     let found: Pod | undefined;
-    return this.patience.until(
+    await this.patience.until(
       () => `a replacement of ${qualifiedName(pod)} to be ${found ? 'scheduled' : 'created'}${troubleOf(found)}`,
       async () => {
         found = (await this.siblingsOf(state, pod)).find(isNew);
-        return (!needsNode || found?.nodeName !== undefined) && found;
+        return found ? !needsNode || found.nodeName !== undefined : this.hasJobEnded(pod);
       },
     );
+    return found;
   }
 
   /** False when the pod went away instead. */
@@ -103,6 +106,39 @@ export class PodMoves {
         return !seen || (isFinished(seen) && seen.finalizers !== undefined);
       },
     );
+  }
+
+  private async untilGranted(pod: Pod, what: string, dryRun: readonly string[] | undefined): Promise<void> {
+    const { namespace, name, uid } = pod;
+    const eviction = {
+      apiVersion: 'policy/v1',
+      kind: 'Eviction',
+      metadata: { namespace, name },
+      deleteOptions: { preconditions: { uid }, dryRun },
+    };
+    let refusal = '';
+    await this.patience.until(
+      () => `${what} (${refusal})`,
+      async () => {
+        try {
+          await unlessAbsent(this.client.post(pathOf(pod, 'eviction'), eviction));
+          return true;
+        } catch (error) {
+          if (!hasStatus(error, 429, 409)) throw error;
+          refusal = messageOf(error);
+          // After an eviction whose answer was lost, the refusal may be about a StatefulSet's next pod of that name.
+          return (await this.current(pod)) === undefined;
+        }
+      },
+    );
+  }
+
+  /** A pod that exits well on SIGTERM may complete its Job, and one that does not may fail it. */
+  private async hasJobEnded({ owner, namespace }: Pod): Promise<boolean> {
+    if (owner?.kind !== 'Job') return false;
+    const object = await unlessAbsent(this.client.get(pathOf(ownerRef(owner, namespace))));
+    const job = object && liveModelOf<Controller>(object);
+    return !job || Boolean(job.finished ?? job.paused);
   }
 
   private async current(pod: Pod): Promise<Pod | undefined> {

@@ -13,7 +13,7 @@ export interface Eviction {
 
 const MOST_STARTING_AT_ONCE = 10;
 
-type Entry = Omit<Action, 'wave'>;
+type UnnumberedAction = Omit<Action, 'wave'>;
 
 function destinationOf({ to, alternatives }: Move): string {
   if (to === undefined) return '';
@@ -25,7 +25,7 @@ export class Agenda {
   readonly actions: Action[] = [];
   /** The nodes that are cordoned just now only to steer. */
   steering: readonly string[] = [];
-  private awaited: Entry[] = [];
+  private awaited: UnnumberedAction[] = [];
   private readonly busy = new Set<string>();
 
   /** Actions on nodes that may run side by side. Everything before them has come to rest by then. */
@@ -36,6 +36,12 @@ export class Agenda {
   ): void {
     this.rest();
     this.wave(names.map((name) => ({ kind, subject: nodeRef(name), summary: describe(name) })));
+  }
+
+  /** Waits for pods that no action of the plan moves on. Everything before has come to rest by then. */
+  onPods(kind: 'AWAIT_FINISH' | 'AWAIT_HANDOVER', pods: readonly Pod[], describe: (pod: Pod) => string): void {
+    if (pods.length > 0) this.rest();
+    this.wave(pods.map((pod) => ({ kind, subject: refOf(pod), awaited: pod, summary: describe(pod) })));
   }
 
   /**
@@ -76,7 +82,7 @@ export class Agenda {
   }
 
   private steer(cordons: readonly string[]): void {
-    const change = (kind: 'CORDON' | 'UNCORDON', name: string, summary: string): Entry => ({
+    const change = (kind: 'CORDON' | 'UNCORDON', name: string, summary: string): UnnumberedAction => ({
       kind,
       subject: nodeRef(name),
       summary,
@@ -95,7 +101,7 @@ export class Agenda {
     this.steering = cordons;
   }
 
-  private wave(entries: readonly Entry[]): void {
+  private wave(entries: readonly UnnumberedAction[]): void {
     const wave = (this.actions.at(-1)?.wave ?? 0) + 1;
     for (const entry of entries) this.actions.push({ ...entry, wave });
   }

@@ -2,17 +2,19 @@ import { countOf, listOf, type Pod, qualifiedName, resourcesOf } from '../kube/i
 import { evictionRefusal, isSimulated } from '../simulator/index.js';
 import type { Draft } from './draft.js';
 import type { Loads } from './loads.js';
-import { allowsSurge, lastReadyOf, objectionToBalancing, objectionToEviction } from './movability.js';
+import { lastReadyOf, objectionToBalancing, objectionToEviction, objectionToSurge } from './movability.js';
 import type { Permissions } from './plan.js';
+import type { Preferences } from './preferences.js';
 import { doubtAboutReplacement, objectionOfOrder } from './recovery.js';
-import type { Wish } from './relocation.js';
+import type { Relocation, Wish } from './relocation.js';
+import type { Steered } from './steering.js';
 
 export interface BalancerLimits extends Permissions {
   readonly maxMoves: number;
   readonly namespace?: string;
 }
 
-export interface Request {
+export interface MoveRequest {
   /** The most suitable first. */
   readonly pods: readonly Pod[];
   readonly wishesFor: (pod: Pod) => readonly Wish[] | string;
@@ -20,6 +22,11 @@ export interface Request {
   /** A broken rule is worth a short outage of a workload with one replica. */
   readonly mayInterrupt?: boolean;
   readonly mostCordons?: number;
+}
+
+interface FoundMove {
+  readonly relocation: Relocation;
+  readonly way: Steered;
 }
 
 const MOST_REASONS_SHOWN = 4;
@@ -30,7 +37,18 @@ export class Balancer {
     readonly draft: Draft,
     readonly loads: Loads,
     readonly limits: BalancerLimits,
+    /** Where they are a goal. */
+    readonly preferences?: Preferences,
   ) {}
+
+  trial<Result>(work: (balancer: Balancer) => Result): Result {
+    return this.draft.trial((draft) => work(new Balancer(draft, this.loads, this.limits, this.preferences)));
+  }
+
+  /** The wish, for nodes where no preference is met worse. It is the same object where they are no goal. */
+  sparingPreferences(pod: Pod, wish: Wish): Wish {
+    return this.preferences ? { ...wish, passes: this.preferences.sparedBy(pod) } : wish;
+  }
 
   /** Each wish first for a node that stays within the load limit, then for any. */
   preferringRoom(pod: Pod, wishes: readonly Wish[]): Wish[] {
@@ -54,8 +72,15 @@ export class Balancer {
   }
 
   /** Moves the first of the pods that can be moved. Returns why none could, or undefined. */
-  moveOne(request: Request): string | undefined {
-    if (this.exhaustion) return this.exhaustion;
+  moveOne(request: MoveRequest): string | undefined {
+    const found = this.exhaustion ?? this.findMove(request);
+    if (typeof found === 'string') return found;
+    this.draft.commit(found.relocation, found.way, request.reason, false);
+    return undefined;
+  }
+
+  /** The move of the first of the pods that can be moved, or why none can. */
+  findMove(request: MoveRequest): FoundMove | string {
     const namesByReason = new Map<string, Set<string>>();
     const tried = new Set<string>();
     for (const pod of request.pods) {
@@ -73,8 +98,8 @@ export class Balancer {
       ]);
       if (tried.has(likeness)) continue;
       tried.add(likeness);
-      const reason = this.move(pod, request);
-      if (reason === undefined) return undefined;
+      const reason = this.wayFor(pod, request);
+      if (typeof reason !== 'string') return reason;
       const name = qualifiedName(pod);
       namesByReason.set(reason, (namesByReason.get(reason) ?? new Set<string>()).add(name));
     }
@@ -84,33 +109,35 @@ export class Balancer {
     return reasons.slice(0, MOST_REASONS_SHOWN).join('; ') || 'none of its pods could make a difference';
   }
 
-  private move(pod: Pod, { wishesFor, reason, mayInterrupt, mostCordons }: Request): string | undefined {
+  /** Why the pod stays, whatever the goal and wherever it might go. */
+  objectionTo(pod: Pod): string | undefined {
     const { draft, limits } = this;
     const { state, sandbox } = draft;
     if (limits.namespace !== undefined && pod.namespace !== limits.namespace)
       return `is outside namespace ${limits.namespace}`;
     const objection =
       objectionToBalancing(state, pod, sandbox.profiles) ??
-      objectionToEviction(state, pod, limits) ??
+      objectionToEviction(sandbox, pod, limits) ??
       objectionOfOrder(state, pod);
     if (objection) return objection;
     const doubt = doubtAboutReplacement(draft.base, pod);
-    if (doubt) return `might not be replaced by a ready pod, as ${doubt}`;
-    const wishes = wishesFor(pod);
+    return doubt && `might not be replaced by a ready pod, as ${doubt}`;
+  }
+
+  private wayFor(pod: Pod, { wishesFor, mayInterrupt, mostCordons }: MoveRequest): FoundMove | string {
+    const { draft, limits } = this;
+    const { state } = draft;
+    const wishes = this.objectionTo(pod) ?? wishesFor(pod);
     if (typeof wishes === 'string') return wishes;
     const refusal = evictionRefusal(state, pod);
     if (refusal) return `is held, as ${refusal.reason}`;
     const alone = lastReadyOf(state, pod);
-    const startsReplacementFirst = alone !== undefined && allowsSurge(state, pod);
-    const interrupts = alone !== undefined && !startsReplacementFirst;
+    const interruption = alone && objectionToSurge(draft.sandbox, pod);
     // Of a controller that a dump left out, neither the replicas nor the strategy are known.
-    if (interrupts && !mayInterrupt && !limits.downtime && state.controller(alone))
-      return "is its workload's only ready pod, and no replacement can be started first";
-    const relocation = draft.relocation(pod, startsReplacementFirst);
+    if (interruption && !mayInterrupt && !limits.downtime && state.controller(alone)) return interruption;
+    const relocation = draft.relocation(pod, alone !== undefined && !interruption);
     const way = relocation.find(wishes, { mostCordons });
-    if (typeof way === 'string') return way;
-    draft.commit(relocation, way, reason, false);
-    return undefined;
+    return typeof way === 'string' ? way : { relocation, way };
   }
 }
 

@@ -5,14 +5,16 @@ import {
   keyOf,
   listOf,
   type Pod,
+  qualifiedName,
   refOf,
   replicaGroupOf,
   scopes,
-  workloadName,
 } from '../kube/index.js';
 import {
   assumeUsage,
+  bindClaims,
   budgetsOf,
+  chargeJob,
   coverageCaveats,
   DEFAULT_PROFILES,
   Forecast,
@@ -20,10 +22,12 @@ import {
   isFaulty,
   type Obstacle,
   removePod,
+  requireNode,
   runningOn,
   Sandbox,
   successorOf,
   withoutPlugins,
+  workLostWith,
 } from '../simulator/index.js';
 import { Agenda } from './agenda.js';
 import { Groups } from './groups.js';
@@ -42,17 +46,20 @@ export class Draft {
   readonly levelled: Map<string, Levelled>;
   moveCount: number = 0;
   private readonly safeguards: Safeguards;
+  private readonly downtime = new Map<string, Obstacle>();
+  private readonly lostWork: Obstacle[] = [];
 
   constructor(
     readonly base: ClusterState,
-    assumptions: Assumptions,
+    private readonly assumptions: Assumptions,
     levelled: readonly Levelled[] = [],
+    parent?: Draft,
   ) {
     const { profiles = DEFAULT_PROFILES, ignoredPlugins = [] } = assumptions;
-    this.sandbox = new Sandbox(base, withoutPlugins(profiles, ignoredPlugins));
+    this.sandbox = parent?.sandbox ?? new Sandbox(base, withoutPlugins(profiles, ignoredPlugins));
     this.forecast = new Forecast(profiles);
-    this.groups = new Groups(this.sandbox, assumptions);
-    this.safeguards = new Safeguards(this.sandbox);
+    this.groups = parent?.groups ?? new Groups(this.sandbox, assumptions);
+    this.safeguards = parent?.safeguards ?? new Safeguards(this.sandbox);
     this.levelled = new Map(levelled.map((each) => [keyOf(each.workload), each]));
     if (ignoredPlugins.length > 0)
       this.forecast.caveats.add(
@@ -63,6 +70,23 @@ export class Draft {
 
   get state(): ClusterState {
     return this.sandbox.state;
+  }
+
+  /** Lets `work` go on from here on a draft that is thrown away, and leaves this one as it was. */
+  trial<Result>(work: (draft: Draft) => Result): Result {
+    const rollBack = this.sandbox.checkpoint();
+    const draft = new Draft(this.base, this.assumptions, [...this.levelled.values()], this);
+    draft.moveCount = this.moveCount;
+    const result = work(draft);
+    rollBack();
+    return result;
+  }
+
+  setCordons(names: readonly string[], cordoned: boolean): void {
+    const { sandbox, state, agenda } = this;
+    const changing = names.filter((name) => state.node(name)?.cordoned !== cordoned);
+    agenda.onNodes(cordoned ? 'CORDON' : 'UNCORDON', changing, (name) => `${cordoned ? 'Cordon' : 'Uncordon'} ${name}`);
+    for (const name of changing) sandbox.setCordoned(requireNode(state, name), cordoned);
   }
 
   relocation(pod: Pod, startsReplacementFirst: boolean): Relocation {
@@ -86,9 +110,10 @@ export class Draft {
     const isUnrelated = overlaps && !hasTerms && sandbox.snapshot.pods.mayMind(pod).size === 0;
     const services = this.groups.holding(pod).flatMap(({ subject }) => (subject.kind === 'Service' ? subject : []));
     const touches = isUnrelated ? [workload, ...services, ...budgetsOf(state, pod)] : undefined;
-    const interrupts = !startsReplacementFirst && this.noteInterruption(pod);
+    const interrupts = !startsReplacementFirst && this.noteHarm(pod);
     const successor = runningOn(state, successorOf(sandbox, pod), move.to ?? '', !isFaulty(pod));
     removePod(sandbox, pod);
+    bindClaims(sandbox, successor, move.to ?? '');
     sandbox.put(successor);
     assumeUsage(sandbox, successor, footprint);
     const names = cordons.map((index) => sandbox.snapshot.nodes[index]?.name ?? '');
@@ -97,16 +122,23 @@ export class Draft {
     this.moveCount++;
   }
 
-  /** Whether evicting the pod leaves its workload without a ready one. If so, the plan says it. */
-  noteInterruption(pod: Pod): boolean {
-    const workload = lastReadyOf(this.state, pod);
-    if (!workload) return false;
-    const name = `${workload.namespace}/${workloadName(workload)}`;
-    this.forecast.caveats.addAbout(name, 'no pod is ready from the eviction until its replacement has started');
-    return true;
+  /** Books what evicting the pod costs. Returns whether it leaves its workload without a ready pod. */
+  noteHarm(pod: Pod): boolean {
+    const lost = workLostWith(this.state, pod);
+    if (lost) {
+      this.lostWork.push({ subject: refOf(pod), reason: `${qualifiedName(pod)} ${lost.reason}` });
+      chargeJob(this.sandbox, pod, lost);
+      return false;
+    }
+    const subject = pod.owner ? lastReadyOf(this.state, pod) : refOf(pod);
+    const reason = pod.owner
+      ? `no pod is ready from the eviction of ${pod.name} until a replacement has started`
+      : 'it has no controller, and is gone for good';
+    if (subject) this.downtime.set(keyOf(subject), this.downtime.get(keyOf(subject)) ?? { subject, reason });
+    return subject !== undefined;
   }
 
-  finish(unresolved: readonly Obstacle[]): Plan {
+  finish(unresolved: readonly Obstacle[], emptied: readonly string[] = []): Plan {
     this.agenda.rest();
     const { actions } = this.agenda;
     const moves = actions.flatMap(({ move }) => move ?? []);
@@ -114,6 +146,16 @@ export class Draft {
     if (pending > 0 && moves.length > 0)
       this.forecast.caveats.add(`${countOf(pending, 'pending pod')} may take the room that the plan frees.`);
     const caveats = [...(moves.length > 0 ? coverageCaveats(this.base) : []), ...this.forecast.caveats.list()];
-    return { actions, moves, unresolved, caveats, after: this.sandbox.seal(), levelled: [...this.levelled.values()] };
+    const harm = { downtime: [...this.downtime.values()], lostWork: this.lostWork };
+    return {
+      ...harm,
+      emptied,
+      actions,
+      moves,
+      unresolved,
+      caveats,
+      after: this.sandbox.seal(),
+      levelled: [...this.levelled.values()],
+    };
   }
 }

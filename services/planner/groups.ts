@@ -17,7 +17,7 @@ import type { Sandbox } from '../simulator/index.js';
 import type { Assumptions } from './plan.js';
 
 /** Pods that should not all be in one domain: a workload's, a Service's or a namespace's. */
-export interface Group {
+export interface SpreadGroup {
   readonly subject: Ref;
   readonly topologyKey: string;
   /** As they are at the time of the call. */
@@ -27,7 +27,7 @@ export interface Group {
 /** No node runs most of a namespace that is larger. */
 const LARGEST_CROWDABLE_NAMESPACE = 600;
 
-export function workloadGroup(sandbox: Sandbox, subject: Ref, topologyKey: string): Group {
+export function workloadGroup(sandbox: Sandbox, subject: Ref, topologyKey: string): SpreadGroup {
   return { subject, topologyKey, pods: () => podsOf(sandbox.state, subject).filter(isSpreadable) };
 }
 
@@ -44,7 +44,7 @@ export class Groups {
   }
 
   /** Workloads first: spreading them spreads their Services and namespaces too. */
-  all(namespace: string | undefined): Group[] {
+  all(namespace: string | undefined): SpreadGroup[] {
     const { state } = this.sandbox;
     const namespaces = new Set(state.pods(namespace).map((pod) => pod.namespace));
     return [
@@ -54,7 +54,7 @@ export class Groups {
     ];
   }
 
-  holding(pod: Pod): Group[] {
+  holding(pod: Pod): SpreadGroup[] {
     const { state } = this.sandbox;
     const workload = replicaGroupOf(state, pod);
     const services = state.list('Service', pod.namespace).filter(({ selector }) => matches(selector, pod.labels));
@@ -65,17 +65,17 @@ export class Groups {
     ];
   }
 
-  pileUp({ topologyKey, pods }: Group): PileUp | undefined {
+  pileUp({ topologyKey, pods }: SpreadGroup): PileUp | undefined {
     return pileUpOf(this.sandbox.state, pods(), topologyKey, this.share);
   }
 
-  domainOf({ topologyKey }: Group, nodeName: string | undefined): string | undefined {
+  domainOf({ topologyKey }: SpreadGroup, nodeName: string | undefined): string | undefined {
     const node = this.sandbox.state.node(nodeName);
     return node && domainOf(node, topologyKey);
   }
 
   /** The group's pods in each domain that has some. */
-  layout(group: Group): Map<string | undefined, Pod[]> {
+  layout(group: SpreadGroup): Map<string | undefined, Pod[]> {
     const byDomain = new Map<string | undefined, Pod[]>();
     for (const pod of group.pods()) {
       const domain = this.domainOf(group, pod.nodeName);
@@ -86,24 +86,24 @@ export class Groups {
   }
 
   /** The domain, if any, to which the pod cannot move without the group leaning on it. */
-  brimmingDomain(group: Group, pod: Pod): string | undefined {
+  brimmingDomain(group: SpreadGroup, pod: Pod): string | undefined {
     const layout = [...this.layout(group)];
     const total = layout.reduce((sum, [, pods]) => sum + pods.length, 0);
     const own = this.domainOf(group, pod.nodeName);
     return layout.find(([domain, pods]) => domain !== own && pods.length + 1 >= this.share * total)?.[0];
   }
 
-  private ofWorkload(subject: Ref): Group[] {
+  private ofWorkload(subject: Ref): SpreadGroup[] {
     if (desiredOf(this.sandbox.state, subject) === 1) return [];
     return [HOSTNAME_LABEL, ZONE_LABEL].map((key) => workloadGroup(this.sandbox, subject, key));
   }
 
-  private ofService(service: Service): Group {
+  private ofService(service: Service): SpreadGroup {
     const pods = (): Pod[] => this.sandbox.snapshot.pods.matching(service.namespace ?? '', service.selector);
     return { subject: refOf(service), topologyKey: HOSTNAME_LABEL, pods: (): Pod[] => pods().filter(isSpreadable) };
   }
 
-  private ofNamespace(name: string): Group[] {
+  private ofNamespace(name: string): SpreadGroup[] {
     const pods = (): Pod[] => this.sandbox.state.pods(name).filter(isSpreadable);
     const size = this.namespaceSizes.get(name) ?? pods().length;
     this.namespaceSizes.set(name, size);

@@ -1,7 +1,16 @@
 import { type ClusterState, type Node, nodeUsage, type Taint } from '../kube/index.js';
 import { isInService } from './loads.js';
 
-export const GUARD_TAINT: Taint = { key: 'cluster-twin/memory-guard', effect: 'NoSchedule' };
+/**
+ * NoSchedule would keep a DaemonSet from recreating its pod, and a cordon would set off operators that act on one.
+ * The prefix keeps the cluster autoscaler from copying the taint into its template for new nodes.
+ */
+export const GUARD_TAINT: Taint = {
+  key: 'status-taint.cluster-autoscaler.kubernetes.io/cluster-twin-memory-guard',
+  effect: 'PreferNoSchedule',
+};
+/** Version 0.1.0 set this one, with NoSchedule. It is lifted or replaced. */
+const FORMER_GUARD_KEY = 'cluster-twin/memory-guard';
 
 export interface GuardOptions {
   /** A share of allocatable memory. */
@@ -22,8 +31,17 @@ export interface GuardVerdict {
 const RELEASE_MARGIN = 0.05;
 const OLDEST_MEASUREMENT_MS = 300_000;
 
+export function isGuardKey(key: unknown): boolean {
+  return key === GUARD_TAINT.key || key === FORMER_GUARD_KEY;
+}
+
 export function isGuarded(node: Node): boolean {
-  return node.taints.some(({ key }) => key === GUARD_TAINT.key);
+  return node.taints.some(({ key }) => isGuardKey(key));
+}
+
+/** It bears the guard's taint, and no earlier form of it. */
+export function isGuardedRightly(node: Node): boolean {
+  return isGuarded(node) && !node.taints.some(({ key }) => key === FORMER_GUARD_KEY);
 }
 
 function memoryShareOf(state: ClusterState, node: Node): number | undefined {
@@ -43,7 +61,7 @@ export function guardVerdicts(state: ClusterState, { limit, maxShare }: GuardOpt
     .flatMap(({ node, memoryShare, urgency }): GuardVerdict[] => {
       const isFull = memoryShare !== undefined && urgency > limit && isInService(node);
       const verdict = { nodeName: node.name, memoryShare };
-      if (isFull && places-- > 0) return [{ ...verdict, action: isGuarded(node) ? 'KEEP' : 'TAINT' }];
+      if (isFull && places-- > 0) return [{ ...verdict, action: isGuardedRightly(node) ? 'KEEP' : 'TAINT' }];
       if (isGuarded(node)) return [{ ...verdict, action: 'LIFT' }];
       return isFull ? [{ ...verdict, action: 'SPARE' }] : [];
     });

@@ -1,6 +1,7 @@
 import {
   type Basis,
   type ClusterState,
+  InputError,
   isTerminating,
   loadOf,
   type Node,
@@ -19,9 +20,10 @@ export interface Balance {
   readonly standardDeviation: number;
 }
 
+export const DEFAULT_MAX_LOAD = 0.8;
 export const NOTHING: Resources = { cpuMillis: 0, memoryBytes: 0 };
 /** A node at exactly the limit is not above it, whatever rounding says. */
-const TOLERANCE = 1e-9;
+export const TOLERANCE = 1e-9;
 
 export function isInService(node: Node): boolean {
   return node.ready && !node.cordoned;
@@ -45,15 +47,29 @@ export function balance(state: ClusterState, basis: Basis): Balance {
 
 /** The loads of a sandbox's nodes, by index, against a limit. */
 export class Loads {
+  private largestNode?: Resources;
+
   constructor(
     private readonly sandbox: Sandbox,
     readonly basis: Basis,
     readonly limit: number,
-  ) {}
+  ) {
+    if (!(limit > 0 && limit <= 1))
+      throw new InputError(`maxLoad is a share above 0 and up to 1, such as 0.8, not ${limit}.`);
+  }
 
   /** Undefined on the basis USAGE for a pod that was not measured. */
   weightOf(pod: Pod): Resources | undefined {
     return this.basis === 'USAGE' ? podUsage(this.sandbox.state, pod) : resourcesOf(pod.spec.requests);
+  }
+
+  /** Its larger share of the largest node: one scale for pods wherever they are. */
+  sizeOf(pod: Pod): number {
+    const largest = (name: string): number =>
+      this.sandbox.snapshot.resource(name).allocatable.reduce((a, b) => Math.max(a, b), 1);
+    this.largestNode ??= { cpuMillis: largest('cpu'), memoryBytes: largest('memory') };
+    const { cpuMillis, memoryBytes } = this.weightOf(pod) ?? NOTHING;
+    return Math.max(cpuMillis / this.largestNode.cpuMillis, memoryBytes / this.largestNode.memoryBytes);
   }
 
   /** With `change` added or, by `sign`, taken away. Undefined for a node that was not measured. */

@@ -13,9 +13,13 @@ import {
   isCritical,
   mountsOf,
   pinnedNodeOf,
+  refusalToCreate,
+  removePod,
+  type Sandbox,
   type SchedulerProfiles,
   servingGroupOf,
   successionOf,
+  successorOf,
   unmodelledIn,
 } from '../simulator/index.js';
 import type { Permissions } from './plan.js';
@@ -25,7 +29,7 @@ export const TEMPLATE_HASH_LABEL = 'pod-template-hash';
 
 const DESCHEDULER_EVICT = 'descheduler.alpha.kubernetes.io/evict';
 const AUTOSCALER_EVICT = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
-const KARPENTER_KEEP = 'karpenter.sh/do-not-disrupt';
+export const KARPENTER_KEEP = 'karpenter.sh/do-not-disrupt';
 
 /** Each annotation that asks for a pod to be left alone, and the values that mean so. */
 const OPT_OUTS: readonly (readonly [annotation: string, isMeant: (value: string) => boolean])[] = [
@@ -52,12 +56,16 @@ function hasLocalData(state: ClusterState, pod: Pod): boolean {
 }
 
 /** Why no plan may evict the pod, its budget aside. Each reason follows the pod's name. */
-export function objectionToEviction(state: ClusterState, pod: Pod, permissions: Permissions): string | undefined {
+export function objectionToEviction(sandbox: Sandbox, pod: Pod, permissions: Permissions): string | undefined {
+  const { state } = sandbox;
   const optOut = optOutIn(pod.annotations);
   if (optOut) return `opts out of eviction with the annotation ${optOut}`;
   if (state.node(pod.nodeName)?.ready === false) return 'is on a node that does not answer, and would stay Terminating';
-  if (!pod.owner && !permissions.ownerless) return 'has no controller, so nothing would replace it';
+  const mayBeLost = permissions.ownerless || (permissions.loseWork && pod.spec.restartPolicy !== undefined);
+  if (!pod.owner && !mayBeLost) return 'has no controller, so nothing would replace it';
   if (pinnedNodeOf(state, pod)) return 'is tied to its node by spec.nodeName';
+  const refusal = successionOf(state, pod) !== 'NEVER' && refusalOfSuccessor(sandbox, pod, 'AFTER');
+  if (refusal) return `would get no replacement: ${refusal}`;
   return hasLocalData(state, pod) && !permissions.localData
     ? 'keeps data on its node (emptyDir or hostPath)'
     : undefined;
@@ -89,13 +97,32 @@ export function lastReadyOf(state: ClusterState, pod: Pod): Ref | undefined {
 }
 
 /** Whether its owner already lets a second copy run beside the pod, as every rollout shows. */
-export function allowsSurge(state: ClusterState, pod: Pod): boolean {
+function allowsSurge(state: ClusterState, pod: Pod): boolean {
   const [, above] = ownerChain(state, pod);
   const deployment = above?.kind === 'Deployment' ? state.controller(above) : undefined;
   if (!deployment || deployment.strategy === 'Recreate') return false;
-
   return (
     resolveCount(deployment.maxSurge ?? '25%', deployment.desired ?? 1, Math.ceil) > 0 &&
     mountsOf(state, pod).every(({ claim }) => claim?.accessModes.some((mode) => mode.endsWith('Many')))
   );
+}
+
+/** For a workload's last ready pod: why evicting it means downtime. Undefined when its replacement can start first. */
+export function objectionToSurge(sandbox: Sandbox, pod: Pod): string | undefined {
+  const objection = "is its workload's only ready pod, and no replacement can be started first";
+  if (!allowsSurge(sandbox.state, pod)) return objection;
+  const refusal = refusalOfSuccessor(sandbox, pod, 'BESIDE');
+  return refusal && `${objection} (${refusal})`;
+}
+
+/** What admission says to the pod's replacement, while the pod is still there or once it has gone. */
+export function refusalOfSuccessor(sandbox: Sandbox, pod: Pod, when: 'BESIDE' | 'AFTER'): string | undefined {
+  const isGoverned = ['ResourceQuota', 'LimitRange'].some((kind) => sandbox.state.list(kind, pod.namespace).length > 0);
+  if (!isGoverned) return undefined;
+  const rollBack = sandbox.checkpoint();
+  const successor = successorOf(sandbox, pod);
+  if (when === 'AFTER') removePod(sandbox, pod);
+  const refusal = refusalToCreate(sandbox, successor);
+  rollBack();
+  return refusal;
 }

@@ -1,7 +1,15 @@
 import type { ClusterState, Pod, Ref } from '../kube/index.js';
 import type { Move, Obstacle, SchedulerProfiles } from '../simulator/index.js';
 
-export type ActionKind = 'CORDON' | 'UNCORDON' | 'EVICT' | 'REPLACE_THEN_EVICT' | 'AWAIT_READY' | 'MAINTAIN';
+export type ActionKind =
+  | 'CORDON'
+  | 'UNCORDON'
+  | 'EVICT'
+  | 'REPLACE_THEN_EVICT'
+  | 'AWAIT_READY'
+  | 'AWAIT_FINISH'
+  | 'AWAIT_HANDOVER'
+  | 'MAINTAIN';
 
 export interface Action {
   readonly kind: ActionKind;
@@ -11,6 +19,8 @@ export interface Action {
   readonly summary: string;
   /** The simulated pod that an eviction brings about, or that is waited for. A later move may be of this pod. */
   readonly successor?: Pod;
+  /** The pod whose end, or whose handover, is waited for. */
+  readonly awaited?: Pod;
   /** A cordon that only steers a replacement, and that the plan lifts again. */
   readonly steers?: true;
   /** An eviction that is known to take a workload's last ready pod. */
@@ -27,6 +37,12 @@ export interface Levelled {
 }
 
 export interface Plan {
+  /** What the plan leaves without a ready pod, for a while or for good. */
+  readonly downtime: readonly Obstacle[];
+  /** The pods that it stops before they have run to completion. */
+  readonly lostWork: readonly Obstacle[];
+  /** The nodes that it leaves empty and cordoned. */
+  readonly emptied: readonly string[];
   readonly actions: readonly Action[];
   readonly moves: readonly Move[];
   readonly unresolved: readonly Obstacle[];
@@ -44,6 +60,8 @@ export interface Permissions {
   readonly downtime?: boolean;
   /** Evict pods that nothing replaces. */
   readonly ownerless?: boolean;
+  /** Evict pods that run to completion, in place of waiting for them. */
+  readonly loseWork?: boolean;
 }
 
 /** What is known of the cluster beyond its state. */

@@ -3,15 +3,18 @@ import type { Obstacle } from '../simulator/index.js';
 import { Balancer } from './balancer.js';
 import { Draft } from './draft.js';
 import { mendLoad } from './goals/load.js';
+import { mendPreferences, noteMendablePreference } from './goals/preferences.js';
 import { mendRules } from './goals/rules.js';
 import { mendSpread } from './goals/spread.js';
-import { isInService, Loads } from './loads.js';
+import { DEFAULT_MAX_LOAD, isInService, Loads } from './loads.js';
 import type { Assumptions, Levelled, Permissions, Plan } from './plan.js';
+import { Preferences } from './preferences.js';
 
-export const REBALANCE_GOALS = ['RULES', 'SPREAD', 'LOAD'] as const;
+/** In the order in which they are gone through. A move for a preference often relieves a node too. */
+export const REBALANCE_GOALS = ['RULES', 'SPREAD', 'PREFERENCES', 'LOAD'] as const;
 export type RebalanceGoal = (typeof REBALANCE_GOALS)[number];
 
-export interface RebalanceOptions extends Omit<Permissions, 'ownerless'> {
+export interface RebalanceOptions extends Omit<Permissions, 'ownerless' | 'loseWork'> {
   readonly goals?: readonly RebalanceGoal[];
   readonly basis?: Basis;
   readonly maxLoad?: number;
@@ -21,13 +24,14 @@ export interface RebalanceOptions extends Omit<Permissions, 'ownerless'> {
   readonly levelled?: readonly Levelled[];
 }
 
-export const DEFAULT_MAX_LOAD = 0.8;
+const DEFAULT_GOALS: readonly RebalanceGoal[] = ['RULES', 'SPREAD', 'LOAD'];
 export const DEFAULT_MAX_MOVES = 100;
 const MOST_MOVES = 10_000;
 
 const MENDERS: Readonly<Record<RebalanceGoal, (balancer: Balancer) => Obstacle[]>> = {
   RULES: mendRules,
   SPREAD: mendSpread,
+  PREFERENCES: mendPreferences,
   LOAD: mendLoad,
 };
 
@@ -41,7 +45,7 @@ function noteUnmeasured({ state, forecast }: Draft): void {
 }
 
 /**
- * Rules first, then spread, then load. A move for one goal never sets back an earlier goal, and the goals are gone
+ * Rules outrank spread, spread load, and load preferences. A move never sets back a higher goal, and the goals are gone
  * through until none finds a move: so a plan that has been carried out leaves nothing for the next one.
  */
 export function rebalancePlan(
@@ -50,25 +54,26 @@ export function rebalancePlan(
   assumptions: Assumptions = {},
 ): Plan {
   const {
-    goals = REBALANCE_GOALS,
+    goals = DEFAULT_GOALS,
     basis = 'REQUESTS',
     maxLoad = DEFAULT_MAX_LOAD,
     maxMoves = DEFAULT_MAX_MOVES,
   } = options;
-  if (!(maxLoad > 0 && maxLoad <= 1))
-    throw new InputError(`maxLoad is a share above 0 and up to 1, such as 0.8, not ${maxLoad}.`);
   if (maxMoves < 0 || maxMoves > MOST_MOVES)
     throw new InputError(`maxMoves must be from 0 to ${MOST_MOVES}, not ${maxMoves}.`);
   const draft = new Draft(state, assumptions, options.levelled);
   if (basis === 'USAGE') noteUnmeasured(draft);
   if (state.nodes().length === 0)
     draft.forecast.caveats.add('No node was recorded, so there is nowhere to move a pod.');
-  const balancer = new Balancer(draft, new Loads(draft.sandbox, basis, maxLoad), { ...options, maxMoves });
+  const preferences = goals.includes('PREFERENCES') ? new Preferences(draft.sandbox) : undefined;
+  const balancer = new Balancer(draft, new Loads(draft.sandbox, basis, maxLoad), { ...options, maxMoves }, preferences);
   for (;;) {
     const { moveCount } = draft;
     const unresolved = REBALANCE_GOALS.filter((goal) => goals.includes(goal)).flatMap((goal) =>
       MENDERS[goal](balancer),
     );
-    if (draft.moveCount === moveCount) return draft.finish(unresolved);
+    if (draft.moveCount > moveCount) continue;
+    if (!preferences) noteMendablePreference(balancer);
+    return draft.finish(unresolved);
   }
 }

@@ -1,35 +1,22 @@
-import { opponentsOf, type SpreadViolation, spreadViolations } from '../analysis/index.js';
+import { opponentsOf } from '../analysis/index.js';
 import {
   type ClusterState,
   isPlaced,
   labelValue,
-  matches,
   type Pod,
   type PodAffinityTerm,
   podsOf,
   type Ref,
   replicaGroupOf,
-  type Selector,
   scopes,
   termSelects,
   uniqueRefs,
 } from '../kube/index.js';
 import type { Sandbox } from '../simulator/index.js';
-import { replicaGroupsIn } from './groups.js';
+import { Spreaders } from './spreaders.js';
 
 /** Anti-affinity is never given up. A drain may have to give up the other rules for a while. */
 export type Breach = 'ANTI_AFFINITY' | 'OTHER_RULE';
-
-export function hasRequiredSpread(pod: Pod): boolean {
-  return pod.spec.spreadConstraints?.some(({ required }) => required) ?? false;
-}
-
-/** How many pods are over what the constraint allows. Unlike the skew, it falls with every useful move. */
-export function excessOf({ counts, fewest, constraint }: SpreadViolation): number {
-  let excess = 0;
-  for (const count of counts.values()) excess += Math.max(count - fewest - constraint.maxSkew, 0);
-  return excess;
-}
 
 function hasCompany(state: ClusterState, pod: Pod, term: PodAffinityTerm): boolean {
   const domainOf = ({ nodeName }: Pod): string | undefined =>
@@ -60,14 +47,16 @@ export function newlyAlone(before: ClusterState, after: ClusterState): Ref[] {
  * the rules of other pods that counted on the old one, and the state once the old one has gone.
  */
 export class Safeguards {
-  private readonly spreadersByNamespace = new Map<string, { group: Ref; selectors: (Selector | undefined)[] }[]>();
+  private readonly spreaders: Spreaders;
 
-  constructor(private readonly sandbox: Sandbox) {}
+  constructor(private readonly sandbox: Sandbox) {
+    this.spreaders = new Spreaders(sandbox, true);
+  }
 
   /** A test of what would break if the pod were on another node. */
   forMoving(pod: Pod): (nodeName: string) => Breach | undefined {
     const { sandbox } = this;
-    const groups = this.spreadersOver(pod);
+    const groups = this.spreaders.over(pod);
     const dependants = [...sandbox.snapshot.pods.mayMind(pod)].filter(({ spec }) => spec.requiredAffinity);
     const isUnchecked = sandbox.attempt(pod).profile.filtersOff.length > 0;
     if (groups.length + dependants.length === 0 && !isUnchecked) return (): undefined => undefined;
@@ -87,34 +76,12 @@ export class Safeguards {
 
   private faultsOf(groups: readonly Ref[], withAffinity: readonly Pod[]): Map<string, number> {
     const { state } = this.sandbox;
-    const faults = new Map<string, number>();
-    for (const group of groups)
-      for (const violation of spreadViolations(state, group))
-        faults.set(`${group.kind}/${group.name} ${violation.constraint.topologyKey}`, excessOf(violation));
+    const faults = this.spreaders.excessesOf(groups);
     for (const { namespace, name, uid } of withAffinity) {
       const pod = state.pod(namespace, name);
       if (pod && isPlaced(pod))
         faults.set(uid, pod.spec.requiredAffinity?.filter((term) => !hasCompany(state, pod, term)).length ?? 0);
     }
     return faults;
-  }
-
-  /** The workloads with a required spread constraint that counts the pod. */
-  private spreadersOver(pod: Pod): Ref[] {
-    let spreaders = this.spreadersByNamespace.get(pod.namespace);
-    if (!spreaders) {
-      spreaders = replicaGroupsIn(this.sandbox, pod.namespace, hasRequiredSpread).map((group) => {
-        const constraints = podsOf(this.sandbox.state, group).findLast(hasRequiredSpread)?.spec.spreadConstraints ?? [];
-        // Without the keys that name one revision: a later one counts other pods.
-        const selectors = constraints.map(({ selector, matchLabelKeys }) =>
-          selector?.filter(({ key }) => !matchLabelKeys?.includes(key)),
-        );
-        return { group, selectors };
-      });
-      this.spreadersByNamespace.set(pod.namespace, spreaders);
-    }
-    return spreaders
-      .filter(({ selectors }) => selectors.some((each) => matches(each, pod.labels)))
-      .map(({ group }) => group);
   }
 }

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { isReady, type Lab, startLab, until } from '../support/lab/index.js';
+import { type Lab, startLab, until } from '../support/lab/index.js';
+import { watchReadiness } from '../support/lab/readiness.js';
 import { antiAffinity } from '../support/script/index.js';
 import { dataFolderOf, runTwin, scratchFolder, spawnTwin, startTwin } from '../support/twin.js';
 
@@ -20,25 +21,6 @@ async function addNodes(names: string[], options = {}) {
 async function layout(namespace: string, app: string | undefined, names: string[]) {
   const pods = (await lab.pods(namespace, app)).filter(({ metadata }) => !metadata.deletionTimestamp);
   return names.map((name) => pods.filter(({ spec }) => spec.nodeName === name).length);
-}
-
-/** The fewest ready pods that each app has had, by the API server's own listings, until `stop`. */
-function watchReadiness(namespace: string, apps: string[]) {
-  const fewest = Object.fromEntries(apps.map((app) => [app, Number.POSITIVE_INFINITY]));
-  let stopped = false;
-  const watching = (async () => {
-    while (!stopped) {
-      const ready = (await lab.pods(namespace)).filter(isReady);
-      for (const app of apps)
-        fewest[app] = Math.min(fewest[app]!, ready.filter(({ metadata }) => metadata.labels.app === app).length);
-      await new Promise((resolve) => setTimeout(resolve, 150));
-    }
-  })();
-  return async () => {
-    stopped = true;
-    await watching;
-    return fewest;
-  };
 }
 
 describe('each on a cluster of its own', () => {
@@ -102,7 +84,7 @@ describe('each on a cluster of its own', () => {
     }
     await lab.budget('shop', 'catalog', { minAvailable: 5 });
     const log = join(scratchFolder(), 'maintenance.log');
-    const stop = watchReadiness('shop', Object.keys(replicas));
+    const stop = watchReadiness(lab, 'shop', Object.keys(replicas));
 
     const outcome = await twin('drain', ...names, '--apply', '--yes', '--run', `echo "$NODE_NAME" >> '${log}'`);
 
@@ -139,7 +121,7 @@ describe('each on a cluster of its own', () => {
     });
     const guarded = async () =>
       (await nodes())
-        .filter(({ spec }) => spec.taints?.some(({ key }) => key.startsWith('cluster-twin/')))
+        .filter(({ spec }) => spec.taints?.some(({ key }) => key.includes('cluster-twin')))
         .map(({ metadata }) => metadata.name);
     expect((await runTwin(['guard', '--kubeconfig', kubeconfig])).stdout).toMatch(/busy +95%/);
     expect(await guarded()).toEqual([]);

@@ -1,18 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import type { ClusterState } from '../../services/kube/index.js';
-import {
-  balance,
-  drainPlan,
-  GUARD_TAINT,
-  guardVerdicts,
-  type Plan,
-  rebalancePlan,
-} from '../../services/planner/index.js';
+import { balance, drainPlan, GUARD_TAINT, guardVerdicts, rebalancePlan } from '../../services/planner/index.js';
 import { antiAffinity, Script } from '../support/script/index.js';
+import { steps } from './state.js';
 
 const stateOf = async (script: Script) => (await script.history()).state;
-const steps = ({ actions }: Plan) =>
-  actions.map(({ kind, subject }) => (subject.kind === 'Node' ? `${kind} ${subject.name}` : kind));
 const layout = (state: ClusterState) => state.nodes().map(({ name }) => state.podsOn(name).length);
 
 function cluster(...names: string[]) {

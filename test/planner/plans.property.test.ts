@@ -1,8 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { type ClusterState, MemoryState, modelOf, type Pod } from '../../services/kube/index.js';
-import { drainPlan, type Plan, rebalancePlan } from '../../services/planner/index.js';
-import { antiAffinity, HOST, Script, spreadConstraint, ZONE } from '../support/script/index.js';
+import type { ClusterState, Pod } from '../../services/kube/index.js';
+import {
+  consolidationPlan,
+  drainPlan,
+  type Plan,
+  REBALANCE_GOALS,
+  rebalancePlan,
+} from '../../services/planner/index.js';
+import { antiAffinity, HOST, preferredAntiAffinity, Script, spreadConstraint, ZONE } from '../support/script/index.js';
+import { stateOfScript } from './state.js';
 
 const RUNS = Number(process.env.PROPERTY_RUNS ?? 150);
 
@@ -10,7 +17,18 @@ const workloads = fc.record({
   kind: fc.constantFrom('deployment', 'deployment', 'statefulSet'),
   seats: fc.array(fc.oneof(fc.nat(1), fc.nat(5)), { minLength: 1, maxLength: 6 }),
   memoryGi: fc.integer({ min: 1, max: 6 }),
-  rule: fc.constantFrom('none', 'none', 'apart', 'apartByZone', 'zones', 'hosts', 'zonesHonouring', 'beside'),
+  rule: fc.constantFrom(
+    'none',
+    'none',
+    'apart',
+    'apartByZone',
+    'zones',
+    'hosts',
+    'zonesHonouring',
+    'beside',
+    'softZones',
+    'softApart',
+  ),
   /** Whose pods the rule is about: mostly its own. */
   about: fc.option(fc.nat(5), { freq: 1 }),
   budget: fc.constantFrom<any>(
@@ -51,6 +69,8 @@ function stateOf(cluster: Cluster): ClusterState {
       zones: spreadConstraint(target),
       hosts: spreadConstraint(target, HOST),
       zonesHonouring: spreadConstraint(target, ZONE, { nodeTaintsPolicy: 'Honor' }),
+      softZones: spreadConstraint(target, ZONE, { whenUnsatisfiable: 'ScheduleAnyway' }),
+      softApart: preferredAntiAffinity(target),
       beside: { affinity: { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: company } } },
     }[rule];
     const on = seats.map((seat) => `n${seat % cluster.nodes.length}`);
@@ -58,26 +78,21 @@ function stateOf(cluster: Cluster): ClusterState {
     if (hasUnreadyPod) workload.pod().crash();
     if (budget) script.budget(name, budget);
   }
-  const state = new MemoryState();
-  for (const { object } of script.lines) {
-    const model = modelOf(object, state.position);
-    if (model) state.put(model);
-  }
-  return state;
+  return stateOfScript(script);
 }
 
 const podsOfApp = (state: ClusterState, app: string) => state.pods().filter(({ labels }) => labels.app === app);
 
-/** The apps whose rule is broken, by its definition and none of the product's checks. */
+/** The apps whose rule is broken (a required one, unless others are named), by its definition and none of the product's checks. */
 function brokenRules(cluster: Cluster, state: ClusterState, rules?: string[]): number[] {
   return [...cluster.apps.keys()].filter((at) => {
     const { rule } = cluster.apps[at]!;
-    if (rules && !rules.includes(rule)) return false;
-    const key = rule === 'apart' || rule === 'hosts' ? HOST : ZONE;
+    if (rules ? !rules.includes(rule) : rule.startsWith('soft')) return false;
+    const key = ['apart', 'hosts', 'softApart'].includes(rule) ? HOST : ZONE;
     const domainOf = (pod: Pod) => state.node(pod.nodeName)?.labels[key];
     const [own, others] = [podsOfApp(state, `app-${at}`), podsOfApp(state, targetOf(cluster, at))];
     const hasNeighbour = (pod: Pod) => others.some((other) => other !== pod && domainOf(other) === domainOf(pod));
-    if (rule.startsWith('apart')) return own.some(hasNeighbour);
+    if (/apart/i.test(rule)) return own.some(hasNeighbour);
     if (rule === 'beside') return !own.every(hasNeighbour);
     const counts = state.nodes().map(({ labels }) => others.filter((pod) => domainOf(pod) === labels[key]).length);
     return rule !== 'none' && Math.max(...counts) - Math.min(...counts) > 1;
@@ -85,7 +100,7 @@ function brokenRules(cluster: Cluster, state: ClusterState, rules?: string[]): n
 }
 
 /** Replays the actions, counting ready pods. Returns the apps that had none at some moment. */
-function replay(cluster: Cluster, state: ClusterState, { actions }: Plan): string[] {
+function replay(cluster: Cluster, state: ClusterState, { actions, emptied }: Plan): string[] {
   const ready = new Map(
     cluster.apps.map((_, at) => [
       `app-${at}`,
@@ -109,7 +124,7 @@ function replay(cluster: Cluster, state: ClusterState, { actions }: Plan): strin
     ready.set(app, left);
     if (left === 0) down.push(app);
   }
-  expect([...cordoned]).toEqual([]);
+  expect([...cordoned]).toEqual(emptied);
   return down;
 }
 
@@ -119,13 +134,17 @@ function memoryShare(state: ClusterState, name: string): number {
   );
 }
 
-test.each([{ ignoredPlugins: [] }, { ignoredPlugins: ['InterPodAffinity', 'PodTopologySpread'] }])(
-  'a rebalance breaks no budget and no rule that held, and leaves nothing for the next, ignoring $ignoredPlugins',
-  (assumptions) => {
+test.each([
+  { ignoredPlugins: [], goals: undefined },
+  { ignoredPlugins: ['InterPodAffinity', 'PodTopologySpread'], goals: undefined },
+  { ignoredPlugins: [], goals: REBALANCE_GOALS },
+])(
+  'a rebalance breaks no budget and no rule that held, and leaves nothing for the next, ignoring $ignoredPlugins, for the goals $goals',
+  ({ goals, ...assumptions }) => {
     let moves = 0;
     const property = fc.property(clusters, (cluster) => {
       const state = stateOf(cluster);
-      const plan = rebalancePlan(state, {}, assumptions);
+      const plan = rebalancePlan(state, { goals }, assumptions);
       moves += plan.moves.length;
       replay(cluster, state, plan);
       expect(brokenRules(cluster, state)).toEqual(expect.arrayContaining(brokenRules(cluster, plan.after)));
@@ -133,7 +152,7 @@ test.each([{ ignoredPlugins: [] }, { ignoredPlugins: ['InterPodAffinity', 'PodTo
       for (const { name } of state.nodes())
         expect(memoryShare(plan.after, name)).toBeLessThanOrEqual(Math.max(1, memoryShare(state, name)));
       expect(plan.moves.length).toBeLessThan(100);
-      expect(rebalancePlan(plan.after, {}, assumptions).actions).toEqual([]);
+      expect(rebalancePlan(plan.after, { goals }, assumptions).actions).toEqual([]);
     });
     fc.assert(property, { numRuns: RUNS, seed: 4 });
     expect(moves).toBeGreaterThan(RUNS);
@@ -167,3 +186,59 @@ test('a rolling drain breaks no budget, takes no last ready pod, and names every
   fc.assert(property, { numRuns: RUNS, seed: 4 });
   expect(maintained).toBeGreaterThan(RUNS / 2);
 });
+
+test('moves for preferences undo no other goal, and are found exactly when a plan without the goal says so', () => {
+  let mended = 0;
+  const property = fc.property(clusters, (cluster) => {
+    const usual = rebalancePlan(stateOf(cluster));
+    const state = usual.after;
+    const plan = rebalancePlan(state, { goals: ['PREFERENCES'] });
+    expect(replay(cluster, state, plan)).toEqual([]);
+    expect(usual.caveats.join().includes('--goals preferences')).toBe(plan.moves.length > 0);
+    expect(brokenRules(cluster, state)).toEqual(expect.arrayContaining(brokenRules(cluster, plan.after)));
+    const [before, after] = [state, plan.after].map((each) => brokenRules(cluster, each, ['softZones', 'softApart']));
+    expect(before).toEqual(expect.arrayContaining(brokenRules(cluster, plan.after, ['softZones'])));
+    mended += before!.length - after!.length;
+    for (const { name } of state.nodes())
+      expect(memoryShare(plan.after, name)).toBeLessThanOrEqual(Math.max(0.8, memoryShare(state, name)));
+    const wrongs = (each: ClusterState) => rebalancePlan(each, { maxMoves: 0 }).unresolved.length;
+    expect(wrongs(plan.after)).toBeLessThanOrEqual(wrongs(state));
+  });
+  fc.assert(property, { numRuns: RUNS, seed: 4 });
+  expect(mended).toBeGreaterThan(RUNS / 50);
+});
+
+test.each([undefined, ZONE])(
+  'a consolidation breaks no budget, rule or limit, explains each node that stays, and leaves nothing for the next, surviving %s',
+  (survive) => {
+    let emptied = 0;
+    const property = fc.property(clusters, (cluster) => {
+      const state = stateOf(cluster);
+      const plan = consolidationPlan(state, { survive });
+      emptied += plan.emptied.length;
+      expect([replay(cluster, state, plan), plan.downtime]).toEqual([[], []]);
+      expect(plan.after.pods()).toHaveLength(state.pods().length);
+      expect(plan.emptied.flatMap((name) => plan.after.podsOn(name))).toEqual([]);
+      const hosts = ['apart', 'apartByZone', 'beside'];
+      expect(brokenRules(cluster, state, hosts)).toEqual(
+        expect.arrayContaining(brokenRules(cluster, plan.after, hosts)),
+      );
+      const staying = state.nodes().filter(({ name }) => !plan.emptied.includes(name));
+      expect(plan.unresolved.map(({ reason }) => /^(\w+) stays: \w/.exec(reason)?.[1])).toEqual(
+        staying.map(({ name }) => name),
+      );
+      for (const { name } of staying)
+        expect(memoryShare(plan.after, name)).toBeLessThanOrEqual(Math.max(0.8, memoryShare(state, name)));
+      const requested = state.pods().reduce((sum, { spec }) => sum + spec.requests.memory!, 0);
+      for (const zone of survive && plan.emptied.length > 0 ? ['z0', 'z1', 'z2'] : []) {
+        const survivors = staying.filter(({ labels }) => labels[ZONE] !== zone);
+        expect(survivors.reduce((sum, { allocatable }) => sum + allocatable.memory!, 0)).toBeGreaterThanOrEqual(
+          requested,
+        );
+      }
+      expect(consolidationPlan(plan.after, { survive }).actions).toEqual([]);
+    });
+    fc.assert(property, { numRuns: RUNS, seed: 4 });
+    expect(emptied).toBeGreaterThan(RUNS / 5);
+  },
+);

@@ -29,7 +29,7 @@ interface Thread {
 
 /** Fields that simulate, or read a stretch of the past. A name in a comment only costs a query its precedence. */
 const HEAVY_FIELDS =
-  /\b(whatIf|rebalancePlan|drainPlan|resilience|schedulerAgreement|postmortem|spreadHistory|evictionCascades|outages|diff|pastPods)\b/;
+  /\b(whatIf|rebalancePlan|drainPlan|consolidationPlan|resilience|schedulerAgreement|postmortem|spreadHistory|evictionCascades|outages|diff|pastPods)\b/;
 const KEPT_THREADS = 2;
 const IDLE_THREAD_MS = 60_000;
 const MOST_WAITING = 500;

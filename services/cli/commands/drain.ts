@@ -5,14 +5,22 @@ import { InputError, listOf } from '../../kube/index.js';
 import { type DrainOptions, drainPlan, nodesToDrain, type Plan } from '../../planner/index.js';
 import { type Command, defineCommand, type Invocation } from '../command.js';
 import { UsageError } from '../exit.js';
+import { DrainPlanDocument } from '../generated/operations.js';
 import { option, repeated, toggle } from '../option.js';
-import { printResult, remark } from '../output.js';
+import { remark } from '../output.js';
 import { integer, selector, text } from '../parsers.js';
-import { apply, assumptionsOf, PLAN_OPTIONS, stopSignal } from '../plans/applying.js';
+import { stopSignal } from '../plans/applying.js';
 import { newNode } from '../plans/new-node.js';
-import { describePlan, PLAN_FIELDS, type PlanReport, reportOf } from '../plans/plan-report.js';
-import { hasTwin, type Target, withTarget } from '../plans/target.js';
-import { withTwin } from '../reading.js';
+import {
+  asksTwin,
+  assumptionsOf,
+  LOSE_WORK,
+  OWNERLESS,
+  PLAN_OPTIONS,
+  showOrApply,
+  showTwinsPlan,
+} from '../plans/planning.js';
+import { type Target, withTarget } from '../plans/target.js';
 
 const OPTIONS = {
   selector: option('-l, --selector <selector>', 'drain the nodes with these labels', selector),
@@ -24,15 +32,12 @@ const OPTIONS = {
   stayOut: toggle('--stay-out', 'the nodes do not come back; also meant by --apply without --run'),
   maxUnavailable: option('--max-unavailable <count>', 'how many nodes may be out at once', integer(1), '1'),
   addNode: repeated('--add-node <name=like>', 'without --apply: suppose that this node has joined', newNode),
-  ownerless: toggle('--ownerless', 'also evict pods that nothing replaces'),
+  ownerless: OWNERLESS,
+  loseWork: LOSE_WORK,
   ...PLAN_OPTIONS,
 } as const;
 
 type Options = Invocation<typeof OPTIONS>['options'];
-
-const QUERY = `query ($cluster: String, $at: At, $nodes: [String!], $selector: String, $options: DrainOptions) {
-  cluster(name: $cluster, at: $at) { drainPlan(nodes: $nodes, selector: $selector, options: $options) { ${PLAN_FIELDS} } }
-}`;
 
 function wishesOf({
   apply,
@@ -43,9 +48,10 @@ function wishesOf({
   localData,
   downtime,
   ownerless,
+  loseWork,
 }: Options): DrainOptions {
   const comeBack = !stayOut && (!apply || run !== undefined);
-  return { comeBack, maxUnavailable, newNodes: addNode, localData, downtime, ownerless };
+  return { comeBack, maxUnavailable, newNodes: addNode, localData, downtime, ownerless, loseWork };
 }
 
 /** The node's name travels in the environment, never in the command's text. Its output goes to stderr. */
@@ -70,9 +76,6 @@ async function actOn(target: Target, options: Options, names: readonly string[])
     const left = remaining(progress).filter((name) => state.node(name));
     return drainPlan(state, left, { ...wishes, ...carried }, assumptionsOf(options, target, progress));
   };
-  const show = (_state: unknown, plan: Plan): Promise<void> =>
-    printResult(options.output, reportOf(plan), describePlan);
-  if (!options.apply) return show(target.state, planner(target.state, NO_PROGRESS));
   const check = ({ actions, unresolved }: Plan, progress: Progress): void => {
     const emptied = new Set(actions.flatMap(({ kind, subject }) => (kind === 'MAINTAIN' ? subject.name : [])));
     const stuck = remaining(progress).filter((name) => !emptied.has(name));
@@ -84,10 +87,10 @@ async function actOn(target: Target, options: Options, names: readonly string[])
         : `Stopped, as ${listOf(stuck)} can no longer be drained. ${unresolved[0]?.reason ?? 'It is gone'}.`,
     );
   };
-  const signal = stopSignal();
+  const signal = stopSignal(target, options);
   const { run } = options;
   const maintain = run === undefined ? undefined : (name: string): Promise<void> => runFor(run, name, signal);
-  await apply(target, options, { kinds: PLANNING_KINDS, planner, show, check, maintain, signal });
+  await showOrApply(target, options, { kinds: PLANNING_KINDS, planner, check, maintain, signal });
 }
 
 const command: Command = defineCommand({
@@ -107,15 +110,9 @@ const command: Command = defineCommand({
       throw new UsageError('Name the nodes to drain, or give -l.');
     if (options.apply && options.addNode.length > 0)
       throw new UsageError('--apply cannot add nodes. Let them join first, and leave out --add-node.');
-    if (options.apply || !hasTwin(invocation))
-      await withTarget(invocation, PLANNING_KINDS, (target) => actOn(target, options, operands));
-    else {
-      const variables = { nodes: operands, selector: options.selector, options: wishesOf(options) };
-      const { cluster } = await withTwin(invocation, (twin) =>
-        twin.query<{ cluster: { drainPlan: PlanReport } }>(QUERY, variables),
-      );
-      await printResult(options.output, cluster.drainPlan, describePlan);
-    }
+    const variables = { nodes: operands, selector: options.selector, options: wishesOf(options) };
+    if (asksTwin(invocation)) await showTwinsPlan(invocation, (twin) => twin.query(DrainPlanDocument, variables));
+    else await withTarget(invocation, PLANNING_KINDS, (target) => actOn(target, options, operands));
     if (!options.apply && !options.stayOut && options.run === undefined)
       remark(
         '\nIn this plan each node comes back. --apply without --run leaves them cordoned: --stay-out shows that plan.',

@@ -1,4 +1,4 @@
-import { readCluster, setGuardTaint } from '../../executor/index.js';
+import { type PersistentClient, readCluster, setGuardTaint } from '../../executor/index.js';
 import type { ApiClient } from '../../ingester/index.js';
 import { type ClusterState, formatPercent, InputError, messageOf } from '../../kube/index.js';
 import { pause } from '../../log/index.js';
@@ -53,11 +53,11 @@ async function enforce(
 }
 
 async function keepGuard(
-  client: ApiClient,
+  client: PersistentClient,
   first: ClusterState,
-  options: GuardOptions & { readonly every: number },
+  options: GuardOptions & { readonly every: number; readonly apply: boolean },
 ): Promise<void> {
-  const signal = stopSignal();
+  const signal = stopSignal({ client }, options);
   const guarded = new Set<string>();
   remark(`Guarding nodes above ${formatPercent(options.limit)} of their memory, until stopped.`);
   try {
@@ -76,8 +76,8 @@ const { at: _at, schedulerProfile: _schedulerProfile, ...CLUSTER_OPTIONS } = TAR
 
 const command: Command = defineCommand({
   description:
-    `Show the nodes whose measured memory is above a limit. With --apply, keep new pods off them with the taint ` +
-    `${GUARD_TAINT.key}, until they recover or the command is stopped.`,
+    `Show the nodes whose measured memory is above a limit. With --apply, steer new pods away from them with a ` +
+    `${GUARD_TAINT.effect} taint, until they recover or the command is stopped.`,
   options: {
     limit: option('--limit <share>', "the share of a node's allocatable memory", share, '0.85'),
     maxShare: option('--max-share <share>', 'never guard more than this share of the nodes', share, '0.5'),

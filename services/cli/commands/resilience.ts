@@ -1,18 +1,14 @@
-import { fieldsOf, HOSTNAME_LABEL, labelValue, listOf, workloadName, ZONE_LABEL } from '../../kube/index.js';
+import { fieldsOf, HOSTNAME_LABEL, listOf, workloadName, ZONE_LABEL } from '../../kube/index.js';
 import { type Command, defineCommand } from '../command.js';
 import { NodeLabelsDocument, ResilienceDocument, type ResilienceQuery } from '../generated/operations.js';
 import { option } from '../option.js';
 import { printResult, remark } from '../output.js';
-import { text } from '../parsers.js';
+import { topologyKey } from '../parsers.js';
 import { FILE_OPTIONS, NAMESPACE, READING_OPTIONS, withTwin } from '../reading.js';
 import { SIMULATION_OPTIONS } from '../settings/simulation.js';
 import { table } from '../terminal.js';
 
 type Exposure = ResilienceQuery['cluster']['resilience'][number];
-
-function topologyKey(given: string): string {
-  return labelValue({ zone: ZONE_LABEL, node: HOSTNAME_LABEL, host: HOSTNAME_LABEL }, given) ?? text(given);
-}
 
 function describe(exposures: readonly Exposure[]): string {
   if (exposures.length === 0) return '';

@@ -3,9 +3,43 @@ type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
 import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
+export type ActionKind =
+  | 'AWAIT_FINISH'
+  | 'AWAIT_HANDOVER'
+  | 'AWAIT_READY'
+  | 'CORDON'
+  | 'EVICT'
+  | 'MAINTAIN'
+  | 'REPLACE_THEN_EVICT'
+  | 'UNCORDON';
+
 export type At =
   {   readonly sequence: number; readonly time?: never; }
   |  { readonly sequence?: never;   readonly time: string; };
+
+export type Basis =
+  | 'REQUESTS'
+  | 'USAGE';
+
+export type ConsolidationOptions = {
+  readonly downtime?: boolean | null | undefined;
+  readonly localData?: boolean | null | undefined;
+  readonly loseWork?: boolean | null | undefined;
+  readonly maxLoad?: number | null | undefined;
+  readonly ownerless?: boolean | null | undefined;
+  readonly selector?: string | null | undefined;
+  readonly survive?: string | null | undefined;
+};
+
+export type DrainOptions = {
+  readonly comeBack?: boolean | null | undefined;
+  readonly downtime?: boolean | null | undefined;
+  readonly localData?: boolean | null | undefined;
+  readonly loseWork?: boolean | null | undefined;
+  readonly maxUnavailable?: number | null | undefined;
+  readonly newNodes?: ReadonlyArray<NewNode> | null | undefined;
+  readonly ownerless?: boolean | null | undefined;
+};
 
 export type Growth = {
   readonly evictionThreshold?: string | null | undefined;
@@ -29,6 +63,22 @@ export type PodGroup = {
 export type PodName = {
   readonly name: string;
   readonly namespace: string;
+};
+
+export type RebalanceGoal =
+  | 'LOAD'
+  | 'PREFERENCES'
+  | 'RULES'
+  | 'SPREAD';
+
+export type RebalanceOptions = {
+  readonly basis?: Basis | null | undefined;
+  readonly downtime?: boolean | null | undefined;
+  readonly goals?: ReadonlyArray<RebalanceGoal> | null | undefined;
+  readonly localData?: boolean | null | undefined;
+  readonly maxLoad?: number | null | undefined;
+  readonly maxMoves?: number | null | undefined;
+  readonly namespace?: string | null | undefined;
 };
 
 export type Recovery =
@@ -77,6 +127,40 @@ export type ClustersQueryVariables = Exact<{ [key: string]: never; }>;
 export type ClustersQuery = { readonly clusters: ReadonlyArray<{ readonly name: string, readonly sequence: number, readonly time: string, readonly coverage: { readonly from: string, readonly to: string, readonly kinds: ReadonlyArray<string>, readonly gaps: ReadonlyArray<{ readonly from: string, readonly to: string | null, readonly kinds: ReadonlyArray<string>, readonly reason: string }> } }> };
 
 export type PageEndFragment = { readonly endCursor: string | null, readonly hasNextPage: boolean };
+
+export type ShownPlanFragment = { readonly emptied: ReadonlyArray<string>, readonly caveats: ReadonlyArray<string>, readonly downtime: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly lostWork: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly actions: ReadonlyArray<{ readonly wave: number, readonly kind: ActionKind, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly moves: ReadonlyArray<{ readonly from: string | null, readonly to: string | null, readonly alternatives: ReadonlyArray<string>, readonly certain: boolean, readonly reason: string, readonly pod: { readonly namespace: string, readonly name: string } }>, readonly unresolved: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }> };
+
+export type NodeLoadsFragment = { readonly maxLoad: number, readonly minLoad: number, readonly meanLoad: number, readonly standardDeviation: number };
+
+export type RebalancePlanQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  options?: RebalanceOptions | null | undefined;
+  basis?: Basis | null | undefined;
+}>;
+
+
+export type RebalancePlanQuery = { readonly cluster: { readonly balance: { readonly maxLoad: number, readonly minLoad: number, readonly meanLoad: number, readonly standardDeviation: number }, readonly plan: { readonly emptied: ReadonlyArray<string>, readonly caveats: ReadonlyArray<string>, readonly after: { readonly balance: { readonly maxLoad: number, readonly minLoad: number, readonly meanLoad: number, readonly standardDeviation: number } }, readonly downtime: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly lostWork: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly actions: ReadonlyArray<{ readonly wave: number, readonly kind: ActionKind, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly moves: ReadonlyArray<{ readonly from: string | null, readonly to: string | null, readonly alternatives: ReadonlyArray<string>, readonly certain: boolean, readonly reason: string, readonly pod: { readonly namespace: string, readonly name: string } }>, readonly unresolved: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }> } } };
+
+export type DrainPlanQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  nodes?: ReadonlyArray<string> | string | null | undefined;
+  selector?: string | null | undefined;
+  options?: DrainOptions | null | undefined;
+}>;
+
+
+export type DrainPlanQuery = { readonly cluster: { readonly plan: { readonly emptied: ReadonlyArray<string>, readonly caveats: ReadonlyArray<string>, readonly downtime: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly lostWork: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly actions: ReadonlyArray<{ readonly wave: number, readonly kind: ActionKind, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly moves: ReadonlyArray<{ readonly from: string | null, readonly to: string | null, readonly alternatives: ReadonlyArray<string>, readonly certain: boolean, readonly reason: string, readonly pod: { readonly namespace: string, readonly name: string } }>, readonly unresolved: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }> } } };
+
+export type ConsolidationPlanQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  options?: ConsolidationOptions | null | undefined;
+}>;
+
+
+export type ConsolidationPlanQuery = { readonly cluster: { readonly balance: { readonly maxLoad: number, readonly minLoad: number, readonly meanLoad: number, readonly standardDeviation: number }, readonly plan: { readonly emptied: ReadonlyArray<string>, readonly caveats: ReadonlyArray<string>, readonly after: { readonly balance: { readonly maxLoad: number, readonly minLoad: number, readonly meanLoad: number, readonly standardDeviation: number } }, readonly downtime: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly lostWork: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly actions: ReadonlyArray<{ readonly wave: number, readonly kind: ActionKind, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly moves: ReadonlyArray<{ readonly from: string | null, readonly to: string | null, readonly alternatives: ReadonlyArray<string>, readonly certain: boolean, readonly reason: string, readonly pod: { readonly namespace: string, readonly name: string } }>, readonly unresolved: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }> } } };
 
 export type PositionQueryVariables = Exact<{
   cluster?: string | null | undefined;
@@ -179,6 +263,65 @@ export const PageEndFragmentDoc = new TypedDocumentString(`
   hasNextPage
 }
     `, {"fragmentName":"PageEnd"}) as unknown as TypedDocumentString<PageEndFragment, unknown>;
+export const ShownPlanFragmentDoc = new TypedDocumentString(`
+    fragment ShownPlan on Plan {
+  downtime {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  lostWork {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  emptied
+  actions {
+    wave
+    kind
+    subject {
+      kind
+      namespace
+      name
+    }
+    summary
+  }
+  moves {
+    pod {
+      namespace
+      name
+    }
+    from
+    to
+    alternatives
+    certain
+    reason
+  }
+  unresolved {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  caveats
+}
+    `, {"fragmentName":"ShownPlan"}) as unknown as TypedDocumentString<ShownPlanFragment, unknown>;
+export const NodeLoadsFragmentDoc = new TypedDocumentString(`
+    fragment NodeLoads on Balance {
+  maxLoad
+  minLoad
+  meanLoad
+  standardDeviation
+}
+    `, {"fragmentName":"NodeLoads"}) as unknown as TypedDocumentString<NodeLoadsFragment, unknown>;
 export const SpreadFiguresFragmentDoc = new TypedDocumentString(`
     fragment SpreadFigures on Spread {
   topologyKey
@@ -228,6 +371,205 @@ export const ClustersDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ClustersQuery, ClustersQueryVariables>;
+export const RebalancePlanDocument = new TypedDocumentString(`
+    query RebalancePlan($cluster: String, $at: At, $options: RebalanceOptions, $basis: Basis) {
+  cluster(name: $cluster, at: $at) {
+    balance(basis: $basis) {
+      ...NodeLoads
+    }
+    plan: rebalancePlan(options: $options) {
+      ...ShownPlan
+      after {
+        balance(basis: $basis) {
+          ...NodeLoads
+        }
+      }
+    }
+  }
+}
+    fragment ShownPlan on Plan {
+  downtime {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  lostWork {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  emptied
+  actions {
+    wave
+    kind
+    subject {
+      kind
+      namespace
+      name
+    }
+    summary
+  }
+  moves {
+    pod {
+      namespace
+      name
+    }
+    from
+    to
+    alternatives
+    certain
+    reason
+  }
+  unresolved {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  caveats
+}
+fragment NodeLoads on Balance {
+  maxLoad
+  minLoad
+  meanLoad
+  standardDeviation
+}`) as unknown as TypedDocumentString<RebalancePlanQuery, RebalancePlanQueryVariables>;
+export const DrainPlanDocument = new TypedDocumentString(`
+    query DrainPlan($cluster: String, $at: At, $nodes: [String!], $selector: String, $options: DrainOptions) {
+  cluster(name: $cluster, at: $at) {
+    plan: drainPlan(nodes: $nodes, selector: $selector, options: $options) {
+      ...ShownPlan
+    }
+  }
+}
+    fragment ShownPlan on Plan {
+  downtime {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  lostWork {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  emptied
+  actions {
+    wave
+    kind
+    subject {
+      kind
+      namespace
+      name
+    }
+    summary
+  }
+  moves {
+    pod {
+      namespace
+      name
+    }
+    from
+    to
+    alternatives
+    certain
+    reason
+  }
+  unresolved {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  caveats
+}`) as unknown as TypedDocumentString<DrainPlanQuery, DrainPlanQueryVariables>;
+export const ConsolidationPlanDocument = new TypedDocumentString(`
+    query ConsolidationPlan($cluster: String, $at: At, $options: ConsolidationOptions) {
+  cluster(name: $cluster, at: $at) {
+    balance {
+      ...NodeLoads
+    }
+    plan: consolidationPlan(options: $options) {
+      ...ShownPlan
+      after {
+        balance {
+          ...NodeLoads
+        }
+      }
+    }
+  }
+}
+    fragment ShownPlan on Plan {
+  downtime {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  lostWork {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  emptied
+  actions {
+    wave
+    kind
+    subject {
+      kind
+      namespace
+      name
+    }
+    summary
+  }
+  moves {
+    pod {
+      namespace
+      name
+    }
+    from
+    to
+    alternatives
+    certain
+    reason
+  }
+  unresolved {
+    subject {
+      kind
+      namespace
+      name
+    }
+    reason
+  }
+  caveats
+}
+fragment NodeLoads on Balance {
+  maxLoad
+  minLoad
+  meanLoad
+  standardDeviation
+}`) as unknown as TypedDocumentString<ConsolidationPlanQuery, ConsolidationPlanQueryVariables>;
 export const PositionDocument = new TypedDocumentString(`
     query Position($cluster: String, $at: At) {
   cluster(name: $cluster, at: $at) {

@@ -3,7 +3,6 @@ import {
   NO_PROGRESS,
   Patience,
   type Planner,
-  type Progress,
   pursue,
   readCluster,
   type Surroundings,
@@ -11,52 +10,35 @@ import {
 } from '../../executor/index.js';
 import { type ClusterState, countOf, InputError, listOf, qualifiedName } from '../../kube/index.js';
 import { pause } from '../../log/index.js';
-import type { Assumptions, Plan } from '../../planner/index.js';
-import { option, toggle, type Values } from '../option.js';
+import type { Plan } from '../../planner/index.js';
 import { remark } from '../output.js';
-import { duration } from '../parsers.js';
 import { untilAskedToStop, untilHungUp } from '../signals.js';
 import { Consent } from './consent.js';
 import { bulleted, describeObstacle, reportOf } from './plan-report.js';
-import { TARGET_OPTIONS, type Target } from './target.js';
-
-export const PLAN_OPTIONS = {
-  localData: toggle('--local-data', 'also move pods with an emptyDir or hostPath volume, whose data stays behind'),
-  downtime: toggle('--downtime', "also evict a workload's last ready pod where no replacement can start first"),
-  yes: toggle('-y, --yes', 'with --apply: do not ask'),
-  timeout: option(
-    '--timeout <duration>',
-    'with --apply: how long to wait for each eviction, pod or node',
-    duration,
-    '10m',
-  ),
-  ...TARGET_OPTIONS,
-} as const;
-
-type PlanOptions = Values<typeof PLAN_OPTIONS>;
+import type { Target } from './target.js';
 
 /** For the controllers to take back a pod that a killed run had released. */
 const SETTLING_MS = 2000;
 const MARKED_KINDS: readonly string[] = ['Node', 'Pod'];
 
-export function assumptionsOf(options: PlanOptions, target: Target, progress: Progress): Assumptions {
-  const ignoredPlugins = [...new Set([...target.ignoredPlugins, ...progress.ignoredPlugins])];
-  return { profiles: options.schedulerProfile, ignoredPlugins };
-}
-
-/** Aborts at the first SIGINT, SIGTERM or SIGHUP, which then no longer ends the process: the caller cleans up and returns. */
-export function stopSignal(): AbortSignal {
+/**
+ * With `--apply` it aborts at the first SIGINT, SIGTERM or SIGHUP, which then no longer ends the process: the caller
+ * cleans up and returns.
+ */
+export function stopSignal({ client }: Pick<Target, 'client'>, { apply }: { readonly apply: boolean }): AbortSignal {
   const stopping = new AbortController();
-  void Promise.race([untilAskedToStop(), untilHungUp()]).then(() => stopping.abort());
+  if (apply) void Promise.race([untilAskedToStop(), untilHungUp()]).then(() => stopping.abort());
+  client.stopping = stopping.signal;
   return stopping.signal;
 }
 
 export interface Application extends Pick<Surroundings, 'maintain'> {
   readonly kinds: readonly string[];
   readonly planner: Planner;
-  readonly show: (state: ClusterState, plan: Plan) => Promise<void>;
-  /** Throws to refuse a plan, the first or a later one. */
-  readonly check?: (plan: Plan, progress: Progress) => void;
+  /** Shows the first plan, and says whether it may be carried out. */
+  readonly review: (state: ClusterState, plan: Plan) => Promise<boolean>;
+  /** Makes each later plan, or throws to refuse it. */
+  readonly replanner: Planner;
   readonly signal: AbortSignal;
 }
 
@@ -91,9 +73,7 @@ async function agreeOnPlan(
   const state = await cleanUp(target, application, consent);
   if (application.signal.aborted) throw new InputError('Interrupted.');
   const plan = application.planner(state, NO_PROGRESS);
-  await application.show(state, plan);
-  application.check?.(plan, NO_PROGRESS);
-  if (plan.actions.length === 0) return undefined;
+  if (!(await application.review(state, plan)) || plan.actions.length === 0) return undefined;
   if (consent) {
     await consent.require(`Carry this out on "${name}" (${client.server})?`, 'The plan was not carried out.');
     // Another run may have begun while the person was reading.
@@ -104,19 +84,18 @@ async function agreeOnPlan(
 }
 
 /** Cleans up after any killed run, shows the plan, and carries it out. It asks before either write. */
-export async function apply(target: Target, options: PlanOptions, application: Application): Promise<void> {
+export async function apply(
+  target: Target,
+  options: { readonly yes: boolean; readonly timeout: number },
+  application: Application,
+): Promise<void> {
   const { client } = target;
-  const { planner, check, maintain, signal } = application;
+  const { replanner, maintain, signal } = application;
   const consent = options.yes ? undefined : new Consent(signal);
   const start = await agreeOnPlan(target, application, consent).finally(() => consent?.close());
   if (!start) return;
   const changes = new TemporaryChanges(client, remark);
   const surroundings = { client, changes, maintain, report: remark, patience: new Patience(options.timeout, signal) };
-  const replanner: Planner = (later, progress) => {
-    const plan = planner(later, progress);
-    check?.(plan, progress);
-    return plan;
-  };
   const { progress, plan } = await pursue(surroundings, start, replanner).catch((error: unknown) => {
     throw signal.aborted && !(error instanceof InputError)
       ? new InputError('Interrupted. Temporary changes are undone.')
@@ -127,6 +106,7 @@ export async function apply(target: Target, options: PlanOptions, application: A
   remark(
     `Done: ${countOf(progress.moves.length, 'move')}, with ${hits} of ${judged.length} replacements on a predicted node.`,
   );
+  if (start.plan.emptied.length > 0) remark(`Empty and cordoned: ${progress.maintained.join(', ')}.`);
   if (plan !== start.plan)
     for (const text of bulleted('Unresolved:', reportOf(plan).unresolved.map(describeObstacle))) remark(text);
 }

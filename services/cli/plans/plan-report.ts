@@ -1,12 +1,11 @@
 import { countOf, formatPercent, qualifiedName, type Ref } from '../../kube/index.js';
 import type { Balance, Plan } from '../../planner/index.js';
+import type { Obstacle } from '../../simulator/index.js';
 import { oneLine, table } from '../terminal.js';
 
 export const MOVE_FIELDS = 'pod { namespace name } from to alternatives certain reason';
 export const OBSTACLE_FIELDS = 'subject { kind namespace name } reason';
 export const BALANCE_FIELDS = 'maxLoad minLoad meanLoad standardDeviation';
-export const PLAN_FIELDS = `actions { wave kind subject { kind namespace name } summary }
-  moves { ${MOVE_FIELDS} } unresolved { ${OBSTACLE_FIELDS} } caveats`;
 
 export interface RefReport {
   readonly kind: string;
@@ -30,6 +29,9 @@ export interface ObstacleReport {
 
 /** A plan as the commands print it, whether a twin made it or this process did. */
 export interface PlanReport {
+  readonly downtime: readonly ObstacleReport[];
+  readonly lostWork: readonly ObstacleReport[];
+  readonly emptied: readonly string[];
   readonly actions: readonly {
     readonly wave: number;
     readonly kind: string;
@@ -46,8 +48,15 @@ function refReportOf({ kind, namespace, name }: Ref): RefReport {
   return { kind, namespace: namespace ?? null, name };
 }
 
-export function reportOf({ actions, moves, unresolved, caveats }: Plan): PlanReport {
+function obstacleReportOf({ subject, reason }: Obstacle): ObstacleReport {
+  return { subject: refReportOf(subject), reason };
+}
+
+export function reportOf({ downtime, lostWork, emptied, actions, moves, unresolved, caveats }: Plan): PlanReport {
   return {
+    downtime: downtime.map(obstacleReportOf),
+    lostWork: lostWork.map(obstacleReportOf),
+    emptied,
     actions: actions.map(({ wave, kind, subject, summary }) => ({
       wave,
       kind,
@@ -62,7 +71,7 @@ export function reportOf({ actions, moves, unresolved, caveats }: Plan): PlanRep
       certain,
       reason,
     })),
-    unresolved: unresolved.map(({ subject, reason }) => ({ subject: refReportOf(subject), reason })),
+    unresolved: unresolved.map(obstacleReportOf),
     caveats,
   };
 }
@@ -80,11 +89,14 @@ export function describeObstacle({ subject, reason }: ObstacleReport): string {
   return reason.startsWith(subject.name) || reason.includes(nameOf(subject)) ? reason : `${nameOf(subject)}: ${reason}`;
 }
 
-function describeOutcome({ moves, balance }: PlanReport): string {
+function describeOutcome({ moves, emptied, balance }: PlanReport): string {
   const uncertain = moves.filter(({ certain }) => !certain).length;
   const range = ({ minLoad, maxLoad }: Balance): string => `${formatPercent(minLoad)}-${formatPercent(maxLoad)}`;
   return [
     `${countOf(moves.length, 'move')}${uncertain > 0 ? `, ${uncertain} of them to a node that is likely but not certain` : ''}.`,
+    ...(emptied.length > 0
+      ? [`${countOf(emptied.length, 'node')} left empty and cordoned: ${emptied.join(', ')}.`]
+      : []),
     ...(balance ? [`Node loads go from ${range(balance.before)} to ${range(balance.after)}.`] : []),
   ].join(' ');
 }
@@ -93,6 +105,11 @@ export function describePlan(plan: PlanReport): string {
   const steps = table(plan.actions, { WAVE: ({ wave }) => wave, ACTION: ({ summary }) => summary });
   const idle = plan.unresolved.length > 0 ? 'No move would help.' : 'Nothing to do.';
   return [
+    ...bulleted(
+      'DOWNTIME:',
+      plan.downtime.map(({ subject, reason }) => `${subject.kind} ${nameOf(subject)}: ${reason}`),
+    ),
+    ...bulleted('LOST WORK:', plan.lostWork.map(describeObstacle)),
     ...(plan.actions.length > 0 ? [steps, describeOutcome(plan)] : [idle]),
     ...bulleted('Unresolved:', plan.unresolved.map(describeObstacle)),
     ...bulleted('Caveats:', plan.caveats),

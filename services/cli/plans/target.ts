@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { type Identity, readCluster, requireSameCluster } from '../../executor/index.js';
-import { ApiClient, findClusters, NO_CREDENTIALS } from '../../ingester/index.js';
+import { type Identity, PersistentClient, readCluster, requireSameCluster } from '../../executor/index.js';
+import { findClusters, NO_CREDENTIALS } from '../../ingester/index.js';
 import { fieldsOf, InputError, type MemoryState, messageOf, textOf } from '../../kube/index.js';
 import type { Invocation } from '../command.js';
 import { UsageError } from '../exit.js';
 import { option, toggle } from '../option.js';
+import { warn } from '../output.js';
 import { text } from '../parsers.js';
 import { READING_OPTIONS, withTwin } from '../reading.js';
 import { DATA, KUBECONFIG } from '../settings/core.js';
@@ -26,7 +27,7 @@ export interface TargetInvocation {
 
 /** A real cluster, as it was a moment ago. */
 export interface Target {
-  readonly client: ApiClient;
+  readonly client: PersistentClient;
   readonly name: string;
   readonly state: MemoryState;
   /** From the twin's log, where there is a twin. */
@@ -81,7 +82,8 @@ export async function withTarget(
   const [access] = await findClusters({ kubeconfig, contexts: context ? [context] : undefined });
   if (!access)
     throw new InputError(`${NO_CREDENTIALS}${recorded ? '' : ' To ask a twin instead, give --data or --server.'}`);
-  const client = new ApiClient(access);
+  const client = new PersistentClient(access);
+  client.report = warn;
   try {
     const state = await readCluster(client, kinds);
     if (recorded) requireSameCluster(state, client.server, identityOf(recorded));

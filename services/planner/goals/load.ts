@@ -3,6 +3,7 @@ import type { Obstacle } from '../../simulator/index.js';
 import { type Balancer, byEaseOfMoving } from '../balancer.js';
 import { isInService, NOTHING } from '../loads.js';
 import type { Wish } from '../relocation.js';
+import { isSearchable, type Shift, shortestReliefs } from './shortest-relief.js';
 
 interface Candidate {
   readonly pod: Pod;
@@ -41,7 +42,9 @@ function relieve(balancer: Balancer, index: number, roomy: readonly number[], st
   if (roomy.length === 0) return `no other node is below ${formatPercent(loads.limit)}`;
   const wishesFor = (pod: Pod): Wish[] | string => {
     const weight = loads.weightOf(pod) as Resources;
-    return roomy.some((other) => loads.hasRoomFor(other, weight)) ? [balancer.withRoom(pod, {})] : noRoom;
+    if (!roomy.some((other) => loads.hasRoomFor(other, weight))) return noRoom;
+    const wish = balancer.withRoom(pod, {});
+    return balancer.preferences ? [balancer.sparingPreferences(pod, wish), wish] : [wish];
   };
   const candidates = candidatesOn(balancer, index);
   const equals = candidates.filter(({ left }) => left === candidates[0]?.left).slice(0, MOST_UNSTEERED_TRIES);
@@ -50,8 +53,15 @@ function relieve(balancer: Balancer, index: number, roomy: readonly number[], st
   return tryThese(equals, 0) && tryThese(candidates);
 }
 
-/** No node above the limit. Always the fullest node gives up a pod, so a plan that is cut short has helped the worst. */
-export function mendLoad(balancer: Balancer): Obstacle[] {
+function describeLoad({ loads, draft }: Balancer, index: number): string {
+  const { name } = draft.sandbox.snapshot.nodes[index] as Node;
+  const { cpu = 0, memory = 0 } = loads.sharesOf(index) ?? {};
+  const how = loads.basis === 'USAGE' ? 'in use' : 'requested';
+  return `${name} has ${formatPercent(Math.max(cpu, memory))} of its ${cpu > memory ? 'cpu' : 'memory'} ${how}`;
+}
+
+/** Always the fullest node gives up a pod, so a plan that is cut short has helped the worst. */
+function relieveFullest(balancer: Balancer): Obstacle[] {
   const { loads, draft } = balancer;
   const { nodes } = draft.sandbox.snapshot;
   const inService = nodes.flatMap((node, index) => (isInService(node) ? index : []));
@@ -62,9 +72,7 @@ export function mendLoad(balancer: Balancer): Obstacle[] {
   const obstacles: Obstacle[] = [];
   for (let index = overloaded.pop(); index !== undefined; index = overloaded.pop()) {
     const { name } = nodes[index] as Node;
-    const { cpu = 0, memory = 0 } = loads.sharesOf(index) ?? {};
-    const how = loads.basis === 'USAGE' ? 'in use' : 'requested';
-    const state = `${name} has ${formatPercent(Math.max(cpu, memory))} of its ${cpu > memory ? 'cpu' : 'memory'} ${how}`;
+    const state = describeLoad(balancer, index);
     const obstacle = relieve(balancer, index, roomy, state);
     const relieved = index;
     if (obstacle) obstacles.push({ subject: nodeRef(name), reason: `${state}: ${obstacle}` });
@@ -72,4 +80,27 @@ export function mendLoad(balancer: Balancer): Obstacle[] {
     else overloaded.splice(overloaded.findLastIndex((other) => byLoad(other, relieved) < 0) + 1, 0, index);
   }
   return obstacles;
+}
+
+/** Whether the scheduler and the rules allow every one of the moves. */
+function follow(balancer: Balancer, shifts: readonly Shift[]): boolean {
+  return shifts.every(({ pod, from, to }) => {
+    const isOverloaded = balancer.loads.excessOf(from) > 0;
+    const reason = isOverloaded ? describeLoad(balancer, from) : 'makes room for a pod of an overloaded node';
+    const wish = balancer.withRoom(pod, { accepts: (_, index) => index === to });
+    return !balancer.moveOne({ pods: [pod], wishesFor: () => [balancer.sparingPreferences(pod, wish)], reason });
+  });
+}
+
+/** No node above the limit. With pods of mixed sizes, a search can beat relieving the fullest node first. */
+export function mendLoad(balancer: Balancer): Obstacle[] {
+  const { draft, limits } = balancer;
+  if (isSearchable(draft.sandbox)) {
+    const lastMove = balancer.trial((trial) =>
+      relieveFullest(trial).length > 0 ? limits.maxMoves : trial.draft.moveCount - 1,
+    );
+    for (const shifts of shortestReliefs(balancer, lastMove - draft.moveCount))
+      if (balancer.trial((trial) => follow(trial, shifts)) && follow(balancer, shifts)) break;
+  }
+  return relieveFullest(balancer);
 }

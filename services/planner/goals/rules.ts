@@ -1,10 +1,10 @@
 import { antiAffinityConflicts, opponentsOf, type SpreadViolation, spreadViolations } from '../../analysis/index.js';
-import { labelValue, listOf, type Node, nodeRef, type Pod, qualifiedName, type Ref } from '../../kube/index.js';
+import { listOf, nodeRef, type Pod, qualifiedName, type Ref } from '../../kube/index.js';
 import type { Obstacle } from '../../simulator/index.js';
 import { type Balancer, byEaseOfMoving } from '../balancer.js';
-import { replicaGroupsIn } from '../groups.js';
 import type { Wish } from '../relocation.js';
-import { hasRequiredSpread } from '../safeguards.js';
+import { spreadersIn } from '../spreaders.js';
+import { easingOf } from './skew.js';
 
 const ASSUMED_ENFORCED =
   'Nothing recorded shows the scheduler to ignore anti-affinity, so the plan takes it to be enforced. If it is not, ' +
@@ -39,23 +39,11 @@ function separate(balancer: Balancer, conflicting: readonly Pod[]): string | und
   }
 }
 
-function mendOnce(
-  balancer: Balancer,
-  { constraint, counts, fewest, crowded, skew }: SpreadViolation,
-): string | undefined {
-  const { draft } = balancer;
-  const { topologyKey, maxSkew } = constraint;
-  const countAt = (node: Node | undefined): number =>
-    counts.get(labelValue(node?.labels, topologyKey) ?? '') ?? Number.POSITIVE_INFINITY;
-  const countBeside = (pod: Pod): number => countAt(draft.state.node(pod.nodeName));
-  const wishesFor = (pod: Pod): Wish[] => {
-    const accepts = (node: Node): boolean => countAt(node) < Math.min(fewest + maxSkew, countBeside(pod) - 1);
-    return wishesOf(balancer, pod, { accepts, rank: countAt });
-  };
-  const pods = byEaseOfMoving(draft, crowded).sort((a, b) => countBeside(b) - countBeside(a));
-  const state = `the skew over ${topologyKey} is ${skew}, and ${maxSkew} is allowed`;
-  const obstacle = balancer.moveOne({ pods, wishesFor, reason: state, mayInterrupt: true });
-  return obstacle && `${state}: ${obstacle}`;
+function mendOnce(balancer: Balancer, violation: SpreadViolation): string | undefined {
+  const { pods, wishFor, reason } = easingOf(balancer.draft, violation);
+  const wishesFor = (pod: Pod): Wish[] => wishesOf(balancer, pod, wishFor(pod));
+  const obstacle = balancer.moveOne({ pods, wishesFor, reason, mayInterrupt: true });
+  return obstacle && `${reason}: ${obstacle}`;
 }
 
 /** Mends one workload's required spread constraints as far as it can. */
@@ -81,7 +69,7 @@ export function mendRules(balancer: Balancer): Obstacle[] {
       const reason = separate(balancer, pods);
       return reason ? [{ subject: nodeRef(pods[0]?.nodeName ?? ''), reason }] : [];
     }),
-    ...replicaGroupsIn(draft.sandbox, limits.namespace, hasRequiredSpread).flatMap((workload) =>
+    ...spreadersIn(draft.sandbox, limits.namespace, true).flatMap((workload) =>
       mendSpreadConstraints(balancer, workload),
     ),
   ];

@@ -2,13 +2,13 @@ import { wayOut } from '../../analysis/index.js';
 import { domainOf, HOSTNAME_LABEL, keyOf, type Node, type Pod, ZONE_LABEL } from '../../kube/index.js';
 import type { Obstacle } from '../../simulator/index.js';
 import { type Balancer, byEaseOfMoving } from '../balancer.js';
-import { type Group, workloadGroup } from '../groups.js';
+import { type SpreadGroup, workloadGroup } from '../groups.js';
 import type { Wish } from '../relocation.js';
 
 /** Moves one pod to a domain that has at least two fewer of the group, from the fullest domain that can give one. */
 function evenOut(
   balancer: Balancer,
-  group: Group,
+  group: SpreadGroup,
   reason: string,
   wishesFor: (pod: Pod, wish: Wish) => Wish[],
 ): string | undefined {
@@ -31,7 +31,7 @@ function evenOut(
   });
 }
 
-function breakUp(balancer: Balancer, group: Group): Obstacle[] {
+function breakUp(balancer: Balancer, group: SpreadGroup): Obstacle[] {
   const { draft } = balancer;
   const { subject } = group;
   for (let pile = draft.groups.pileUp(group); pile && wayOut(draft.state, pile); pile = draft.groups.pileUp(group)) {
@@ -52,8 +52,8 @@ export function level(balancer: Balancer, isOpen: (node: Node) => boolean = () =
   const { draft } = balancer;
   for (const { workload, mostPerZone } of draft.levelled.values()) {
     const [zones, hosts] = [ZONE_LABEL, HOSTNAME_LABEL].map((key) => workloadGroup(draft.sandbox, workload, key)) as [
-      Group,
-      Group,
+      SpreadGroup,
+      SpreadGroup,
     ];
     for (const group of [zones, hosts]) {
       const wishesFor = (pod: Pod, wish: Wish): Wish[] => {
@@ -64,7 +64,7 @@ export function level(balancer: Balancer, isOpen: (node: Node) => boolean = () =
           zone === home || (byZone.get(zone)?.length ?? 0) < (byZone.get(home)?.length ?? 0);
         const accepts = (node: Node, index: number): boolean =>
           isOpen(node) && (wish.accepts?.(node, index) ?? true) && keepsZones(domainOf(node, ZONE_LABEL));
-        return [balancer.withRoom(pod, { ...wish, accepts })];
+        return [balancer.sparingPreferences(pod, balancer.withRoom(pod, { ...wish, accepts }))];
       };
       const most = group === zones ? mostPerZone : 1;
       const isUneven = (): boolean => [...draft.groups.layout(group).values()].some(({ length }) => length > most);

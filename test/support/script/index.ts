@@ -1,4 +1,4 @@
-export { antiAffinity, HOST, spreadConstraint, ZONE } from './manifests.js';
+export { antiAffinity, HOST, preferredAntiAffinity, spreadConstraint, ZONE } from './manifests.js';
 export type { ScriptedNode } from './node.js';
 export type { ScriptedPod } from './pod.js';
 export { Script } from './script.js';

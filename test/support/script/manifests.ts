@@ -30,6 +30,15 @@ export function antiAffinity(app: string, topologyKey = HOST) {
   return { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } };
 }
 
+export function preferredAntiAffinity(app: string, topologyKey = HOST) {
+  const podAffinityTerm = { labelSelector: { matchLabels: { app } }, topologyKey };
+  return {
+    affinity: {
+      podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm }] },
+    },
+  };
+}
+
 export function spreadConstraint(app: string, topologyKey = ZONE, more: object = {}) {
   const constraint = {
     maxSkew: 1,

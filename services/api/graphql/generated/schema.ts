@@ -30,6 +30,8 @@ export type Action = {
 };
 
 export type ActionKind =
+  | 'AWAIT_FINISH'
+  | 'AWAIT_HANDOVER'
   | 'AWAIT_READY'
   | 'CORDON'
   | 'EVICT'
@@ -100,6 +102,7 @@ export type Cluster = ClusterState & {
   readonly balance: Balance;
   readonly blindSpots: ReadonlyArray<Scalars['String']['output']>;
   readonly changes: ChangePage;
+  readonly consolidationPlan: Plan;
   readonly coverage: Coverage;
   readonly diff: ChangePage;
   readonly drainPlan: Plan;
@@ -156,6 +159,11 @@ export type ClusterChangesArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   newestFirst?: InputMaybe<Scalars['Boolean']['input']>;
   since?: InputMaybe<At>;
+};
+
+
+export type ClusterConsolidationPlanArgs = {
+  options?: InputMaybe<ConsolidationOptions>;
 };
 
 
@@ -419,6 +427,16 @@ export type Concentration = {
   readonly to?: Maybe<Scalars['DateTime']['output']>;
 };
 
+export type ConsolidationOptions = {
+  readonly downtime?: InputMaybe<Scalars['Boolean']['input']>;
+  readonly localData?: InputMaybe<Scalars['Boolean']['input']>;
+  readonly loseWork?: InputMaybe<Scalars['Boolean']['input']>;
+  readonly maxLoad?: InputMaybe<Scalars['Float']['input']>;
+  readonly ownerless?: InputMaybe<Scalars['Boolean']['input']>;
+  readonly selector?: InputMaybe<Scalars['String']['input']>;
+  readonly survive?: InputMaybe<Scalars['String']['input']>;
+};
+
 export type Coverage = {
   readonly clockWarning?: Maybe<Scalars['String']['output']>;
   readonly from: Scalars['DateTime']['output'];
@@ -458,6 +476,7 @@ export type DrainOptions = {
   readonly comeBack?: InputMaybe<Scalars['Boolean']['input']>;
   readonly downtime?: InputMaybe<Scalars['Boolean']['input']>;
   readonly localData?: InputMaybe<Scalars['Boolean']['input']>;
+  readonly loseWork?: InputMaybe<Scalars['Boolean']['input']>;
   readonly maxUnavailable?: InputMaybe<Scalars['Int']['input']>;
   readonly newNodes?: InputMaybe<ReadonlyArray<NewNode>>;
   readonly ownerless?: InputMaybe<Scalars['Boolean']['input']>;
@@ -762,6 +781,9 @@ export type Plan = {
   readonly actions: ReadonlyArray<Action>;
   readonly after: SimulatedCluster;
   readonly caveats: ReadonlyArray<Scalars['String']['output']>;
+  readonly downtime: ReadonlyArray<Obstacle>;
+  readonly emptied: ReadonlyArray<Scalars['String']['output']>;
+  readonly lostWork: ReadonlyArray<Obstacle>;
   readonly moves: ReadonlyArray<Move>;
   readonly unresolved: ReadonlyArray<Obstacle>;
 };
@@ -853,6 +875,7 @@ export type QueryClusterArgs = {
 
 export type RebalanceGoal =
   | 'LOAD'
+  | 'PREFERENCES'
   | 'RULES'
   | 'SPREAD';
 
@@ -1247,6 +1270,7 @@ export type ResolversTypes = {
   ClusterMap: ResolverTypeWrapper<ClusterMapParent>;
   ClusterState: ResolverTypeWrapper<ResolversInterfaceTypes<ResolversTypes>['ClusterState']>;
   Concentration: ResolverTypeWrapper<ConcentrationParent>;
+  ConsolidationOptions: ConsolidationOptions;
   Coverage: ResolverTypeWrapper<CoverageParent>;
   DateTime: ResolverTypeWrapper<Scalars['DateTime']['output']>;
   Disagreement: ResolverTypeWrapper<DisagreementParent>;
@@ -1337,6 +1361,7 @@ export type ResolversParentTypes = {
   ClusterMap: ClusterMapParent;
   ClusterState: ResolversInterfaceTypes<ResolversParentTypes>['ClusterState'];
   Concentration: ConcentrationParent;
+  ConsolidationOptions: ConsolidationOptions;
   Coverage: CoverageParent;
   DateTime: Scalars['DateTime']['output'];
   Disagreement: DisagreementParent;
@@ -1455,6 +1480,7 @@ export type ClusterResolvers<ContextType = Context, ParentType extends Resolvers
   balance?: Resolver<ResolversTypes['Balance'], ParentType, ContextType, RequireFields<ClusterBalanceArgs, 'basis'>>;
   blindSpots?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType, Partial<ClusterBlindSpotsArgs>>;
   changes?: Resolver<ResolversTypes['ChangePage'], ParentType, ContextType, RequireFields<ClusterChangesArgs, 'first' | 'newestFirst'>>;
+  consolidationPlan?: Resolver<ResolversTypes['Plan'], ParentType, ContextType, Partial<ClusterConsolidationPlanArgs>>;
   coverage?: Resolver<ResolversTypes['Coverage'], ParentType, ContextType>;
   diff?: Resolver<ResolversTypes['ChangePage'], ParentType, ContextType, RequireFields<ClusterDiffArgs, 'first' | 'since'>>;
   drainPlan?: Resolver<ResolversTypes['Plan'], ParentType, ContextType, Partial<ClusterDrainPlanArgs>>;
@@ -1764,6 +1790,9 @@ export type PlanResolvers<ContextType = Context, ParentType extends ResolversPar
   actions?: Resolver<ReadonlyArray<ResolversTypes['Action']>, ParentType, ContextType>;
   after?: Resolver<ResolversTypes['SimulatedCluster'], ParentType, ContextType>;
   caveats?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
+  downtime?: Resolver<ReadonlyArray<ResolversTypes['Obstacle']>, ParentType, ContextType>;
+  emptied?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
+  lostWork?: Resolver<ReadonlyArray<ResolversTypes['Obstacle']>, ParentType, ContextType>;
   moves?: Resolver<ReadonlyArray<ResolversTypes['Move']>, ParentType, ContextType>;
   unresolved?: Resolver<ReadonlyArray<ResolversTypes['Obstacle']>, ParentType, ContextType>;
 };

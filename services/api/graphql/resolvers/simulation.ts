@@ -1,6 +1,13 @@
 import { blindSpots, ignoredPlugins, resilience, schedulerAgreement } from '../../../analysis/index.js';
 import { gapCaveats, InputError } from '../../../kube/index.js';
-import { assumptionsFrom, balance, drainPlan, nodesToDrain, rebalancePlan } from '../../../planner/index.js';
+import {
+  assumptionsFrom,
+  balance,
+  consolidationPlan,
+  drainPlan,
+  nodesToDrain,
+  rebalancePlan,
+} from '../../../planner/index.js';
 import {
   admittedPod,
   DEFAULT_PROFILES,
@@ -66,6 +73,10 @@ export const resolvers: Resolvers = {
       const names = nodesToDrain(view.state, nodes, selector);
       const assumptions = assumptionsFrom(view.history, view.history.thresholds, profilesOf(context));
       return answerIn(view, drainPlan(view.state, names, options, assumptions));
+    },
+    consolidationPlan: (view, { options }, context) => {
+      const assumptions = assumptionsFrom(view.history, view.history.thresholds, profilesOf(context));
+      return answerIn(view, consolidationPlan(view.state, options, assumptions));
     },
     resilience: (view, { topologyKey, namespace }, context) =>
       eachIn(view, resilience(view.state, topologyKey, namespace, profilesOf(context))),

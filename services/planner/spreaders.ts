@@ -1,0 +1,62 @@
+import { type SpreadViolation, spreadViolations } from '../analysis/index.js';
+import { keyOf, matches, type Pod, podsOf, type Ref, type Selector } from '../kube/index.js';
+import type { Sandbox } from '../simulator/index.js';
+import { replicaGroupsIn } from './groups.js';
+
+interface Spreader {
+  readonly group: Ref;
+  readonly selectors: readonly (Selector | undefined)[];
+}
+
+function spreads({ spec }: Pod, required: boolean): boolean {
+  return spec.spreadConstraints?.some((constraint) => constraint.required === required) ?? false;
+}
+
+/** The workloads with a DoNotSchedule constraint or, unless `required`, with a ScheduleAnyway one. */
+export function spreadersIn(sandbox: Sandbox, namespace: string | undefined, required: boolean): Ref[] {
+  return replicaGroupsIn(sandbox, namespace, (pod) => spreads(pod, required));
+}
+
+/** How many pods are over what the constraint allows. Unlike the skew, it falls with every useful move. */
+function excessOf({ counts, fewest, constraint }: SpreadViolation): number {
+  let excess = 0;
+  for (const count of counts.values()) excess += Math.max(count - fewest - constraint.maxSkew, 0);
+  return excess;
+}
+
+/** The spread constraints of one sort that a move could affect. */
+export class Spreaders {
+  private readonly byNamespace = new Map<string, Spreader[]>();
+
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly required: boolean,
+  ) {}
+
+  /** The workloads with a constraint that counts the pod. */
+  over({ namespace, labels }: Pod): Ref[] {
+    const spreaders =
+      this.byNamespace.get(namespace) ??
+      spreadersIn(this.sandbox, namespace, this.required).map((group) => this.spreaderOf(group));
+    this.byNamespace.set(namespace, spreaders);
+    return spreaders.flatMap(({ group, selectors }) => (selectors.some((each) => matches(each, labels)) ? group : []));
+  }
+
+  /** For each constraint of theirs that does not hold, under a name that stays the same from move to move. */
+  excessesOf(groups: readonly Ref[]): Map<string, number> {
+    const excesses = new Map<string, number>();
+    for (const group of groups)
+      for (const violation of spreadViolations(this.sandbox.state, group, this.required))
+        excesses.set(`${keyOf(group)} ${violation.constraint.topologyKey}`, excessOf(violation));
+    return excesses;
+  }
+
+  private spreaderOf(group: Ref): Spreader {
+    const carrier = podsOf(this.sandbox.state, group).findLast((pod) => spreads(pod, this.required));
+    // Without the keys that name one revision: a later one counts other pods.
+    const selectors = (carrier?.spec.spreadConstraints ?? []).map(({ selector, matchLabelKeys }) =>
+      selector?.filter(({ key }) => !matchLabelKeys?.includes(key)),
+    );
+    return { group, selectors };
+  }
+}
