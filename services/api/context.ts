@@ -1,17 +1,24 @@
-import { InputError, listOf } from '../kube/index.js';
+import { formatTime, InputError, listOf } from '../kube/index.js';
 import type { LogReader } from '../log/index.js';
 import type { RecordedHistory } from '../projector/index.js';
 import type { Feed } from './feed.js';
 import type { SimulationSettings } from './graphql/parents/simulation.js';
 import { Allowance } from './limits.js';
-import { type RecordedView, recordedView } from './view.js';
+import { knownUpTo, type RecordedView, recordedView } from './view.js';
+
+interface Newest {
+  readonly history: RecordedHistory;
+  readonly log: LogReader;
+  /** It starts later than the log, and answers only until the whole history has been made again. */
+  readonly isInterim?: boolean;
+}
 
 /** Where answers come from: a data folder, or logs in memory. */
 export interface Clusters {
   /** Sorted. */
   names(): readonly string[];
   /** Undefined while the cluster has no record. */
-  newest(name: string): { readonly history: RecordedHistory; readonly log: LogReader } | undefined;
+  newest(name: string): Newest | undefined;
 }
 
 /** Plain data, so that it can cross to a thread. */
@@ -74,10 +81,21 @@ export class Context {
   private viewOf(name: string): RecordedView | undefined {
     if (!this.views.has(name)) {
       const found = this.clusters.newest(name);
-      const isLive = found && this.watches(name) && found.log.get(found.history.position.sequence)?.type !== 'IMPORTED';
-      this.views.set(name, found && recordedView(found.history, found.log, isLive ? this.nowMs : undefined));
+      this.views.set(name, found && this.viewOfNewest(found));
     }
     return this.views.get(name);
+  }
+
+  private viewOfNewest({ history, log, isInterim }: Newest): RecordedView {
+    const { cluster, start, position } = history;
+    if (isInterim)
+      this.blindSpots.add(
+        `The history of cluster "${cluster}" before ${formatTime(start.timeMs)} has yet to be made again from the log. ` +
+          'Until then, answers leave that time out.',
+      );
+    const isLive = this.watches(cluster) && log.get(position.sequence)?.type !== 'IMPORTED';
+    const known = knownUpTo(history, log.last()?.timeMs ?? 0, 'the history is behind the log, which runs to');
+    return recordedView(known, log, isLive ? this.nowMs : undefined);
   }
 
   private watches(name: string): boolean {

@@ -45,6 +45,6 @@ export async function kubernetesApi(answerer: Answerer): Promise<KubernetesApi> 
   return (await import('./kubernetes/api.js')).kubernetesApi(answerer);
 }
 
-export async function clustersInFolder(path: string): Promise<FolderClusters> {
-  return new (await import('./folder-clusters.js')).FolderClusters(path);
+export async function clustersInFolder(path: string, onFolding?: (cluster: string) => void): Promise<FolderClusters> {
+  return new (await import('./folder-clusters.js')).FolderClusters(path, onFolding);
 }

@@ -1,4 +1,4 @@
-import { type ClusterState, formatTime, type Gap, InputError, isoOf } from '../kube/index.js';
+import { type ClusterState, formatTime, InputError, isoOf } from '../kube/index.js';
 import type { LogReader } from '../log/index.js';
 import type { RecordedHistory } from '../projector/index.js';
 import type { At } from './graphql/generated/schema.js';
@@ -53,21 +53,15 @@ export function outsideLog({ cluster, start, position }: RecordedHistory, what: 
   );
 }
 
-/** Every reader of coverage, caveats included, then sees that nothing was recorded up to the moment asked for. */
-function withOpenGap(history: RecordedHistory, askedMs: number): RecordedHistory {
+/** Every reader of coverage, caveats included, then sees that the history says nothing up to a much later moment. */
+export function knownUpTo(history: RecordedHistory, laterMs: number, why: string): RecordedHistory {
+  if (laterMs - history.position.timeMs <= LONGEST_SILENCE_MS) return history;
   const { sequence, timeMs } = history.position;
   const recorded = history.coverage();
   const unwatched = new Set(recorded.gaps.flatMap((gap) => (gap.toMs === undefined ? gap.kinds : [])));
   const kinds = recorded.kinds.filter((kind) => !unwatched.has(kind));
   if (kinds.length === 0) return history;
-  const gap: Gap = { fromMs: timeMs, kinds, sequence, reason: `nothing more was recorded by ${formatTime(askedMs)}` };
-  const coverage = { ...recorded, gaps: [...recorded.gaps, gap] };
-  return new Proxy(history, {
-    get(target: RecordedHistory, name: keyof RecordedHistory): unknown {
-      const member = name === 'coverage' ? (): typeof coverage => coverage : target[name];
-      return typeof member === 'function' ? member.bind(target) : member;
-    },
-  });
+  return history.withGap({ fromMs: timeMs, kinds, sequence, reason: `${why} ${formatTime(laterMs)}` });
 }
 
 /** The view that an `at` argument names. It never has the wall clock: a named position always gives the same answer. */
@@ -82,7 +76,7 @@ export function viewAt(newest: RecordedView, at: At | undefined): RecordedView {
   const position = history.positionAt(at.time);
   if (!position) throw outsideLog(history, isoOf(at.time));
   const then = history.at(position.sequence);
-  return recordedView(at.time - position.timeMs > LONGEST_SILENCE_MS ? withOpenGap(then, at.time) : then, log);
+  return recordedView(knownUpTo(then, at.time, 'nothing more was recorded by'), log);
 }
 
 /**

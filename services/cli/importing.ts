@@ -1,7 +1,7 @@
 import type { Thresholds } from '../analysis/index.js';
 import { type Destination, type ImportOptions, type ImportSummary, importPaths } from '../ingester/index.js';
 import { DataFolder, KafkaLog, type KafkaSettings } from '../log/index.js';
-import { Projector, ThreadedProjector } from '../projector/index.js';
+import { Projector, rebuildIfFlawed, ThreadedProjector } from '../projector/index.js';
 
 export type Settings = Omit<ImportOptions, 'open'>;
 
@@ -23,6 +23,7 @@ export async function importIntoFolder(
     const log = folder.openLog(cluster);
     opened.push(log);
     const history = { path: folder.historyPath(cluster), cluster, thresholds };
+    rebuildIfFlawed({ ...history, log });
     if (spareThreads-- > 0)
       return { log, follower: new ThreadedProjector(log, { ...history, logPath: folder.logPath(cluster) }) };
     const follower = Projector.open({ ...history, log });

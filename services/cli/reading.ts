@@ -47,6 +47,12 @@ interface Reading {
   readonly flags: readonly { readonly name: string }[];
 }
 
+function warnOfOldHistory(cluster: string): void {
+  warn(
+    `another version made the history of "${cluster}", so each command reads the whole log. "twin rebuild" ends that.`,
+  );
+}
+
 async function transportFor(
   { options, flags }: Reading,
   files: readonly string[],
@@ -63,7 +69,7 @@ async function transportFor(
   const clusters =
     files.length > 0
       ? await (await import('./client/files.js')).clustersInFiles(files, options)
-      : await clustersInFolder(options.data);
+      : await clustersInFolder(options.data, warnOfOldHistory);
   const simulation = simulationSettingsOf(options as Values<typeof SIMULATION_OPTIONS>);
   return [await localTransport(clusters, { simulation }), false];
 }

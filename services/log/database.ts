@@ -1,9 +1,9 @@
-import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import Sqlite, { type Database } from 'better-sqlite3';
 import { MIB } from '../kube/index.js';
-import { NewerFormatError, OlderFormatError } from './errors.js';
+import { isCorruption, NewerFormatError, OlderFormatError } from './errors.js';
 
 export interface DatabaseOptions {
   readonly readonly?: boolean;
@@ -63,6 +63,32 @@ export function copyDatabase(path: string, target: string): void {
   } finally {
     database.close();
   }
+}
+
+export function removeDatabase(path: string): void {
+  for (const suffix of ['-wal', '-shm', '']) rmSync(`${path}${suffix}`, { force: true });
+}
+
+/** Leaves the whole of a database in its main file, and no journal that another file of that name could take up. */
+export function detachJournal(path: string): void {
+  if (existsSync(`${path}-wal`) && existsSync(path)) {
+    const database = new Sqlite(path);
+    try {
+      database.pragma('wal_checkpoint(TRUNCATE)');
+    } catch (error) {
+      if (!isCorruption(error)) throw error;
+    } finally {
+      database.close();
+    }
+  }
+  for (const suffix of ['-wal', '-shm']) rmSync(`${path}${suffix}`, { force: true });
+}
+
+/** Neither may be open for writing. A kill leaves one or the other at `path`, whole; readers keep what they have open. */
+export function replaceDatabase(path: string, successor: string): void {
+  detachJournal(successor);
+  detachJournal(path);
+  renameSync(successor, path);
 }
 
 /** Hands free pages back to the file system; the file shrinks at the next checkpoint. */

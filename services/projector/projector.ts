@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_THRESHOLDS, type Thresholds } from '../analysis/index.js';
 import { messageOf, type Position } from '../kube/index.js';
@@ -11,6 +10,7 @@ import {
   type LogRecord,
   migrationsFolder,
   openDatabase,
+  removeDatabase,
 } from '../log/index.js';
 import { type FaultHandler, FOLD_VERSION, Fold } from './fold.js';
 import { HeadTracker } from './history-reader.js';
@@ -25,8 +25,13 @@ export interface ProjectorOptions {
   /** Default: those that the history was folded with. Others than those make it start again. */
   readonly thresholds?: Thresholds;
   readonly onFault?: FaultHandler;
-  /** Told why the history is being made again. */
-  readonly onRebuild?: (reason: string) => void;
+  /** Throws an UnusableHistoryError where it would empty the history: for one that is being read. */
+  readonly neverEmpties?: boolean;
+}
+
+/** Its message completes "The history must be made again:". */
+export class UnusableHistoryError extends Error {
+  override readonly name: string = 'UnusableHistoryError';
 }
 
 const RECORDS_PER_READ = 500;
@@ -64,6 +69,10 @@ export class Projector {
       if (reason) projector.startAgain(reason);
     });
     return projector;
+  }
+
+  get path(): string {
+    return this.options.path;
   }
 
   get store(): HistoryStore {
@@ -196,9 +205,9 @@ export class Projector {
   }
 
   private startAgain(reason: string): void {
-    const { path, onRebuild } = this.options;
-    onRebuild?.(reason);
+    const { path, neverEmpties } = this.options;
     this.close();
-    if (path !== IN_MEMORY) for (const suffix of ['-wal', '-shm', '']) rmSync(`${path}${suffix}`, { force: true });
+    if (neverEmpties) throw new UnusableHistoryError(reason);
+    if (path !== IN_MEMORY) removeDatabase(path);
   }
 }

@@ -1,5 +1,5 @@
 import type { Thresholds } from '../analysis/index.js';
-import type { ChangeType, Edit, History, Position, Range, Ref } from '../kube/index.js';
+import type { ChangeType, Edit, Gap, History, Position, Range, Ref } from '../kube/index.js';
 
 /** A record that changed an object. The manifests are in the log, under `sequence` and `previousSequence`. */
 export interface Entry extends Position {
@@ -22,6 +22,8 @@ export interface RecordedHistory extends History {
   readonly thresholds: Thresholds;
 
   at(sequence: number): RecordedHistory;
+  /** The same, with one more gap in its coverage at this position. */
+  withGap(gap: Gap): RecordedHistory;
   entries(filter: EntryFilter, range?: Range): Entry[];
   countEntries(filter: EntryFilter, range?: Range): number;
   /** Of a filter's `node`, only the node's own. */

@@ -7,6 +7,7 @@ import {
   type Coverage,
   compareRefs,
   type Edit,
+  type Gap,
   type Manifest,
   type Mark,
   type Model,
@@ -83,6 +84,13 @@ export class StoredHistory implements RecordedHistory {
 
   at(sequence: number): RecordedHistory {
     return sequence >= this.position.sequence ? this : new StoredHistory(this.origin, this.positionOf(sequence));
+  }
+
+  withGap(gap: Gap): RecordedHistory {
+    const history = new StoredHistory(this.origin, this.position, this.knownState);
+    const coverage = this.coverage();
+    history.knownCoverage = { ...coverage, gaps: [...coverage.gaps, gap] };
+    return history;
   }
 
   positionAt(timeMs: number): Position | undefined {

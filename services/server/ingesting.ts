@@ -1,16 +1,14 @@
 import { type HttpServer, listen } from '../api/index.js';
-import { type Watch, watchCluster } from '../ingester/index.js';
-import { KafkaLog, type KafkaSettings, KafkaUnavailableError, topicOf } from '../log/index.js';
+import type { KafkaSettings } from '../log/index.js';
 import { createLogger, type Logger, logRequestFault } from './logger.js';
 import { createRegistry, declareIngestMetrics } from './metrics.js';
-import type { Listening } from './settings.js';
-import { type ClusterStatus, obstaclesIn } from './status.js';
-import type { NamedAccess } from './writer.js';
+import type { Listening, Watching } from './settings.js';
+import { obstaclesIn } from './status.js';
+import { Supervisor } from './supervisor.js';
 
 export interface Ingesting {
-  readonly clusters: readonly NamedAccess[];
+  readonly clusters: readonly Watching[];
   readonly kafka: KafkaSettings;
-  readonly keepLiterals: boolean;
   readonly retentionMs: number;
   readonly logLevel: string;
   /** For the probes and the metrics. */
@@ -18,56 +16,30 @@ export interface Ingesting {
   readonly askedToStop: Promise<unknown>;
 }
 
-/** Writes each cluster to its topic until a signal asks it to stop, or one of them cannot go on. It drains first. */
+/** Writes each cluster to its topic until it is asked to stop, or none of them can go on. It drains first. */
 export async function ingest(ingesting: Ingesting): Promise<void> {
-  const { clusters, kafka, keepLiterals, retentionMs, listening } = ingesting;
+  const { clusters, kafka, retentionMs, listening, askedToStop } = ingesting;
   const logger = createLogger(ingesting.logLevel);
-  const stopping = new AbortController();
-  const { signal } = stopping;
-  const watches = new Map<string, Watch>();
-  void ingesting.askedToStop.then(() => {
-    logger.info('Stopping.');
-    stopping.abort();
-  });
-
-  function statusOf({ name: cluster }: NamedAccess): ClusterStatus {
-    const watch = watches.get(cluster)?.status();
-    return { cluster, watch, problem: watch ? watch.problem : 'recovering from Kafka' };
-  }
-
-  async function record({ name, access }: NamedAccess): Promise<void> {
-    const own = logger.child({ cluster: name });
-    const onUpkeepFailed = (problem: string): void => own.warn(`The topic could not be trimmed. ${problem}`);
-    let log: KafkaLog | undefined;
-    try {
-      log = await KafkaLog.open(kafka, name, { retentionMs, signal, onUpkeepFailed });
-      own.info({ topic: topicOf(kafka, name), sequence: log.last()?.sequence ?? 0 }, 'Writing to Kafka.');
-      const watch = watchCluster({ access, log, signal, keepLiterals, logger: own });
-      watches.set(name, watch);
-      await watch.done;
-    } catch (error) {
-      if (!(signal.aborted && error instanceof KafkaUnavailableError)) throw error;
-    } finally {
-      stopping.abort();
-      await log?.close();
-    }
-  }
-
+  // With no queries to answer, an ingester that Kafka refuses for every cluster is better restarted in plain sight.
+  const supervisor = new Supervisor({ logger, isHopeless: ({ stack }): boolean => stack === undefined });
   // Before any topic is claimed: a wrong option must not stop the ingester that is running.
-  const probes = listening && (await serveProbes(listening, logger, () => clusters.map(statusOf)));
-  const outcomes = await Promise.allSettled(clusters.map(record));
-  await probes?.close();
-  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  const probes = listening && (await serveProbes(listening, logger, supervisor));
+  try {
+    for (const watching of clusters) supervisor.run({ type: 'publish', ...watching, kafka, retentionMs });
+    await Promise.race([askedToStop, supervisor.hopeless]);
+    logger.info('Stopping.');
+  } finally {
+    await supervisor.stop();
+    await probes?.close();
+  }
 }
 
-async function serveProbes(options: Listening, logger: Logger, statuses: () => ClusterStatus[]): Promise<HttpServer> {
-  const obstacles = (): string[] => obstaclesIn({ clusters: statuses() });
+async function serveProbes(options: Listening, logger: Logger, supervisor: Supervisor): Promise<HttpServer> {
+  const obstacles = (): string[] => (supervisor.signal.aborted ? ['stopping'] : obstaclesIn(supervisor.status()));
   const registry = createRegistry(() => obstacles().length === 0);
-  declareIngestMetrics(registry, statuses);
-  const server = await listen(
-    { ...options, onFault: logRequestFault(logger) },
-    { obstacles, metrics: () => registry.metrics() },
-  );
+  declareIngestMetrics(registry, () => supervisor.status().clusters);
+  const routes = { obstacles, metrics: (): Promise<string> => registry.metrics() };
+  const server = await listen({ ...options, onFault: logRequestFault(logger) }, routes);
   logger.info({ url: server.url }, 'Serving /healthz, /readyz and /metrics.');
   return server;
 }

@@ -5,13 +5,13 @@ import { Histogram, type Registry } from 'prom-client';
 import type { Dispatcher, QueryReport } from '../api/index.js';
 import type { DataFolder } from '../log/index.js';
 import { createRegistry, declare, declareByCluster, declareIngestMetrics, type Sample } from './metrics.js';
-import type { WriterStatus } from './status.js';
+import type { ServerStatus } from './status.js';
 
 interface Sources {
   readonly folder: DataFolder;
   readonly dispatcher: Dispatcher;
   isReady(): boolean;
-  status(): WriterStatus | undefined;
+  status(): ServerStatus;
 }
 
 interface Overview {
@@ -74,8 +74,8 @@ export class ServerMetrics {
 
   private declareWriting(): void {
     const { registry } = this;
-    const clusters = (): WriterStatus['clusters'] => this.sources.status()?.clusters ?? [];
-    const deliveries = (): WriterStatus['deliveries'] => this.sources.status()?.deliveries ?? [];
+    const clusters = (): ServerStatus['clusters'] => this.sources.status().clusters;
+    const deliveries = (): ServerStatus['deliveries'] => this.sources.status().deliveries;
     declareIngestMetrics(registry, clusters);
     declareByCluster(registry, clusters, {
       twin_unprojected_records: ['Records in the log that cannot be queried yet.', ({ unprojected }) => unprojected],

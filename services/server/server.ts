@@ -1,18 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type HttpServer, listen, openDoors, type QueryReport, type QuerySettings } from '../api/index.js';
 import { InputError } from '../kube/index.js';
 import { DataFolder, DataLockedError } from '../log/index.js';
 import { useFrugalHeaps } from './heap.js';
 import { createLogger, type Logger, logRequestFault } from './logger.js';
 import { ServerMetrics } from './server-metrics.js';
-import type { Serving } from './settings.js';
-import { obstaclesIn, type WriterStatus } from './status.js';
-import type { Source } from './writer.js';
-import { startWriter, type WriterHandle } from './writer-handle.js';
+import type { Serving, Source } from './settings.js';
+import { obstaclesIn, type ServerStatus } from './status.js';
+import { Supervisor } from './supervisor.js';
+import { Writing } from './writing.js';
 
 const SLOW_QUERY_MS = 1000;
+/** A query that comes during the start waits this long for the histories, rather than fail. */
+const LONGEST_START_WAIT_MS = 10_000;
 
 function watchedBy(source: Source): QuerySettings['watched'] {
-  if (source.type === 'watch') return source.clusters.map(({ name }) => name);
+  if (source.type === 'watch') return source.clusters.map(({ cluster }) => cluster);
   if (source.type === 'kafka') return source.clusters.length > 0 ? source.clusters : 'all';
   return [];
 }
@@ -37,7 +40,7 @@ function logQuery(logger: Logger, { operationName, code, durationMs }: QueryRepo
   else logger.debug(fields, 'Answered a query.');
 }
 
-/** Serves until it is asked to stop, or the writer fails. Either way it drains before it returns. */
+/** Serves until it is asked to stop, or no cluster can be recorded. Either way it drains before it returns. */
 export async function serve(serving: Serving): Promise<void> {
   const { logLevel, writing, externalUrl, askedToStop } = serving;
   useFrugalHeaps();
@@ -46,7 +49,12 @@ export async function serve(serving: Serving): Promise<void> {
   const folder = DataFolder.forReading(writing.dataPath);
   // Data from a later release is refused here.
   folder.clusters();
-  let writer: WriterHandle | undefined;
+  const supervisor = new Supervisor({
+    logger,
+    onProjected: (cluster, sequence): void => dispatcher.noteHead(cluster, sequence),
+  });
+  const writer = new Writing(writing, supervisor, logger);
+  let answerable: Promise<unknown> = Promise.resolve();
   let server: HttpServer | undefined;
   let phase: 'starting' | 'serving' | 'stopping' = 'starting';
 
@@ -60,25 +68,25 @@ export async function serve(serving: Serving): Promise<void> {
       logQuery(logger, report);
     },
   });
-  const obstacles = (): string[] => (phase === 'serving' ? obstaclesIn(writer?.status() ?? { clusters: [] }) : [phase]);
+  const obstacles = (): string[] => (phase === 'serving' ? obstaclesIn(writer.status()) : [phase]);
   const metrics = new ServerMetrics({
     folder,
     dispatcher,
     isReady: (): boolean => obstacles().length === 0,
-    status: (): WriterStatus | undefined => writer?.status(),
+    status: (): ServerStatus => writer.status(),
   });
 
   async function run(url: string): Promise<void> {
-    const settings = { ...writing, logLevel, consoleUrl: externalUrl ?? url };
-    writer = lock && startWriter(settings, (cluster, sequence) => dispatcher.noteHead(cluster, sequence));
-    await writer?.started;
+    const started = lock && writer.start(externalUrl ?? url);
+    answerable = Promise.race([started, sleep(LONGEST_START_WAIT_MS, undefined, { ref: false })]);
+    await started;
     if (phase !== 'starting') return;
     // So that "twin import" can add to the folder meanwhile.
-    if (writing.source.type === 'none') lock?.close();
+    if (writing.source.type === 'none') void writer.untilTended().then(() => lock?.close());
     phase = 'serving';
     logger.info({ url, data: folder.path }, 'Serving.');
     await serving.onServing(url);
-    await (writer?.failed ?? askedToStop);
+    await askedToStop;
   }
 
   try {
@@ -88,14 +96,18 @@ export async function serve(serving: Serving): Promise<void> {
         obstacles,
         metrics: () => metrics.text(),
         ...doors,
+        graphql: (...exchange) => answerable.then(() => doors.graphql?.(...exchange)),
       },
     );
-    await Promise.race([askedToStop, run(server.url)]);
+    await Promise.race([askedToStop, supervisor.hopeless, run(server.url)]);
     logger.info('Stopping.');
   } finally {
     phase = 'stopping';
     dispatcher.endSubscriptions();
-    await Promise.all([server?.close().then(() => dispatcher.pool.close()) ?? dispatcher.pool.close(), writer?.stop()]);
+    await Promise.all([
+      server?.close().then(() => dispatcher.pool.close()) ?? dispatcher.pool.close(),
+      supervisor.stop(),
+    ]);
     lock?.close();
   }
 }

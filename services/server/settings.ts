@@ -1,5 +1,26 @@
+import type { AlertSettings } from '../alerter/index.js';
 import type { DispatchOptions, HttpOptions, SimulationSettings } from '../api/index.js';
-import type { WriterThreadSettings } from './writer-handle.js';
+import type { ClusterAccess, WatchOptions } from '../ingester/index.js';
+import type { KafkaSettings } from '../log/index.js';
+import type { Keeping } from './kept-cluster.js';
+
+/** One cluster to watch. Plain data, with credentials in it. */
+export interface Watching {
+  readonly cluster: string;
+  readonly access: ClusterAccess;
+  readonly options: Pick<WatchOptions, 'keepLiterals'>;
+}
+
+/** Where new records come from. */
+export type Source =
+  | { readonly type: 'none' }
+  | { readonly type: 'watch'; readonly clusters: readonly Watching[] }
+  | { readonly type: 'kafka'; readonly settings: KafkaSettings; readonly clusters: readonly string[] };
+
+export interface WritingSettings extends Keeping {
+  readonly source: Source;
+  readonly alerting: AlertSettings;
+}
 
 /** Where a process listens, and who may ask it. */
 export type Listening = Omit<HttpOptions, 'onFault'>;
@@ -9,7 +30,7 @@ export interface Serving {
   readonly listening: Listening;
   readonly queries: Pick<DispatchOptions, 'mostThreads' | 'deadlineMs' | 'mostSubscriptions'>;
   readonly simulation: SimulationSettings;
-  readonly writing: Omit<WriterThreadSettings, 'logLevel' | 'consoleUrl'>;
+  readonly writing: WritingSettings;
   /** The address under which people reach the console, where that is not the one listened on. */
   readonly externalUrl?: string;
   readonly askedToStop: Promise<unknown>;

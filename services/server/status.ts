@@ -1,27 +1,29 @@
 import type { Deliveries } from '../alerter/index.js';
 import type { WatchStatus } from '../ingester/index.js';
 
-/** How one watched or followed cluster is doing. Plain data: it crosses threads. */
-export interface ClusterStatus {
-  readonly cluster: string;
+/** How one job is doing. Plain data: it crosses threads. */
+export interface JobStatus {
   /** Why answers are not up to date. Absent when they are. */
   readonly problem?: string;
   /** Records that are in the log and cannot be queried yet. */
   readonly unprojected?: number;
   /** Absent for a cluster that comes through Kafka. */
   readonly watch?: WatchStatus;
+  readonly deliveries?: readonly Deliveries[];
 }
 
-export interface WriterStatus {
+export interface ClusterStatus extends JobStatus {
+  readonly cluster: string;
+}
+
+export interface ServerStatus {
+  /** Those that are watched or followed. */
   readonly clusters: readonly ClusterStatus[];
-  /** What keeps the twin from knowing which clusters there are. */
-  readonly problem?: string;
+  /** Those of the server as a whole. */
+  readonly problems: readonly string[];
   readonly deliveries: readonly Deliveries[];
 }
 
-export function obstaclesIn({ clusters, problem }: Omit<WriterStatus, 'deliveries'>): string[] {
-  return [
-    ...(problem ? [problem] : []),
-    ...clusters.flatMap((status) => (status.problem ? `${status.cluster}: ${status.problem}` : [])),
-  ];
+export function obstaclesIn({ clusters, problems }: ServerStatus): string[] {
+  return [...problems, ...clusters.flatMap(({ cluster, problem }) => (problem ? `${cluster}: ${problem}` : []))];
 }

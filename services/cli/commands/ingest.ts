@@ -41,10 +41,14 @@ const command: Command = defineCommand({
     if (options.cluster === undefined && found.some(({ files }) => files.length === 0)) {
       throw new UsageError('Inside a cluster, give it a name that is unique in the fleet with --cluster NAME.');
     }
-    const clusters = found.map((access) => ({ name: options.cluster ?? access.name, access }));
     const { port, keepLiterals, logLevel, kafkaRetention: retentionMs } = options;
+    const clusters = found.map((access) => ({
+      cluster: options.cluster ?? access.name,
+      access,
+      options: { keepLiterals },
+    }));
     const listening = port === undefined ? undefined : httpOptionsOf({ ...options, port });
-    await ingest({ clusters, kafka, keepLiterals, retentionMs, logLevel, listening, askedToStop: untilAskedToStop() });
+    await ingest({ clusters, kafka, retentionMs, logLevel, listening, askedToStop: untilAskedToStop() });
   },
 });
 

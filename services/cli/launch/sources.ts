@@ -47,8 +47,8 @@ export async function sourceOf(options: ServeOptions): Promise<Source | undefine
   if (follow.length > 0) throw new UsageError('--follow names clusters in Kafka, so it needs --kafka.');
   if (!options.watch) return { type: 'none' };
   const found = await (await import('../../ingester/index.js')).findClusters({ kubeconfig, contexts });
-  const clusters = found.map((access) => ({ name: cluster ?? access.name, access }));
-  return clusters.length > 0 ? { type: 'watch', clusters, keepLiterals } : undefined;
+  const clusters = found.map((access) => ({ cluster: cluster ?? access.name, access, options: { keepLiterals } }));
+  return clusters.length > 0 ? { type: 'watch', clusters } : undefined;
 }
 
 export async function requireSource(options: ServeOptions): Promise<Source> {
@@ -64,7 +64,7 @@ function headlineOf(source: Source, dataPath: string): string {
   if (source.type === 'none') return `Serving ${dataPath}, and watching no cluster.`;
   if (source.type === 'watch')
     return `Watching ${listOf(
-      source.clusters.map(({ name, access }) => `${name} (${access.server})`),
+      source.clusters.map(({ cluster, access }) => `${cluster} (${access.server})`),
       10,
     )}, into ${dataPath}.`;
   return `Following ${listOf(source.clusters, 10) || 'every cluster'} in Kafka, into ${dataPath}.`;
