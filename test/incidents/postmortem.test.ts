@@ -49,8 +49,8 @@ test('rolling-drain blames the last drain, the pile-up and the missing budget, f
     expect(sections.Impact).toMatch(new RegExp(`${guarded} .*at most 1 of 3 pods at once`));
     expect(sections['What would have prevented it']).toContain(`create pdb ${app}`);
   }
-  expect(watched['What changed beforehand']).toContain('| Cordoned node node-2 | kubectl |');
-  expect(audited['What changed beforehand']).toMatch(/Cordoned node node-2 \| admin/);
+  expect(watched['What changed beforehand']).toContain('| Node node-2: cordoned | kubectl |');
+  expect(audited['What changed beforehand']).toMatch(/Node node-2: cordoned \| admin/);
 });
 
 test('memory-pressure names the culprit, its priority and the pin', async () => {
@@ -58,7 +58,11 @@ test('memory-pressure names the culprit, its priority and the pin', async () => 
   expect(sections.title).toContain('Memory pressure on worker-1 took 5 workloads down');
   expect(sections['Root cause']).toContain(truthOf('memory-pressure').episodes[0].culprit);
   expect(sections['What made it worse']).toMatch(/priority of 1000 shielded it[\s\S]*spec\.nodeName/);
-  expect(sections.Timeline).toContain('shop/log-shipper: replicas 1 → 0');
+  expect(sections.Timeline).toContain('shop/log-shipper: scaled 1 → 0');
+});
+
+test('a node that joined is among the changes', async () => {
+  expect((await written('new-node'))['What changed beforehand']).toContain('Node node-new: joined');
 });
 
 test('what the record lacks is said', async () => {

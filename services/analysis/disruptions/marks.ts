@@ -1,9 +1,7 @@
 import {
   type Change,
   type ClusterState,
-  type Controller,
   type History,
-  isController,
   isScalingDown,
   type KubeEvent,
   keyOf,
@@ -47,7 +45,6 @@ const LOSS_OF_POD = 'loss-of-pod';
 const REJECTION = 'rejection';
 const NOMINATION = 'nomination';
 const NODE_SHIFT = 'node-shift';
-const SPEC_EDIT = 'spec-edit';
 const NO_MARKS: readonly NewMark[] = [];
 
 function endTimeMs(pod: Pod): number | undefined {
@@ -126,22 +123,12 @@ function nodeMarks(change: Change<Node>, state: ClusterState): readonly NewMark[
   return [...shifts, ...witnessMarks(change, state)];
 }
 
-/** Somebody created, changed or deleted a workload. What controllers do to the objects beneath it is left out. */
-function isSpecEdit({ model, before, type, listed }: Change<Controller>): boolean {
-  if (model.kind === 'Job' || (model.owner && (model.kind === 'ReplicaSet' || model.kind === 'ReplicationController')))
-    return false;
-  if (!before) return !listed;
-  return type === 'DELETED' || before.generation !== model.generation;
-}
-
 /** Called for every change, listed ones too, with the state after it. */
 export function marksOf(change: Change, state: ClusterState): readonly NewMark[] {
   const { model } = change;
   if (model.kind === 'Pod') return podMarks(change as Change<Pod>, state);
   if (model.kind === 'Event') return eventMarks(change as Change<KubeEvent>);
   if (model.kind === 'Node') return nodeMarks(change as Change<Node>, state);
-  if (isController(model) && isSpecEdit(change as Change<Controller>))
-    return [{ topic: SPEC_EDIT, key: model.namespace, data: null }];
   return NO_MARKS;
 }
 
@@ -172,9 +159,4 @@ export function nominations(history: History, nodeName: string, range?: Range): 
 /** Nodes that came, went, or changed in readiness, cordon, pressure or taints. */
 export function nodeShifts(history: History, nodeName: string | undefined, range?: Range): Change<Node>[] {
   return changesAt(history, history.marks(NODE_SHIFT, nodeName, range));
-}
-
-/** Workloads that were created, edited or deleted. */
-export function specEdits(history: History, namespace: string | undefined, range?: Range): Change<Controller>[] {
-  return changesAt(history, history.marks(SPEC_EDIT, namespace, range));
 }

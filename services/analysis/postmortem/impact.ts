@@ -116,11 +116,6 @@ export function harmsOf(dossier: Dossier, { outages, blows, findings }: Story): 
   return [...down, ...[...lost, ...rest].map((harm) => untilAbandoned(dossier, harm))];
 }
 
-/** The workloads that an incident harmed or put at risk. */
-export function harmedIn(dossier: Dossier, story: Story): Ref[] {
-  return harmsOf(dossier, story).map(({ subject }) => subject);
-}
-
 export function impactTable(dossier: Dossier): string {
   const { history, clock, namespace, incidents } = dossier;
   const rows = incidents

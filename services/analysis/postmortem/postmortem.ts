@@ -1,46 +1,27 @@
-import { formatDuration, formatTime } from '../../kube/index.js';
+import { formatTime } from '../../kube/index.js';
 import { blindSpots } from '../blind-spots.js';
 import { type Finding, type FoldedHistory, severityRank } from '../findings/index.js';
 import { blindSpotsOf } from './blind-spots.js';
 import { cascadeFactors } from './cascade-factors.js';
+import { changedBeforehand } from './changes.js';
 import { type Dossier, dossierOf, type PostmortemScope } from './dossier.js';
-import { editsBetween, LOOKBACK_MS } from './edits.js';
 import type { Factor } from './factor.js';
 import { findingFactors } from './finding-factors.js';
 import { headlineOf, summaryOf } from './headline.js';
 import { impactTable } from './impact.js';
 import { findingTitle } from './labels.js';
-import { bullets, capped, led, section, table, text, withCommands } from './markdown.js';
+import { bullets, capped, led, section, text, withCommands } from './markdown.js';
 import { OUTAGE_FACTORS } from './outage-factors.js';
 import { rootCauseOf } from './root-cause.js';
 import { isPrecondition, type Story } from './stories.js';
 import { timelineTable } from './timeline.js';
 
 const MOST_BULLETS = 12;
-const MOST_EDITS = 12;
 const SYMPTOMS: readonly string[] = ['OUTAGE', 'DEGRADED', 'STALE_RUNNING', 'UNSCHEDULABLE', 'OOM_KILLED'];
 
 function list(items: readonly (string | undefined)[]): string {
   const unique = [...new Set(items.filter((item) => item !== undefined))];
   return bullets(capped(unique, MOST_BULLETS, (count) => `And ${count} more.`));
-}
-
-function changedBeforehand(dossier: Dossier): string {
-  const { history, incidents, clock, isSnapshot } = dossier;
-  const beganMs = incidents[0]?.beganMs ?? 0;
-  const edits = editsBetween(dossier, beganMs - LOOKBACK_MS, beganMs).slice(-MOST_EDITS);
-  const rows = edits.map(({ timeMs, what, actor, sequence }) => [
-    clock(timeMs),
-    what,
-    actor ?? 'not recorded',
-    String(sequence),
-  ]);
-  const seenMs = Math.min(beganMs - history.start.timeMs, LOOKBACK_MS);
-  const otherwise =
-    isSnapshot || seenMs <= 0
-      ? 'Unknown: the record holds nothing from before it began.'
-      : `Nobody changed a node or a workload involved in the ${formatDuration(seenMs)} before it began${seenMs < LOOKBACK_MS ? ', which is as far back as the record goes' : ''}.`;
-  return section('What changed beforehand', [table(['Time', 'Change', 'By', 'Record'], rows)], otherwise);
 }
 
 function openItems(stories: readonly Story[]): string {

@@ -3,8 +3,8 @@ import { lowered } from '../cascades/index.js';
 import type { Finding, FindingKind } from '../findings/index.js';
 import type { Outage } from '../spread/index.js';
 import { cascadeMoments, type Happening, TOGETHER_MS } from './cascade-moments.js';
+import { authorOf, editsOfStory, editWords } from './changes.js';
 import type { Dossier } from './dossier.js';
-import { editsBetween } from './edits.js';
 import { findingTitle } from './labels.js';
 import { table } from './markdown.js';
 import { isBeside, isPrecondition, type Story } from './stories.js';
@@ -83,13 +83,18 @@ export function timelineTable(dossier: Dossier): string {
   const own = incidents.flatMap((story) => storyMoments(dossier, story));
   const sequences = new Set(own.map(({ sequence }) => sequence));
   const lastMs = own.reduce((latest, { timeMs }) => Math.max(latest, timeMs), 0);
-  const responses = editsBetween(dossier, (incidents[0]?.beganMs ?? lastMs) + 1, lastMs).filter(
-    ({ sequence }) => !sequences.has(sequence),
-  );
-  const moments = [
-    ...own,
-    ...responses.map((edit) => ({ ...edit, what: `${edit.what}${edit.actor ? ` (${edit.actor})` : ''}` })),
-  ];
+  const responses = incidents
+    .flatMap((story) => editsOfStory(dossier, story, story.beganMs + 1, lastMs))
+    .filter(({ sequence }) => !sequences.has(sequence))
+    .map((edit): Happening => {
+      const author = authorOf(edit);
+      return {
+        timeMs: edit.timeMs,
+        sequence: edit.sequence,
+        what: `${editWords(edit)}${author ? ` (${author})` : ''}`,
+      };
+    });
+  const moments = [...own, ...responses];
   moments.sort((a, b) => a.timeMs - b.timeMs || (a.sequence ?? 0) - (b.sequence ?? 0));
   const rows = [
     ...groupBy(withSubjectsJoined(moments), ({ timeMs, sequence }) => `${timeMs} ${sequence}`).values(),
