@@ -1,4 +1,4 @@
-import { formatTime, type History, type ModelKind } from '../kube/index.js';
+import { formatTime, type History, listOf, type ModelKind } from '../kube/index.js';
 
 /**
  * Marks the end of the first list, and each later statement of coverage, with the sentences that say what the input
@@ -30,11 +30,21 @@ function missingNamespace(history: History, name: string): string[] {
     : [`Namespace "${name}" does not exist, or nothing in it was recorded.`];
 }
 
+function outsideScope(history: History, namespace: string | undefined): string[] {
+  // A twin that has nodes watches every namespace, and this spares it reading the log.
+  const watched = history.state.covers('Node') ? undefined : history.recording().namespaces;
+  if (watched && !watched.includes(namespace ?? '')) {
+    const lead = namespace === undefined ? 'The rest of the cluster' : `Namespace "${namespace}"`;
+    return [`${lead} is not watched: the twin sees only ${listOf(watched)}.`];
+  }
+  return namespace === undefined || watched ? [] : missingNamespace(history, namespace);
+}
+
 /** Why the silence of an answer about this moment proves nothing, in sentences. An all-clear needs this to be empty. */
 export function blindSpots(history: History, namespace?: string): string[] {
   return [
     ...partialLists(history),
     ...Object.entries(WITHOUT_KIND).flatMap(([kind, cost]) => (history.state.covers(kind) ? [] : cost)),
-    ...(namespace === undefined ? [] : missingNamespace(history, namespace)),
+    ...outsideScope(history, namespace),
   ];
 }

@@ -50,6 +50,11 @@ const WORKLOAD_AND_NODE_KINDS: readonly BuiltInKind[] = [
 /** The kinds that findings rest on, owners before what they own. Leases become notes, and the metrics are polled. */
 export const RECORDED_KINDS: readonly KindInfo[] = WORKLOAD_AND_NODE_KINDS.flatMap((kind) => kindInfo(kind) ?? []);
 
+/** Findings do not rest on it: it is watched at leisure, and a gap in it does not blind the twin. */
+export function isMinorKind(kind: string): boolean {
+  return !WORKLOAD_AND_NODE_KINDS.some((major) => major === kind);
+}
+
 export function apiGroupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
 }

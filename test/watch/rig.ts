@@ -18,6 +18,7 @@ const TIMING = {
   tickMs: 25,
   backlogQuietMs: 100,
   blipMs: 60_000,
+  minorGraceMs: 60_000,
   answerMs: 60_000,
   stuckAppendMs: 60_000,
   stallMarginMs: 60_000,

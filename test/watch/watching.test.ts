@@ -16,7 +16,7 @@ describe('a first start', () => {
     await rig.start();
     await rig.caughtUp();
     const firstWatch = rig.server.requests.findIndex(({ isWatch }) => isWatch);
-    const listed = new Set(rig.server.requests.slice(0, firstWatch).map(({ kind }) => kind));
+    const listed = new Set(rig.server.requests.slice(0, firstWatch).flatMap(({ kind }) => kind ?? []));
     expect([...listed].sort()).toEqual(WATCHED_KINDS.toSorted());
     const run = rig.records.findIndex((record) => !('listed' in record));
     expect(rig.records.slice(0, run).filter((record: any) => record.object.kind === 'Pod')).toHaveLength(
@@ -182,7 +182,7 @@ describe('metrics', () => {
     const usage = () => rig.history.state.get('PodMetrics', 'shop', 'web');
     expect(usage()).toMatchObject({ podUid: uid, memoryBytes: 100 * 2 ** 20 });
 
-    rig.server.fault = ({ kind }) => kind!.endsWith('Metrics') && { status: 503 };
+    rig.server.fault = ({ kind }) => kind?.endsWith('Metrics') && { status: 503 };
     await rig.openGap('PodMetrics');
     await rig.openGap('NodeMetrics');
     expect(rig.watch.status().caughtUp).toBe(true);

@@ -2,6 +2,7 @@ import type { Recorder } from '../record/recorder.js';
 import type { Appender } from './appender.js';
 import type { ApiClient } from './client/api-client.js';
 import type { LogClock } from './clock.js';
+import type { Feeds } from './feeds.js';
 import type { Timing } from './timing.js';
 
 export interface WatchCounts {
@@ -17,6 +18,7 @@ export interface Context {
   readonly client: ApiClient;
   readonly recorder: Recorder;
   readonly appender: Appender;
+  readonly feeds: Feeds;
   readonly timing: Timing;
   readonly counts: WatchCounts;
   /** When the API server last gave something useful. */
@@ -34,4 +36,6 @@ export interface Connection {
   readonly signal: AbortSignal;
   /** Ends the connection unless the API server answers and is still the same cluster. */
   check(): Promise<void>;
+  /** Tells that the cluster's kinds may have changed. */
+  rediscover(): void;
 }

@@ -1,4 +1,4 @@
-import type { KindInfo } from '../../kube/index.js';
+import { isMinorKind, type KindInfo } from '../../kube/index.js';
 
 export interface Outage {
   readonly sinceMs: number;
@@ -7,15 +7,22 @@ export interface Outage {
   readonly isCertain: boolean;
 }
 
-/** What is known of the flow of one kind into the log. It outlives connections. */
+/** What is known of the flow of one kind into the log, from the cluster or from one namespace. It outlives connections. */
 export class Feed {
   readonly name: string;
+  /** The name of its resume version. */
+  readonly key: string;
   /** Without it there is no twin. */
   readonly isRequired: boolean;
   readonly isPolled: boolean;
+  readonly isMinor: boolean;
 
   /** Absent while changes flow. */
   outage?: Outage;
+  /** Why it is not covered. */
+  absence?: string;
+  /** By `performance.now()`, for a kind that appeared while the twin ran. */
+  definedAtMs: number = -Infinity;
   /** A new connection is being tried for it, and the result is not in yet. */
   isRecovering: boolean = true;
   isCovered: boolean = false;
@@ -29,10 +36,15 @@ export class Feed {
   /** Where the server stood when the feed set out to resume: reaching it ends the backlog. */
   targetVersion?: string;
 
-  constructor(readonly kind: KindInfo) {
+  constructor(
+    public kind: KindInfo,
+    readonly namespace?: string,
+  ) {
     this.name = kind.kind;
+    this.key = namespace === undefined ? this.name : `${this.name} ${namespace}`;
+    this.isMinor = isMinorKind(this.name);
     this.isRequired = this.name === 'Node' || this.name === 'Pod';
-    this.isPolled = kind.apiVersion.startsWith('metrics.k8s.io/');
+    this.isPolled = !this.isMinor && kind.apiVersion.startsWith('metrics.k8s.io/');
   }
 
   get isFlowing(): boolean {
@@ -48,6 +60,7 @@ export class Feed {
   }
 
   flow(): void {
+    this.absence = undefined;
     this.outage = undefined;
     this.isRecovering = false;
     this.isCovered = true;

@@ -1,11 +1,11 @@
 import { messageOf } from '../../kube/index.js';
 import { pause } from '../../log/index.js';
-import { hasStatus, SilenceError } from './client/api-error.js';
+import { ApiError, hasStatus, SilenceError } from './client/api-error.js';
 import type { Connection, Context } from './context.js';
 import type { Feed } from './feed.js';
 import { forgetVersion, isRewound, list } from './listing.js';
 import { isExpiry, watch } from './stream.js';
-import { Backoff } from './timing.js';
+import { Backoff, jittered, minorPeriodMs } from './timing.js';
 
 export const EXPIRED: string = 'the API server no longer had the changes since the last one recorded (410)';
 
@@ -15,22 +15,31 @@ export function isRefusal(feed: Feed, error: unknown): boolean {
 
 /** Records why a feed does not flow, and returns how long to leave it alone. */
 export function noteFailure(context: Context, feed: Feed, error: unknown, backoff: Backoff): number {
-  feed.isRecovering = false;
+  // A kind's first request fills the server's cache and gets a 429, and a quiet kind's version has often expired.
+  const isRoutine = feed.isMinor && (hasStatus(error, 429) || isExpiry(error));
+  if (!isRoutine) feed.isRecovering = false;
   const isStall = error instanceof SilenceError && !feed.isPolled;
   // Resuming did not help, and lists may still work.
   if (isStall && ++feed.stalls > 1) forgetVersion(context, feed);
   if (isExpiry(error)) forgetVersion(context, feed);
-  const isCertain = feed.isPolled ? false : isStall || !context.recorder.resumeVersion(feed.name);
+  const isCertain = feed.isPolled ? false : isStall || !context.recorder.resumeVersion(feed.key);
   const sinceMs = isCertain && feed.provenMs > 0 ? feed.provenMs : context.now();
   const isRefused = isRefusal(feed, error);
   const reason = reasonOf(feed, error);
-  if (!feed.isExpected && feed.outage?.reason !== reason) {
-    context.warn(`Left out ${feed.name}: ${messageOf(error)}.`);
+  if (!isRoutine) {
+    if (!feed.isExpected && feed.absence !== reason) context.warn(`Left out ${feed.name}: ${messageOf(error)}.`);
+    feed.absence = reason;
   }
   feed.interrupt({ sinceMs, reason, isCertain });
   if (isRefused) feed.isCovered = false;
   if (isRefused && feed.name === 'Lease') endSilences(context);
-  return isRefused ? context.timing.refusedRetryMs : backoff.nextMs(error);
+  if (!isRefused) return backoff.nextMs(error);
+  if (!feed.isMinor) return context.timing.refusedRetryMs;
+  // Discovery still names it, so it may be in the middle of being defined again.
+  if (hasStatus(error, 404)) return backoff.nextMs(error);
+  // The right to read a kind tends to follow soon after its definition.
+  const ageMs = performance.now() - feed.definedAtMs;
+  return jittered(Math.min(ageMs, minorPeriodMs(context.timing, context.feeds.minor.length)));
 }
 
 /** Without Leases no node would ever be heard again. */
@@ -43,7 +52,8 @@ function endSilences(context: Context): void {
 function reasonOf(feed: Feed, error: unknown): string {
   if (isExpiry(error)) return EXPIRED;
   if (!isRefusal(feed, error)) return messageOf(error);
-  return hasStatus(error, 403) ? 'the twin is not allowed to read it (403)' : 'the API server does not serve it (404)';
+  if (!hasStatus(error, 403)) return 'the API server does not serve it (404)';
+  return `the twin is not allowed to read it${feed.namespace ? ` in ${feed.namespace}` : ''} (403)`;
 }
 
 /** Keeps one kind flowing until the connection ends. `delayMs` is what an earlier failure asks for. */
@@ -56,8 +66,10 @@ export async function follow(connection: Connection, feed: Feed, delayMs: number
       await keepWatching(connection, feed, backoff);
     } catch (error) {
       // If the server as a whole is gone, that is one gap and one line of retries, not one for each kind.
-      if (!isRefusal(feed, error) && !hasStatus(error, 429)) await checkWhileDown(connection, feed, error);
+      const isOwnFault = isRefusal(feed, error) || hasStatus(error, 429) || (feed.isMinor && error instanceof ApiError);
+      if (!isOwnFault) await checkWhileDown(connection, feed, error);
       if (signal.aborted) return;
+      if (feed.isMinor && feed.isCovered && hasStatus(error, 404)) connection.rediscover();
       waitMs = noteFailure(context, feed, error, backoff);
       context.noteCoverage();
     }
@@ -77,23 +89,26 @@ async function recover(connection: Connection, feed: Feed, waitMs: number): Prom
   await pause(waitMs, signal);
   signal.throwIfAborted();
   // Old renewals say nothing of the present.
-  const canResume = feed.name !== 'Lease' && context.recorder.resumeVersion(feed.name);
+  const canResume = feed.name !== 'Lease' && context.recorder.resumeVersion(feed.key);
   if (!canResume || (await isRewound(connection, feed))) await list(connection, feed);
 }
 
 async function keepWatching(connection: Connection, feed: Feed, backoff: Backoff): Promise<never> {
-  const { recorder } = connection.context;
+  const { recorder, timing } = connection.context;
   for (let ranItsCourse = false; ; ) {
-    const before = recorder.resumeVersion(feed.name);
-    const hasMoved = (): boolean => ![before, ''].includes(recorder.resumeVersion(feed.name));
+    const before = recorder.resumeVersion(feed.key);
+    const hasMoved = (): boolean => ![before, ''].includes(recorder.resumeVersion(feed.key));
+    const startedMs = performance.now();
     try {
       ranItsCourse = await watch(connection, feed);
       if (!ranItsCourse && !hasMoved()) throw new Error('the API server ended the watch at once');
       backoff.reset();
     } catch (error) {
-      if (hasMoved()) backoff.reset();
-      // Events get no bookmarks, so their version ages out while nothing happens. A list then misses nothing.
-      if (!(feed.name === 'Event' && ranItsCourse && !hasMoved() && isExpiry(error))) throw error;
+      // A load balancer cuts a quiet watch, and that is no reason to wait longer each time.
+      if (hasMoved() || performance.now() - startedMs > timing.watchMs) backoff.reset();
+      // Events and some minor kinds get no bookmarks, so their version ages out while nothing happens. A list then
+      // misses nothing.
+      if (!((feed.name === 'Event' || feed.isMinor) && ranItsCourse && !hasMoved() && isExpiry(error))) throw error;
       ranItsCourse = false;
       await list(connection, feed);
     }

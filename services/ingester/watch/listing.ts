@@ -1,16 +1,16 @@
-import { fieldsOf, textOf } from '../../kube/index.js';
+import { kindOf } from '../../kube/index.js';
 import { NODE_LEASE_NAMESPACE } from '../record/normalise.js';
 import type { Outcome } from '../record/recorder.js';
 import { compareVersions } from '../record/versions.js';
-import { type Address, PAGE_SIZE, pathOf } from './client/api-client.js';
+import { type Address, PAGE_SIZE } from './client/api-client.js';
 import { hasStatus, UnreadableError } from './client/api-error.js';
 import type { Connection, Context } from './context.js';
 import type { Feed } from './feed.js';
 
 const LARGEST_PAGE_SIZE = 8000;
 
-export function addressOf({ name }: Feed): Address {
-  return { kind: name, namespace: name === 'Lease' ? NODE_LEASE_NAMESPACE : undefined };
+export function addressOf({ name, kind, namespace }: Feed): Address {
+  return { kind: name, served: kind, namespace: name === 'Lease' ? NODE_LEASE_NAMESPACE : namespace };
 }
 
 export function countIfRefused(context: Context, feed: Feed, outcome: Outcome): void {
@@ -21,15 +21,15 @@ export function countIfRefused(context: Context, feed: Feed, outcome: Outcome): 
 
 /** From now on, and after a crash too, the feed needs a list before it can be watched. */
 export function forgetVersion({ recorder }: Context, feed: Feed): void {
-  if (recorder.resumeVersion(feed.name)) recorder.resumeAt(feed.name, '');
+  if (recorder.resumeVersion(feed.key)) recorder.resumeAt(feed.key, '');
 }
 
 /** Asks where the server stands. True if that is before the log: it was restored from a backup, and a watch would hang. */
 export async function isRewound({ context, signal }: Connection, feed: Feed): Promise<boolean> {
-  const recorded = context.recorder.resumeVersion(feed.name);
+  const recorded = context.recorder.resumeVersion(feed.key);
   const options = { signal, timeoutMs: context.timing.answerMs, query: { limit: 1 } };
-  const { metadata } = await context.client.get(pathOf(addressOf(feed)), options);
-  feed.targetVersion = textOf(fieldsOf(metadata).resourceVersion);
+  const { value: page } = await context.client.pages(addressOf(feed), options).next();
+  feed.targetVersion = page?.resourceVersion;
   return (compareVersions(feed.targetVersion, recorded) ?? 0) < 0;
 }
 
@@ -51,21 +51,21 @@ export async function list(connection: Connection, feed: Feed): Promise<void> {
 async function listOnce({ context, signal }: Connection, feed: Feed, limit: number): Promise<void> {
   const { client, recorder, appender } = context;
   const startedMs = context.now();
-  const listing = recorder.listing(feed.kind);
+  const listing = recorder.listing(feed.kind, feed.namespace);
   let version: string | undefined;
   for await (const page of client.pages(addressOf(feed), { signal, query: { limit } })) {
     const nowMs = context.now();
     context.contactMs = nowMs;
     version ??= page.resourceVersion;
     for (const item of page.items) {
-      countIfRefused(context, feed, item.kind === feed.name ? listing.add(nowMs, item) : 'other kind');
+      countIfRefused(context, feed, kindOf(item) === feed.name ? listing.add(nowMs, item) : 'other kind');
     }
     await appender.submit();
     signal.throwIfAborted();
   }
   if (version === undefined) throw new UnreadableError(`the ${feed.name} list has no resourceVersion`);
   listing.finish(context.now());
-  recorder.resumeAt(feed.name, version);
+  recorder.resumeAt(feed.key, version);
   feed.listed(version, startedMs);
   await appender.submit();
 }

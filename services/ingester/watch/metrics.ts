@@ -3,7 +3,7 @@ import { hasStatus } from './client/api-error.js';
 import type { Connection } from './context.js';
 import type { Feed } from './feed.js';
 import { isRefusal, noteFailure } from './follow.js';
-import { countIfRefused } from './listing.js';
+import { addressOf, countIfRefused } from './listing.js';
 import { Backoff } from './timing.js';
 
 const ITEMS_PER_TURN = 1000;
@@ -39,7 +39,7 @@ async function poll({ context, signal }: Connection, feed: Feed): Promise<void> 
   // A metrics server that hangs must not hold up the twin's start for long.
   const timeoutMs = feed.isRecovering ? timing.answerMs : undefined;
   let count = 0;
-  for await (const { items } of client.pages({ kind: feed.name }, { signal, timeoutMs })) {
+  for await (const { items } of client.pages(addressOf(feed), { signal, timeoutMs })) {
     for (const item of items) {
       const isOurs = item.kind === feed.name;
       countIfRefused(context, feed, isOurs ? recorder.change(context.now(), 'MODIFIED', item) : 'other kind');

@@ -10,6 +10,8 @@ import { EXPIRED, follow, isRefusal, noteFailure } from './follow.js';
 import { assertSameCluster } from './identity.js';
 import { forgetVersion, isRewound, list } from './listing.js';
 import { pollMetrics } from './metrics.js';
+import { MinorKinds } from './minor-kinds.js';
+import { narrowLog } from './scope.js';
 import { hasExpired } from './stream.js';
 import { Backoff } from './timing.js';
 
@@ -22,7 +24,9 @@ const REWOUND = "the API server's versions went back, as after a restore from a 
 export class Session implements Connection {
   readonly signal: AbortSignal;
   private readonly ending = new AbortController();
+  /** The major kinds that are not polled. */
   private readonly watched: readonly Feed[];
+  private readonly minorKinds: MinorKinds = new MinorKinds(this);
   /** The feeds that could not be listed, with how long to wait before the next try. */
   private readonly delays = new Map<Feed, number>();
   private checking?: Promise<void>;
@@ -32,14 +36,11 @@ export class Session implements Connection {
   /** When the clock was last seen to run evenly. */
   private tickedMs = 0;
 
-  constructor(
-    readonly context: Context,
-    private readonly feeds: readonly Feed[],
-  ) {
+  constructor(readonly context: Context) {
     this.signal = this.ending.signal;
     this.checkBackoff = new Backoff(context.timing);
     setMaxListeners(0, this.signal);
-    this.watched = feeds.filter((feed) => !feed.isPolled);
+    this.watched = context.feeds.major.filter((feed) => !feed.isPolled);
   }
 
   /** The first reason given is the signal's. */
@@ -56,16 +57,21 @@ export class Session implements Connection {
     return this.checking;
   }
 
-  /** Lists every kind that cannot resume, owners before pods, while no watch runs: findings never see half a cluster. */
+  rediscover(): void {
+    this.minorKinds.rediscover();
+  }
+
+  /** Lists every major kind that cannot resume, owners before pods, while no watch runs: findings never see half a cluster. */
   async prepare(): Promise<void> {
     await this.check();
     this.signal.throwIfAborted();
-    for (const feed of this.feeds) feed.isRecovering = true;
+    for (const feed of this.context.feeds.all) feed.isRecovering = true;
     this.context.noteCoverage();
-    const resumable = this.watched.filter((feed) => this.context.recorder.resumeVersion(feed.name));
+    narrowLog(this.context);
+    const resumable = this.watched.filter((feed) => this.context.recorder.resumeVersion(feed.key));
     await Promise.all(resumable.map((feed) => this.tryResuming(feed)));
     for (const feed of this.watched) {
-      if (!this.context.recorder.resumeVersion(feed.name)) await this.listPatiently(feed);
+      if (!this.context.recorder.resumeVersion(feed.key)) await this.listPatiently(feed);
     }
     this.signal.throwIfAborted();
   }
@@ -73,9 +79,10 @@ export class Session implements Connection {
   /** Resolves when the session has ended, and nothing of it runs any more. */
   async follow(): Promise<void> {
     const tasks = [
-      ...this.feeds.map((feed) =>
+      ...this.context.feeds.major.map((feed) =>
         feed.isPolled ? pollMetrics(this, feed) : follow(this, feed, this.delays.get(feed)),
       ),
+      this.minorKinds.follow(),
       this.keepTime(),
       this.confirmSilences(),
     ];
@@ -85,8 +92,8 @@ export class Session implements Connection {
 
   private async checkServer(): Promise<void> {
     const { context, signal } = this;
-    const nodes = this.watched.find(({ name }) => name === 'Node');
-    const wentBack = nodes && (await isRewound(this, nodes));
+    const witness = this.watched.find((feed) => feed.isRequired);
+    const wentBack = witness && (await isRewound(this, witness));
     await assertSameCluster(context, { signal, timeoutMs: context.timing.answerMs });
     if (wentBack) this.startOver();
     this.checkedMs = context.now();
@@ -107,7 +114,7 @@ export class Session implements Connection {
   private startOver(): never {
     const error = new Error(REWOUND);
     this.end(error);
-    for (const feed of this.watched) this.lose(feed, REWOUND);
+    for (const feed of [...this.watched, ...this.context.feeds.minor]) this.lose(feed, REWOUND);
     throw error;
   }
 
@@ -121,7 +128,7 @@ export class Session implements Connection {
     if (feed.name === 'Lease') return forgetVersion(this.context, feed);
     // A kind that fails here fails again when it is followed, and is dealt with there.
     if (await isRewound(this, feed).catch(() => false)) this.startOver();
-    const isLevel = feed.targetVersion === this.context.recorder.resumeVersion(feed.name);
+    const isLevel = feed.targetVersion === this.context.recorder.resumeVersion(feed.key);
     if (isLevel || !(await hasExpired(this, feed))) return;
     this.lose(feed, feed.outage?.reason ?? EXPIRED);
     this.context.noteCoverage();
@@ -167,7 +174,7 @@ export class Session implements Connection {
 
   /** Whatever the watches still bring is late, and connections seldom survive a laptop's sleep. */
   private noteStop(sinceMs: number, reason: string): void {
-    for (const feed of this.feeds) feed.interrupt({ sinceMs, reason, isCertain: true });
+    for (const feed of this.context.feeds.all) feed.interrupt({ sinceMs, reason, isCertain: true });
     this.end(new Error(reason));
   }
 

@@ -1,13 +1,16 @@
-import { type Fields, fieldsOf, messageOf, numberOf, textOf } from '../../kube/index.js';
+import { type Fields, fieldsOf, kindOf, messageOf, numberOf, textOf } from '../../kube/index.js';
 import { compareVersions } from '../record/versions.js';
 import { ApiError, hasStatus, UnreadableError } from './client/api-error.js';
+import { stamped } from './client/api-client.js';
 import { parseFields } from './client/transport.js';
 import type { Connection, Context } from './context.js';
 import type { Feed } from './feed.js';
 import { addressOf, countIfRefused, forgetVersion } from './listing.js';
+import { jittered, minorPeriodMs } from './timing.js';
 
 /** After a stall, a watch has to show that it works, and the soonest way is to end. */
 const PROOF_SECONDS = 1;
+const DEFINING_KINDS = ['CustomResourceDefinition', 'APIService'];
 
 /** A 504 here is "Too large resource version". */
 export function isExpiry(error: unknown): boolean {
@@ -16,7 +19,7 @@ export function isExpiry(error: unknown): boolean {
 
 function openWatch({ context, signal }: Connection, feed: Feed, seconds: number): Promise<AsyncIterable<string[]>> {
   const { client, recorder, timing } = context;
-  const query = { resourceVersion: recorder.resumeVersion(feed.name), timeoutSeconds: seconds };
+  const query = { resourceVersion: recorder.resumeVersion(feed.key), timeoutSeconds: seconds };
   const idleMs = seconds * 1000 + timing.stallMarginMs;
   return client.watch(addressOf(feed), idleMs, { signal, query, timeoutMs: timing.answerMs });
 }
@@ -44,11 +47,12 @@ export async function hasExpired(connection: Connection, feed: Feed): Promise<bo
   }
 }
 
-/** Logs one watch until the server ends it. True if it ran for about as long as was asked. */
+/** Logs one watch until the server ends it. True if it ran for a good while. */
 export async function watch(connection: Connection, feed: Feed): Promise<boolean> {
   const { context, signal } = connection;
   const { timing, appender } = context;
-  const seconds = feed.stalls > 0 ? PROOF_SECONDS : Math.ceil((timing.watchMs * (1 + Math.random() / 2)) / 1000);
+  const watchMs = feed.isMinor ? minorPeriodMs(timing, context.feeds.minor.length) : timing.watchMs;
+  const seconds = feed.stalls > 0 ? PROOF_SECONDS : Math.ceil(jittered(watchMs) / 1000);
   const startedMs = performance.now();
   const batches = await openWatch(connection, feed, seconds);
   const flow = (): void => {
@@ -62,7 +66,9 @@ export async function watch(connection: Connection, feed: Feed): Promise<boolean
   try {
     for await (const lines of batches) {
       clearTimeout(quiet);
+      const { sequence } = context.recorder.end;
       for (const line of lines) apply(context, feed, line);
+      if (DEFINING_KINDS.includes(feed.name) && context.recorder.end.sequence > sequence) connection.rediscover();
       prove(context, feed);
       if (isLevel(context, feed) || isBlip(context, feed)) flow();
       await appender.submit();
@@ -80,7 +86,7 @@ export async function watch(connection: Connection, feed: Feed): Promise<boolean
     feed.hasOpenWatch = false;
     clearTimeout(quiet);
   }
-  const ranItsCourse = performance.now() - startedMs >= seconds * 500;
+  const ranItsCourse = performance.now() - startedMs >= Math.min(seconds * 1000, timing.watchMs) / 2;
   if (ranItsCourse) {
     prove(context, feed);
     flow();
@@ -95,7 +101,7 @@ function prove(context: Context, feed: Feed): void {
 }
 
 function isLevel({ recorder }: Context, feed: Feed): boolean {
-  const version = recorder.resumeVersion(feed.name);
+  const version = recorder.resumeVersion(feed.key);
   return version === feed.targetVersion || (compareVersions(version, feed.targetVersion) ?? -1) >= 0;
 }
 
@@ -115,18 +121,19 @@ function apply(context: Context, feed: Feed, line: string): void {
   }
 }
 
-function record(context: Context, feed: Feed, { type, object }: Fields): void {
+function record(context: Context, feed: Feed, event: Fields): void {
   const { recorder } = context;
-  const { kind = feed.name, metadata } = fieldsOf(object);
-  const { name, resourceVersion } = fieldsOf(metadata);
+  const { type } = event;
+  const object = stamped(addressOf(feed), fieldsOf(event.object));
+  const { name, resourceVersion } = fieldsOf(object.metadata);
   const version = textOf(resourceVersion);
   const isChange = type === 'ADDED' || type === 'MODIFIED' || type === 'DELETED';
   // What is not ours must not move the version: it would make the changes that follow look like repeats.
-  if (kind !== feed.name) countIfRefused(context, feed, 'other kind');
+  if (kindOf(object) !== feed.name) countIfRefused(context, feed, 'other kind');
   else if (isChange && textOf(name)) {
-    countIfRefused(context, feed, recorder.watched(feed.kind, context.now(), type, object));
+    countIfRefused(context, feed, recorder.watched(feed.kind, context.now(), type, object, feed.key));
   } else if (type === 'BOOKMARK' && version !== undefined) {
-    const isNewer = (compareVersions(version, recorder.resumeVersion(feed.name)) ?? 1) > 0;
-    if (isNewer) recorder.resumeAt(feed.name, version);
+    const isNewer = (compareVersions(version, recorder.resumeVersion(feed.key)) ?? 1) > 0;
+    if (isNewer) recorder.resumeAt(feed.key, version);
   } else countIfRefused(context, feed, 'malformed');
 }

@@ -18,6 +18,13 @@ export interface Timing {
   readonly longestRetryMs: number;
   readonly refusedRetryMs: number;
   readonly metricsMs: number;
+  readonly discoveryMs: number;
+  /** How long minor kinds may hold up readiness, and the end of a gap. */
+  readonly minorGraceMs: number;
+  /** A minor kind is asked for at most this often. */
+  readonly minorPeriodMs: number;
+  /** Where there are many minor kinds or groups, each adds this much to the time between requests. */
+  readonly restPerRequestMs: number;
   readonly tickMs: number;
 }
 
@@ -34,10 +41,25 @@ export const DEFAULT_TIMING: Timing = {
   longestRetryMs: 15_000,
   refusedRetryMs: 60_000,
   metricsMs: 15_000,
+  discoveryMs: 30_000,
+  minorGraceMs: 5000,
+  minorPeriodMs: 60_000,
+  restPerRequestMs: 1000,
   tickMs: 250,
 };
 
+const LONGEST_MINOR_PERIOD_MS = 600_000;
 const LONGEST_RETRY_AFTER_MS = 300_000;
+
+/** How long a minor kind's watch runs, or its refusal stands. Together they make about a request a second at most. */
+export function minorPeriodMs({ minorPeriodMs: leastMs, restPerRequestMs }: Timing, feedCount: number): number {
+  return Math.min(Math.max(leastMs, feedCount * restPerRequestMs), LONGEST_MINOR_PERIOD_MS);
+}
+
+/** Up to half as long again, so that what began together does not stay together. */
+export function jittered(durationMs: number): number {
+  return durationMs * (1 + Math.random() / 2);
+}
 
 /** Doubling waits with jitter, and never shorter than the server asked for. */
 export class Backoff {

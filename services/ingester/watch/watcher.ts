@@ -1,4 +1,4 @@
-import { formatTime, listOf, messageOf, RECORDED_KINDS } from '../../kube/index.js';
+import { formatTime, listOf, messageOf } from '../../kube/index.js';
 import { type LogRecord, type LogWriter, type Note, pause, WriterFencedError } from '../../log/index.js';
 import { Recorder } from '../record/recorder.js';
 import { Appender } from './appender.js';
@@ -7,16 +7,16 @@ import { ApiClient } from './client/api-client.js';
 import { LogClock } from './clock.js';
 import type { Context, WatchCounts } from './context.js';
 import { CoverageKeeper } from './coverage-keeper.js';
-import { Feed } from './feed.js';
+import { Feeds, type WatchChoices } from './feeds.js';
 import { WrongClusterError } from './identity.js';
+import { assertScopeFits } from './scope.js';
 import { Session, STUCK_APPEND } from './session.js';
 import { Backoff, DEFAULT_TIMING, type Timing } from './timing.js';
 
-export interface WatchOptions {
+export interface WatchOptions extends WatchChoices {
   readonly access: ClusterAccess;
   readonly log: LogWriter;
   readonly signal: AbortSignal;
-  readonly keepLiterals?: boolean;
   readonly onAppended?: (records: readonly LogRecord[]) => void;
   readonly logger?: { info(message: string): void; warn(message: string): void };
   readonly timing?: Partial<Timing>;
@@ -38,13 +38,14 @@ export interface WatchStatus {
 }
 
 export interface Watch {
-  /** Resolves after the signal, once the queue is appended. Rejects on the wrong cluster or a fenced writer, no other fault. */
+  /** Resolves after the signal, once the queue is appended. Rejects only on a log of another cluster or scope, or a fenced writer. */
   readonly done: Promise<void>;
   status(): WatchStatus;
 }
 
 const REPEAT_WARNING_AFTER_MS = 300_000;
 const MOST_REMEMBERED_WARNINGS = 200;
+const MOST_KINDS_LOGGED = 8;
 
 /** Records one cluster into its log until the signal fires. */
 export function watchCluster(options: WatchOptions): Watch {
@@ -58,10 +59,10 @@ class Watcher implements Watch, Context {
   readonly appender: Appender;
   readonly timing: Timing;
   readonly clock: LogClock;
+  readonly feeds: Feeds;
   readonly counts: WatchCounts = { records: 0, gaps: 0, relists: 0, malformed: 0 };
   contactMs?: number;
 
-  private readonly feeds: readonly Feed[] = RECORDED_KINDS.map((kind) => new Feed(kind));
   private readonly coverage: CoverageKeeper;
   private readonly warnedAtMs = new Map<string, number>();
   /** Known before the API server has told the time. */
@@ -71,17 +72,19 @@ class Watcher implements Watch, Context {
   private coverageSequence = 0;
 
   constructor(private readonly options: WatchOptions) {
-    const { access, log, keepLiterals, wallClock = Date.now } = options;
+    const { access, log, kinds, wallClock = Date.now } = options;
+    const choices = { ...options, kinds: kinds && [...kinds, 'Pod'] };
     this.timing = { ...DEFAULT_TIMING, ...options.timing };
     this.client = new ApiClient(access, { onAnswer: (serverMs): void => this.clock.hear(serverMs) });
     this.startedMs = log.last()?.timeMs ?? wallClock();
     this.clock = new LogClock(log.last()?.timeMs ?? 0, wallClock);
-    this.coverage = new CoverageKeeper(this.feeds, log, this.timing.blipMs);
+    this.feeds = new Feeds(choices, log.notesInForce().find((note) => note.type === 'COVERAGE'));
+    this.coverage = new CoverageKeeper(this.feeds, log, this.timing, this.clock);
     const onAppended = (records: readonly LogRecord[]): void => {
       this.counts.records += records.length;
       options.onAppended?.(records);
     };
-    this.recorder = new Recorder(log, { live: true, keepLiterals, onAppended });
+    this.recorder = new Recorder(log, { ...choices, live: true, onAppended });
     this.appender = new Appender(this.recorder, (error) => this.session?.end(error));
     this.done = this.run();
   }
@@ -94,7 +97,7 @@ class Watcher implements Watch, Context {
     const { failure, lagMs } = this.appender;
     const stuck = lagMs > this.timing.stuckAppendMs ? STUCK_APPEND : undefined;
     const paused = failure ? messageOf(failure.error) : stuck;
-    const outages = this.feeds.flatMap((feed) => (feed.isRequired ? (feed.outage ?? []) : []));
+    const outages = this.feeds.major.flatMap((feed) => (feed.isRequired ? (feed.outage ?? []) : []));
     const problem = paused ?? this.problem();
     return {
       caughtUp: problem === undefined,
@@ -102,7 +105,7 @@ class Watcher implements Watch, Context {
       lagMs: Math.round(Math.max(lagMs, ...outages.map(({ sinceMs }) => this.now() - sinceMs))),
       paused,
       problem,
-      leftOut: this.feeds.flatMap(({ name, isCovered, isRequired, outage }) =>
+      leftOut: this.feeds.all.flatMap(({ name, isCovered, isRequired, outage }) =>
         isCovered || isRequired || !outage ? [] : { kind: name, reason: outage.reason },
       ),
       counts: { ...this.counts },
@@ -130,8 +133,8 @@ class Watcher implements Watch, Context {
 
   private problem(): string | undefined {
     if (this.options.signal.aborted) return 'the twin is stopping';
-    const required = this.feeds.filter((feed) => feed.isRequired);
-    const isStarting = this.feeds.some((feed) => feed.isRecovering);
+    const required = this.feeds.major.filter((feed) => feed.isRequired);
+    const { isStarting } = this.feeds;
     const blind = required.find((feed) => this.coverage.hasOpenGap(feed) || (feed.outage && !feed.isCovered));
     if (blind?.outage && !blind.isRecovering) return blind.outage.reason;
     const isNoted = (this.options.log.last()?.sequence ?? 0) >= this.coverageSequence;
@@ -142,7 +145,7 @@ class Watcher implements Watch, Context {
     const { logger } = this.options;
     if (note.type === 'COVERAGE') logger?.info(`Recording ${note.kinds.length} kinds from ${this.client.server}.`);
     if (note.type !== 'GAP') return;
-    const subject = `${listOf(note.kinds)} since ${formatTime(note.fromMs)}`;
+    const subject = `${listOf(note.kinds, MOST_KINDS_LOGGED)} since ${formatTime(note.fromMs)}`;
     if (note.toMs !== undefined) logger?.info(`Closed the gap in ${subject}.`);
     else logger?.warn(`Gap in ${subject}: ${note.reason}`);
     this.counts.gaps = this.coverage.openedCount;
@@ -157,6 +160,7 @@ class Watcher implements Watch, Context {
     };
     signal.addEventListener('abort', stop);
     try {
+      assertScopeFits(this);
       while (!signal.aborted) {
         if (this.recorder.pendingCount > 0 || this.appender.failure) await this.appender.drain();
         const startedMs = performance.now();
@@ -176,7 +180,7 @@ class Watcher implements Watch, Context {
 
   /** Returns what ended it. */
   private async runSession(): Promise<unknown> {
-    const session = new Session(this, this.feeds);
+    const session = new Session(this);
     this.session = session;
     if (this.options.signal.aborted) return undefined;
     try {
@@ -196,7 +200,8 @@ class Watcher implements Watch, Context {
     const reason = isPaused ? `the log could not be written: ${messageOf(cause)}` : messageOf(cause);
     this.warn(isPaused ? `Paused, until the log can be written again: ${messageOf(cause)}` : `Not watching: ${reason}`);
     const sinceMs = this.contactMs ?? this.startedMs;
-    for (const feed of this.feeds) {
+    this.feeds.awaitsDiscovery = true;
+    for (const feed of this.feeds.all) {
       feed.isRecovering = false;
       feed.interrupt({ sinceMs, reason, isCertain: isPaused });
     }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { kindInfo } from '../../../services/kube/index.js';
+import { kindInfo, kindOf } from '../../../services/kube/index.js';
 import { chance } from '../churn.js';
 
 export interface WatchEvent {
@@ -29,7 +29,7 @@ export class ScriptedCluster {
   }
 
   objects(kind: string): any[] {
-    return [...this.live.values()].filter((object) => object.kind === kind);
+    return [...this.live.values()].filter((object) => kindOf(object) === kind);
   }
 
   /** Creates the object or replaces it, and returns it as stored. */

@@ -4,14 +4,17 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { RECORDED_KINDS } from '../../../services/kube/index.js';
+import { apiGroupOf, bareKind, type KindInfo, kindOf, RECORDED_KINDS } from '../../../services/kube/index.js';
 import { writeKubeconfig } from '../kubeconfig.js';
 import { ScriptedCluster, versionOf, type WatchEvent } from './cluster.js';
+import { aggregatedDiscovery, separateDiscovery } from './discovery.js';
 
 export { diceOf, ScriptedCluster } from './cluster.js';
 
 export interface Request {
+  /** Absent for discovery. */
   readonly kind?: string;
+  readonly namespace?: string;
   readonly isWatch: boolean;
   readonly query: URLSearchParams;
   readonly headers: IncomingHttpHeaders;
@@ -23,11 +26,13 @@ export type Fault = { status: number; retryAfterSeconds?: number; inStream?: boo
 
 interface OpenWatch {
   readonly kind: string;
+  readonly namespace?: string;
   readonly response: ServerResponse;
   isStalled?: boolean;
 }
 
-const PATH = /^\/apis?\/(.+?)(?:\/namespaces\/[^/]+)?\/([a-z]+)$/;
+const PATH = /^\/apis?\/(.+?)(?:\/namespaces\/([^/]+))?\/([a-z0-9]+)$/;
+const isIn = (namespace: string | undefined, { metadata }: any) => [undefined, metadata.namespace].includes(namespace);
 const statusOf = (code: number) => ({ kind: 'Status', status: 'Failure', code, message: `scripted ${code}` });
 const lineOf = (event: object) => `${JSON.stringify(event)}\n`;
 
@@ -38,6 +43,11 @@ export class ScriptedApiServer {
   fault: (request: Request) => Fault | false | undefined = () => undefined;
   /** The only bearer token that is accepted. Undefined lets anyone in. */
   token?: string;
+  kinds: KindInfo[] = [...RECORDED_KINDS];
+  /** Kinds that are served, and that discovery does not name. */
+  undiscovered: string[] = [];
+  failingGroups: string[] = [];
+  aggregatesDiscovery = true;
   pageSize = 500;
   /** How many changes from before its version a watch sends again. */
   repeats = 0;
@@ -77,7 +87,11 @@ export class ScriptedApiServer {
   serve(cluster: ScriptedCluster) {
     this.drop();
     this.cluster = cluster;
-    cluster.onChange = (event: WatchEvent) => this.inject(event.object.kind, lineOf(event));
+    cluster.onChange = (event: WatchEvent) => {
+      for (const { namespace, response } of this.flowing(kindOf(event.object))) {
+        if (isIn(namespace, event.object)) response.write(lineOf(event));
+      }
+    };
   }
 
   async comeUp() {
@@ -115,8 +129,8 @@ export class ScriptedApiServer {
   }
 
   /** The open watches stay open, and say nothing more. New ones work. */
-  stall(kind?: string) {
-    for (const watch of this.flowing(kind)) watch.isStalled = true;
+  stall(kind?: string, namespace?: string) {
+    for (const watch of this.flowing(kind)) watch.isStalled = [undefined, watch.namespace].includes(namespace);
   }
 
   /** Forgets the changes so far: watches and continue tokens from before now get a 410. */
@@ -142,21 +156,32 @@ export class ScriptedApiServer {
 
   private answer({ url, headers }: IncomingMessage, response: ServerResponse) {
     const { pathname, searchParams: query } = new URL(url!, this.url);
-    const [, apiVersion, plural] = PATH.exec(pathname) ?? [];
-    const kind = RECORDED_KINDS.find((info) => info.apiVersion === apiVersion && info.plural === plural)?.kind;
-    const request = { kind, isWatch: query.has('watch'), query, headers, atMs: performance.now() };
+    const [, apiVersion, namespace, plural] = PATH.exec(pathname) ?? [];
+    const kind = this.kinds.find((info) => info.apiVersion === apiVersion && info.plural === plural)?.kind;
+    const request = { kind, namespace, isWatch: query.has('watch'), query, headers, atMs: performance.now() };
     this.requests.push(request);
     response.setHeader('date', new Date(this.clock()).toUTCString());
     const fault = this.refusalOf(request) || this.fault(request);
     if (fault === 'silent') return void (request.isWatch && response.flushHeaders());
     if (fault) return this.refuse(response, fault);
-    if (request.isWatch) this.watch(kind!, query, response);
-    else this.list(kind!, query, response);
+    if (!kind) this.discover(pathname, response);
+    else if (request.isWatch) this.watch(kind, request, response);
+    else this.list(kind, request, response);
+  }
+
+  private discover(path: string, response: ServerResponse) {
+    if (path === '/version') return void response.end('{"gitVersion":"v1.34.0"}');
+    const kinds = this.kinds.filter(({ kind }) => !this.undiscovered.includes(kind));
+    if (this.failingGroups.includes(apiGroupOf(path.replace('/apis/', '')))) return this.refuse(response, { status: 503 });
+    const isAggregated = this.aggregatesDiscovery && /^\/apis?$/.test(path);
+    const document = isAggregated ? aggregatedDiscovery(kinds, path, this.failingGroups) : separateDiscovery(kinds, path);
+    if (document) response.end(JSON.stringify(document));
+    else this.refuse(response, { status: 404 });
   }
 
   private refusalOf({ kind, isWatch, query, headers }: Request): Fault | false {
     if (this.token !== undefined && headers.authorization !== `Bearer ${this.token}`) return { status: 401 };
-    if (!kind || (kind.endsWith('Metrics') && !this.metrics)) return { status: 404 };
+    if (kind?.endsWith('Metrics') && !this.metrics) return { status: 404 };
     const continued = query.has('continue') && this.continuations[Number(query.get('continue'))];
     if (continued && continued.version < this.oldestVersion) return { status: 410 };
     const isExpired = isWatch && Number(query.get('resourceVersion')) < this.oldestVersion;
@@ -169,13 +194,13 @@ export class ScriptedApiServer {
     response.writeHead(status).end(JSON.stringify(statusOf(status)));
   }
 
-  private list(kind: string, query: URLSearchParams, response: ServerResponse) {
+  private list(kind: string, { query, namespace }: Request, response: ServerResponse) {
     if (kind.endsWith('Metrics')) return void response.end(JSON.stringify({ items: this.metrics![kind] ?? [] }));
     const name = query.get('fieldSelector')?.replace('metadata.name=', '');
     const { items, version } = query.has('continue')
       ? this.continuations[Number(query.get('continue'))]!
       : {
-          items: this.cluster.objects(kind).filter(({ metadata }) => name === undefined || metadata.name === name),
+          items: this.cluster.objects(kind).filter((object) => isIn(namespace, object) && [undefined, object.metadata.name].includes(name)),
           version: this.cluster.version,
         };
     const size = Math.min(Number(query.get('limit') ?? Infinity), this.pageSize);
@@ -185,16 +210,16 @@ export class ScriptedApiServer {
     response.end(JSON.stringify({ kind: `${kind}List`, metadata, items: page }));
   }
 
-  private watch(kind: string, query: URLSearchParams, response: ServerResponse) {
-    const watch: OpenWatch = { kind, response };
-    const events = this.cluster.history.filter(({ object }) => object.kind === kind);
+  private watch(kind: string, { query, namespace }: Request, response: ServerResponse) {
+    const watch: OpenWatch = { kind, namespace, response };
+    const events = this.cluster.history.filter(({ object }) => kindOf(object) === kind && isIn(namespace, object));
     const seen = events.filter(({ object }) => versionOf(object) <= Number(query.get('resourceVersion'))).length;
     response.flushHeaders();
     for (const event of events.slice(Math.max(seen - this.repeats, 0))) response.write(lineOf(event));
     const end = () => {
       if (watch.isStalled) return;
       this.watches.delete(watch);
-      const object = { kind, metadata: { resourceVersion: String(this.cluster.version) } };
+      const object = { kind: bareKind(kind), metadata: { resourceVersion: String(this.cluster.version) } };
       // The real server has no cache for Events, and so no bookmarks.
       response.end(kind === 'Event' ? '' : lineOf({ type: 'BOOKMARK', object }));
     };

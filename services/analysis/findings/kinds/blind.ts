@@ -1,4 +1,4 @@
-import { type ConditionSpan, formatDuration, formatTime, type Gap, listOf } from '../../../kube/index.js';
+import { type ConditionSpan, formatDuration, formatTime, type Gap, isMinorKind, listOf } from '../../../kube/index.js';
 import { findingId } from '../examination.js';
 import type { FoldedHistory } from '../finding.js';
 import type { Case, Description, Facts, Rule } from '../rule.js';
@@ -55,13 +55,13 @@ export function blindSpans(history: FoldedHistory, sinceMs: number, wallClockMs?
   const vital = merged([...gaps.filter(isVital), ...(hasStopped ? [stop] : [])]);
   const isWithinVital = (gap: Gap): boolean =>
     vital.some(({ fromMs, toMs = Infinity }) => fromMs <= gap.fromMs && (gap.toMs ?? Infinity) <= toMs);
-  const minor = merged(gaps.filter((gap) => !isVital(gap))).filter((gap) => !isWithinVital(gap));
-  return [...vital, ...minor].filter(({ toMs = Infinity }) => toMs >= sinceMs).map((gap) => spanOf(history, gap));
+  const lesser = merged(gaps.filter((gap) => !isVital(gap) && !gap.kinds.every(isMinorKind))).filter((gap) => !isWithinVital(gap));
+  return [...vital, ...lesser].filter(({ toMs = Infinity }) => toMs >= sinceMs).map((gap) => spanOf(history, gap));
 }
 
 function describe({ subject, facts, onset, endMs }: Case<BlindFacts>): Description {
   const { sinceMs, kinds, reason } = facts;
-  const missed = isVital(facts) ? 'changes' : `changes to ${listOf(kinds)}`;
+  const missed = isVital(facts) ? 'changes' : `changes to ${listOf(kinds.filter((kind) => !isMinorKind(kind)))}`;
   const outcome = isVital(facts)
     ? `Its answers describe the cluster as of ${formatTime(sinceMs)}, and it cannot raise or resolve other findings.`
     : 'Answers that rest on them may be out of date.';

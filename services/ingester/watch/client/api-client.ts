@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, isFields, kindInfo, messageOf, numberOf, textOf } from '../../../kube/index.js';
+import { bareKind, type Fields, type KindInfo, fieldsOf, isFields, kindInfo, messageOf, numberOf, textOf } from '../../../kube/index.js';
 import type { ClusterAccess } from './access.js';
 import { ApiError, SilenceError, UnreadableError } from './api-error.js';
 import { Credentials } from './credentials.js';
@@ -18,13 +18,16 @@ export interface CallOptions {
   readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
   readonly signal?: AbortSignal;
   readonly timeoutMs?: number;
+  readonly accept?: string;
 }
 
-/** A recorded kind, perhaps within a namespace, perhaps one object of it. */
+/** A kind, perhaps within a namespace, perhaps one object of it. */
 export interface Address {
   readonly kind: string;
   readonly namespace?: string;
   readonly name?: string;
+  /** What discovery says of the kind. A built-in one can do without. */
+  readonly served?: KindInfo;
 }
 
 export interface Page {
@@ -43,12 +46,23 @@ interface Call extends CallOptions {
 
 export const PAGE_SIZE: number = 500;
 
-export function pathOf({ kind, namespace, name }: Address, subresource?: string): string {
-  const info = kindInfo(kind);
-  if (!info) throw new Error(`${kind} is not a recorded kind`);
+export function pathOf({ kind, namespace, name, served }: Address, subresource?: string): string {
+  const info = served ?? kindInfo(kind);
+  if (!info) throw new Error(`${kind} is not a built-in kind`);
   const parts = [...(namespace === undefined ? [] : ['namespaces', namespace]), info.plural, name, subresource];
   const root = info.apiVersion === 'v1' ? '/api/v1' : `/apis/${info.apiVersion}`;
   return [root, ...parts.filter((part) => part !== undefined).map(encodeURIComponent)].join('/');
+}
+
+/** No other type is offered, so a server that cannot leave a Secret's data out refuses. */
+function acceptFor({ kind }: Address, as: 'PartialObjectMetadata' | 'PartialObjectMetadataList'): string | undefined {
+  return kind === 'Secret' ? `application/json;as=${as};g=meta.k8s.io;v=v1` : undefined;
+}
+
+/** With the `kind` and `apiVersion` that a list's items and bare metadata lack. */
+export function stamped({ kind, served }: Address, object: Fields): Fields {
+  const stamp = { apiVersion: (served ?? kindInfo(kind))?.apiVersion, kind: bareKind(kind) };
+  return kind === 'Secret' ? { ...stamp, metadata: object.metadata } : { ...stamp, ...object };
 }
 
 /** Raw JSON in and out: client-node's typed calls drop unknown fields, and its watch swallows errors. */
@@ -87,15 +101,15 @@ export class ApiClient {
 
   /** One consistent list. A 410 on a later page means that it must begin again: the token in that answer would skip changes. */
   async *pages(address: Address, options: CallOptions = {}): AsyncGenerator<Page> {
-    const stamp = { apiVersion: kindInfo(address.kind)?.apiVersion, kind: address.kind };
+    const accept = acceptFor(address, 'PartialObjectMetadataList');
     let token: string | undefined;
     do {
       const query = { limit: PAGE_SIZE, ...options.query, continue: token };
-      const { items, metadata } = await this.get(pathOf(address), { ...options, query });
+      const { items, metadata } = await this.get(pathOf(address), { ...options, query, accept });
       if (items !== null && !Array.isArray(items)) throw new UnreadableError(`the ${address.kind} list has no items`);
       token = textOf(fieldsOf(metadata).continue);
       yield {
-        items: (items ?? []).filter(isFields).map((item) => ({ ...stamp, ...item })),
+        items: (items ?? []).filter(isFields).map((item) => stamped(address, item)),
         resourceVersion: textOf(fieldsOf(metadata).resourceVersion),
       };
     } while (token !== undefined);
@@ -110,7 +124,8 @@ export class ApiClient {
   /** Resolves once the server has accepted the watch, with its lines as they come, which the caller must read. */
   async watch(address: Address, idleMs: number, options: CallOptions): Promise<AsyncIterable<string[]>> {
     const query = { watch: true, allowWatchBookmarks: true, ...options.query };
-    const { chunks } = await this.open('GET', pathOf(address), { ...options, query, idleMs });
+    const accept = acceptFor(address, 'PartialObjectMetadata');
+    const { chunks } = await this.open('GET', pathOf(address), { ...options, query, idleMs, accept });
     return lineBatches(chunks);
   }
 
@@ -135,7 +150,7 @@ export class ApiClient {
     const body = call.body === undefined ? '' : JSON.stringify(call.body);
     const headers = {
       ...signature,
-      accept: 'application/json',
+      accept: call.accept ?? 'application/json',
       'user-agent': this.options.userAgent ?? 'cluster-twin',
       ...(call.idleMs === undefined && { 'accept-encoding': 'gzip' }),
       ...(body && {
