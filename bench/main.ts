@@ -8,6 +8,7 @@ import type { HistoryName } from './histories/histories.js';
 import { SHAPE_NAMES } from './histories/shapes.js';
 import { idleFigures, importFigures } from './importing.js';
 import { kafkaFigures } from './kafka.js';
+import { kindFigures } from './kinds.js';
 import { commandFigures, servingFigures } from './serving.js';
 
 const SIZES: HistoryName[] = ['usual', 'long', 'wide', 'limit', 'month'];
@@ -28,6 +29,7 @@ const GROUPS: Record<string, () => Promise<void>> = {
   serving: () => servingFigures(chosen(SIZES)),
   commands: commandFigures,
   'control-plane': controlPlaneFigures,
+  kinds: kindFigures,
   console: consoleFigures,
   kafka: kafkaFigures,
 };

@@ -9,6 +9,13 @@ image:
 # The cluster's name in answers and alerts. Default: in-cluster. With Kafka it is required, and unique in the fleet.
 clusterName: ""
 
+# Watch only these namespaces. The chart then makes nothing cluster-wide, and the twin knows no nodes.
+namespaces: []
+
+rbac:
+  # Added to the twin's role, for custom resources that the `view` role lacks. `list` and `watch` are enough.
+  extraRules: []
+
 # The twin's configuration file (docs/configuration.md). It lands in a ConfigMap: name secrets by file, from `secrets`.
 config: {}
 

@@ -1,6 +1,7 @@
 import type { ClusterState } from './cluster-state.js';
 import type { Edit } from './edit.js';
-import { formatTime } from './format.js';
+import { isMinorKind } from './kinds.js';
+import { listOf, formatTime } from './format.js';
 import type { Manifest } from './manifest.js';
 import type { Model, ModelOf } from './model.js';
 import type { Position } from './recorded.js';
@@ -168,7 +169,8 @@ export function gapCaveats(
       gap.toMs === undefined
         ? `since ${formatTime(gap.fromMs)}`
         : `from ${formatTime(gap.fromMs)} to ${formatTime(gap.toMs)}`;
-    return `The record has a gap ${stretch} (${gap.reason}): changes in it may be missing or dated late.`;
+    const whose = gap.kinds.every(isMinorKind) ? ` of ${listOf(gap.kinds)}` : '';
+    return `The record${whose} has a gap ${stretch} (${gap.reason}): changes in it may be missing or dated late.`;
   });
   return crossed.length > MOST_GAP_CAVEATS
     ? [...caveats, `It has ${crossed.length - MOST_GAP_CAVEATS} more gaps: see coverage.`]

@@ -6,7 +6,6 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { ApiClient, findClusters } from '../../services/ingester/index.js';
-import { RECORDED_KINDS } from '../../services/kube/index.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';
 import { type Lab, startLab, until } from '../support/lab/index.js';
 import { condaProgram } from '../support/lab/programs.js';
@@ -67,17 +66,16 @@ test('the chart has the version of the package', () => {
   expect(parse(readFileSync(join(CHART, 'Chart.yaml'), 'utf8'))).toMatchObject({ version, appVersion: version });
 });
 
-test('its roles allow reading the recorded kinds, and nothing else', async () => {
-  const granted = (await rendered()).flatMap(({ rules = [], metadata }) =>
-    rules.flatMap(({ apiGroups, resources, verbs }: any) =>
-      resources.map((resource: string) => `${metadata.namespace ?? '*'} ${apiGroups} ${resource} ${verbs}`),
-    ),
-  );
-  const needed = RECORDED_KINDS.map(({ kind, apiVersion, plural }) => {
-    const verbs = kind.endsWith('Metrics') ? 'list' : 'list,watch';
-    return `${kind === 'Lease' ? 'kube-node-lease' : '*'} ${apiVersion.replace(/\/?v\w+$/, '')} ${plural} ${verbs}`;
-  });
-  expect(granted.sort()).toEqual(needed.sort());
+test('its own roles only list and watch, and for some namespaces it makes nothing cluster-wide', async () => {
+  const verbs = (await rendered()).flatMap(({ rules = [] }) => rules.flatMap((rule: any) => rule.verbs));
+  expect(new Set(verbs)).toEqual(new Set(['list', 'watch']));
+  const extra = { apiGroups: ['example.com'], resources: ['*'], verbs: ['list', 'watch'] };
+  const objects = await rendered('--set=namespaces={shop,bank}', `--set-json=rbac.extraRules=[${JSON.stringify(extra)}]`);
+  const grants = objects.filter(({ kind }) => kind.includes('Role'));
+  expect(new Set(grants.map(({ metadata }) => metadata.namespace))).toEqual(new Set(['shop', 'bank']));
+  expect(grants.find(({ kind }) => kind === 'Role').rules).toContainEqual(extra);
+  const { spec } = objects.find(({ kind }) => kind === 'StatefulSet').spec.template;
+  expect(spec.containers[0].args).toContain('--namespace=shop,bank');
 });
 
 test("the twin runs with its pod's arguments and only its service account, which cannot write or read Secrets", async () => {
@@ -92,17 +90,19 @@ test("the twin runs with its pod's arguments and only its service account, which
   const { data } = await lab.kube.get('/api/v1/namespaces/twin/secrets/twin');
   const question = [
     'query',
-    '{ cluster { name nodes { totalCount } coverage { kinds gaps { reason } } } }',
+    '{ cluster { name nodes { totalCount } coverage { kinds omissions { kind reason } gaps { reason } } } }',
     '--server',
     twin.url,
   ];
   const { stdout } = await runTwin(question, { env: { TWIN_TOKEN: atob(data.token) } });
-  const kinds = RECORDED_KINDS.map(({ kind }) => kind).filter((kind) => !kind.endsWith('Metrics'));
-  expect(JSON.parse(stdout).data.cluster).toEqual({
-    name: 'prod',
-    nodes: { totalCount: 1 },
-    coverage: { kinds: kinds.sort(), gaps: [] },
-  });
+  const answer = JSON.parse(stdout).data.cluster;
+  expect(answer).toMatchObject({ name: 'prod', nodes: { totalCount: 1 }, coverage: { gaps: [] } });
+  expect(answer.coverage.kinds).toEqual(expect.arrayContaining(['Pod', 'Node', 'Lease']));
+  const omissions = async () => {
+    const { stdout } = await runTwin(question, { env: { TWIN_TOKEN: atob(data.token) } });
+    return JSON.stringify(JSON.parse(stdout).data.cluster.coverage.omissions);
+  };
+  await expect.poll(omissions, { timeout: 120_000 }).not.toMatch(/not allowed|not been listed|has not told/);
   expect(await runTwin(question)).toMatchObject({ status: 1 });
   await twin.stop();
 
@@ -110,7 +110,6 @@ test("the twin runs with its pod's arguments and only its service account, which
   for (const attempt of [
     () => account.get('/api/v1/secrets'),
     () => account.get('/api/v1/namespaces/twin/secrets/twin'),
-    () => account.get('/api/v1/namespaces/twin/configmaps'),
     () => account.patch('/api/v1/nodes/node-1', { spec: { unschedulable: true } }),
     () => account.delete('/api/v1/namespaces/twin/pods/twin-0'),
     () => account.post('/api/v1/namespaces/twin/pods/twin-0/eviction', { metadata: { name: 'twin-0' } }),

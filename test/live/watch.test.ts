@@ -71,7 +71,7 @@ test('a new pod appears in a query, with metrics, while a second context is watc
   const { uid } = (await lab.pod('shop', 'hello')).metadata;
   await until('the pod', async () => (await twin.query(PODS)).cluster.pods.items.some((pod: any) => pod.uid === uid));
   const coverage = await coverageOf(twin);
-  expect(coverage.kinds).toHaveLength(20);
+  expect(coverage.kinds).toEqual(expect.arrayContaining(['Pod', 'Lease', 'NodeMetrics', 'PodMetrics']));
   expect(coverage.gaps).toEqual([]);
   expect(await twin.query('{ cluster(name: "scripted") { nodes { totalCount } } }')).toEqual({
     cluster: { nodes: { totalCount: 3 } },
@@ -95,9 +95,8 @@ test('killed during churn and started again, it agrees with the API server and l
   const twin = await serve(data);
   await lab.settled('shop', 'web', 8);
   await expectAgreement(twin);
-  expect((await coverageOf(twin)).gaps.map(({ reason }: any) => reason)).toEqual(
-    Array(3).fill('the twin was not running'),
-  );
+  const gaps = (await coverageOf(twin)).gaps.filter(({ kinds }: any) => kinds.includes('Pod'));
+  expect(gaps.map(({ reason }: any) => reason)).toEqual(Array(3).fill('the twin was not running'));
   await twin.stop();
   await expectSoundLog(data);
 });

@@ -71,6 +71,9 @@ spec:
         {{- if .data }}
         - --data=/data/twin
         {{- end }}
+        {{- if and .watches $values.namespaces }}
+        - {{ printf "--namespace=%s" (join "," $values.namespaces) | quote }}
+        {{- end }}
         {{- with $values.kafka.brokers }}
         - {{ printf "--kafka=%s" (join "," .) | quote }}
         {{- end }}

@@ -11,11 +11,12 @@ export interface Moment {
   readonly name: string;
   readonly time: string;
   readonly coverage: {
+    readonly clockWarning: string | null;
     readonly gaps: readonly { readonly to: string | null; readonly kinds: string[]; readonly reason: string }[];
   };
 }
 
-export const MOMENT_FIELDS: string = 'name time coverage { gaps { to kinds reason } }';
+export const MOMENT_FIELDS: string = 'name time coverage { clockWarning gaps { to kinds reason } }';
 
 export interface Listing<Item> {
   readonly items: readonly Item[];
@@ -71,6 +72,7 @@ export async function printListing<Item>(
     ({ to, kinds }) => to === null && kinds.some((kind) => /^(Pod|Node)$/.test(kind)),
   );
   if (format === 'table') remarkIfPast(moment.name, moment.time);
+  if (moment.coverage.clockWarning) remark(`warning: ${moment.coverage.clockWarning}`);
   if (gap) remark(`warning: this may be out of date: ${gap.reason}.`);
   if (format === 'table' && items.length === 0) remark(`No ${plural} found.`);
   else await printResult(format, items, () => table(items, columns));

@@ -37,7 +37,7 @@ const VIEWS: Readonly<Record<ViewName, () => VNode>> = {
 function GapNote(): VNode | null {
   const { head, timeMs } = useSession();
   const gaps = head.coverage.gaps.filter(
-    ({ from, to }) => Date.parse(from) <= timeMs && (!to || Date.parse(to) > timeMs),
+    ({ from, to, minor }) => !minor && Date.parse(from) <= timeMs && (!to || Date.parse(to) > timeMs),
   );
   const gap = gaps.find(({ kinds }) => kinds.includes('Pod')) ?? gaps[0];
   if (!gap) return null;

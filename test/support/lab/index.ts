@@ -42,6 +42,15 @@ export function podTemplate(app: string, options: PodOptions = {}) {
   };
 }
 
+/** A namespaced custom kind in the group example.com, whose objects may hold anything. */
+export function definitionOf(kind: string, version: string) {
+  const plural = `${kind.toLowerCase()}s`;
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  const versions = [{ name: version, served: true, storage: true, schema }];
+  const spec = { group: 'example.com', scope: 'Namespaced', names: { kind, plural }, versions };
+  return { metadata: { name: `${plural}.example.com` }, spec };
+}
+
 /** A disposable cluster: a real control plane, whose context is named `lab`, and stand-in kubelets. */
 export class Lab {
   readonly dir: string;

@@ -1,4 +1,5 @@
 import { blindSpots } from '../../../analysis/index.js';
+import { isMinorKind } from '../../../kube/index.js';
 import { viewAt } from '../../view.js';
 import type { Resolvers } from '../generated/schema.js';
 
@@ -15,6 +16,7 @@ export const resolvers: Resolvers = {
     coverage: ({ history }) => ({ ...history.coverage(), history }),
     blindSpots: ({ history }, { namespace }) => blindSpots(history, namespace),
   },
+  Gap: { minor: ({ kinds }) => kinds.every(isMinorKind) },
   Coverage: {
     omissions: ({ history }) => history.recording().omissions ?? [],
     namespaces: ({ history }) => history.recording().namespaces,
