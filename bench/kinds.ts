@@ -15,7 +15,9 @@ const IDLE_SECONDS = { without: 95, with: 520 };
 /** By the API server's own count. The twin's is the lab's only service account outside kube-system. */
 async function requestCount(lab: Lab): Promise<number> {
   const metrics = await text(await lab.kube.open('GET', '/metrics'));
-  return Number(/^apiserver_flowcontrol_dispatched_requests_total\{flow_schema="service-accounts".* (\S+)$/m.exec(metrics)![1]);
+  return Number(
+    /^apiserver_flowcontrol_dispatched_requests_total\{flow_schema="service-accounts".* (\S+)$/m.exec(metrics)![1],
+  );
 }
 
 async function idleTwin(lab: Lab, kubeconfig: string, customKinds: number, seconds: number) {
@@ -36,13 +38,22 @@ export async function kindFigures(): Promise<void> {
   const lab = await startLab();
   try {
     await lab.kubectl('create', 'serviceaccount', 'twin');
-    await lab.kubectl('create', 'clusterrolebinding', 'twin', '--clusterrole=cluster-admin', '--serviceaccount=default:twin');
+    await lab.kubectl(
+      'create',
+      'clusterrolebinding',
+      'twin',
+      '--clusterrole=cluster-admin',
+      '--serviceaccount=default:twin',
+    );
     const cluster = { server: lab.controlPlane.server, 'certificate-authority': lab.controlPlane.caFile };
     const user = { token: await lab.kubectl('create', 'token', 'twin') };
     const kubeconfig = writeKubeconfig(join(scratchFolder(), 'config'), 'lab', cluster, user);
     const few = await idleTwin(lab, kubeconfig, 0, IDLE_SECONDS.without);
     for (let index = 0; index < CUSTOM_KINDS; index++) {
-      await lab.kube.post('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', definitionOf(`Kind${index}`, 'v1'));
+      await lab.kube.post(
+        '/apis/apiextensions.k8s.io/v1/customresourcedefinitions',
+        definitionOf(`Kind${index}`, 'v1'),
+      );
     }
     const many = await idleTwin(lab, kubeconfig, CUSTOM_KINDS, IDLE_SECONDS.with);
     const figure = `idle, ${CUSTOM_KINDS} empty custom kinds`;

@@ -1,7 +1,7 @@
 import type { ClusterState } from './cluster-state.js';
 import type { Edit } from './edit.js';
+import { formatTime, listOf } from './format.js';
 import { isMinorKind } from './kinds.js';
-import { listOf, formatTime } from './format.js';
 import type { Manifest } from './manifest.js';
 import type { Model, ModelOf } from './model.js';
 import type { Position } from './recorded.js';

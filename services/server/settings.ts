@@ -1,6 +1,6 @@
 import type { AlertSettings } from '../alerter/index.js';
 import type { DispatchOptions, HttpOptions, SimulationSettings } from '../api/index.js';
-import type { ClusterAccess, WatchOptions } from '../ingester/index.js';
+import type { ClusterAccess, WatchChoices } from '../ingester/index.js';
 import type { KafkaSettings } from '../log/index.js';
 import type { Keeping } from './kept-cluster.js';
 
@@ -8,7 +8,7 @@ import type { Keeping } from './kept-cluster.js';
 export interface Watching {
   readonly cluster: string;
   readonly access: ClusterAccess;
-  readonly options: Pick<WatchOptions, 'keepLiterals'>;
+  readonly options: WatchChoices;
 }
 
 /** Where new records come from. */

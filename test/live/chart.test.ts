@@ -70,7 +70,10 @@ test('its own roles only list and watch, and for some namespaces it makes nothin
   const verbs = (await rendered()).flatMap(({ rules = [] }) => rules.flatMap((rule: any) => rule.verbs));
   expect(new Set(verbs)).toEqual(new Set(['list', 'watch']));
   const extra = { apiGroups: ['example.com'], resources: ['*'], verbs: ['list', 'watch'] };
-  const objects = await rendered('--set=namespaces={shop,bank}', `--set-json=rbac.extraRules=[${JSON.stringify(extra)}]`);
+  const objects = await rendered(
+    '--set=namespaces={shop,bank}',
+    `--set-json=rbac.extraRules=[${JSON.stringify(extra)}]`,
+  );
   const grants = objects.filter(({ kind }) => kind.includes('Role'));
   expect(new Set(grants.map(({ metadata }) => metadata.namespace))).toEqual(new Set(['shop', 'bank']));
   expect(grants.find(({ kind }) => kind === 'Role').rules).toContainEqual(extra);

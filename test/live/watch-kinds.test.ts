@@ -68,7 +68,16 @@ test('a custom resource defined after the start is recorded, beside a failing ag
   const second = await until('the second widget', () => objectIn(twin, 'widgets', 'second'));
   expect(second.apiVersion).toBe('example.com/v2');
 
-  await lab.kubectl('create', 'secret', 'generic', 'login', '-n', 'shop', '--from-literal=key=hunter2', '--save-config');
+  await lab.kubectl(
+    'create',
+    'secret',
+    'generic',
+    'login',
+    '-n',
+    'shop',
+    '--from-literal=key=hunter2',
+    '--save-config',
+  );
   await until('the Secret', () => objectIn(twin, 'secret', 'login'));
   await lab.kube.delete(`${DEFINITIONS}/widgets.example.com`);
   await until('the kind to go', async () => !(await coverageOf(twin)).kinds.includes(WIDGET));

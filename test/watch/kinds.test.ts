@@ -109,24 +109,27 @@ describe('discovery', () => {
 });
 
 describe('a minor kind', () => {
-  test.each([{ status: 503 }, 'silent' as const])('whose API fails (%j) has a gap, and nothing else suffers', async (fault) => {
-    const rig = await watchingWidgets();
-    await rig.stop();
-    rig.server.failingGroups = ['example.com'];
-    rig.server.fault = ({ kind }) => kind === WIDGET && fault;
-    await rig.start({ timing: { minorGraceMs: 500, answerMs: 3000 } });
-    await rig.caughtUp();
-    const openKinds = () => rig.gaps.filter(({ toMs }) => !toMs).flatMap(({ kinds }) => kinds);
-    await expect.poll(openKinds, { timeout: 60_000 }).toEqual([WIDGET]);
-    await until('the omission', () => reasonFor(rig, '*.example.com'));
-    expect(widgetsIn(rig)).toEqual(['first']);
-    expect(gapCaveats(rig.history, Date.now(), Date.now())).toEqual([]);
-    const { cluster } = await (await twinOfLog(rig.log)).query('{ cluster { findings { items { kind } } } }');
-    expect(cluster.findings.items).not.toContainEqual({ kind: 'BLIND' });
-    rig.server.failingGroups = [];
-    rig.server.fault = () => false;
-    await rig.expectTruth();
-  });
+  test.each([{ status: 503 }, 'silent' as const])(
+    'whose API fails (%j) has a gap, and nothing else suffers',
+    async (fault) => {
+      const rig = await watchingWidgets();
+      await rig.stop();
+      rig.server.failingGroups = ['example.com'];
+      rig.server.fault = ({ kind }) => kind === WIDGET && fault;
+      await rig.start({ timing: { minorGraceMs: 500, answerMs: 3000 } });
+      await rig.caughtUp();
+      const openKinds = () => rig.gaps.filter(({ toMs }) => !toMs).flatMap(({ kinds }) => kinds);
+      await expect.poll(openKinds, { timeout: 60_000 }).toEqual([WIDGET]);
+      await until('the omission', () => reasonFor(rig, '*.example.com'));
+      expect(widgetsIn(rig)).toEqual(['first']);
+      expect(gapCaveats(rig.history, Date.now(), Date.now())).toEqual([]);
+      const { cluster } = await (await twinOfLog(rig.log)).query('{ cluster { findings { items { kind } } } }');
+      expect(cluster.findings.items).not.toContainEqual({ kind: 'BLIND' });
+      rig.server.failingGroups = [];
+      rig.server.fault = () => false;
+      await rig.expectTruth();
+    },
+  );
 
   test('that is forbidden is logged once, across reconnections, and is recorded once it is allowed', async () => {
     const rig = await rigWith(WIDGETS);
@@ -168,7 +171,10 @@ describe('the choice of kinds', () => {
     const chosen = ['Endpoints', 'Pod', WIDGET];
     expect(rig.history.coverage().kinds).toEqual(chosen);
     expect(new Set(rig.server.requests.flatMap(({ kind }) => kind ?? []))).toEqual(new Set(chosen));
-    expect(['Deployment', 'ConfigMap'].map((kind) => reasonFor(rig, kind)?.split(' ')[0])).toEqual(['--skip-kinds', '--kinds']);
+    expect(['Deployment', 'ConfigMap'].map((kind) => reasonFor(rig, kind)?.split(' ')[0])).toEqual([
+      '--skip-kinds',
+      '--kinds',
+    ]);
   });
 
   test('that skips pods is refused', async () => {
@@ -190,7 +196,8 @@ describe('the choice of kinds', () => {
     secret('watched');
     await rig.start({ secretNames: true });
     await expect.poll(() => rig.history.state.list('Secret').map(({ name }) => name)).toEqual(['listed', 'watched']);
-    for (const { headers } of requestsFor(rig, 'Secret')) expect(headers.accept).toMatch(/^[^,]*as=PartialObjectMetadata[^,]*$/);
+    for (const { headers } of requestsFor(rig, 'Secret'))
+      expect(headers.accept).toMatch(/^[^,]*as=PartialObjectMetadata[^,]*$/);
     expect(JSON.stringify(rig.records)).not.toContain('hunter2');
   });
 });

@@ -85,7 +85,9 @@ function abandonment(history: History, { onset, owners, end }: Lapse): Position 
 /** A list comes in the order of names, so within one a group can seem to have no ready pod. */
 function isArtefact({ onset, end }: Lapse, history: History): boolean {
   if (!onset.listed || !end?.listed) return false;
-  const between = history.coverage().gaps.some(({ fromMs, kinds }) => fromMs >= onset.timeMs && fromMs < end.timeMs && !kinds.every(isMinorKind));
+  const between = history
+    .coverage()
+    .gaps.some(({ fromMs, kinds }) => fromMs >= onset.timeMs && fromMs < end.timeMs && !kinds.every(isMinorKind));
   return !between && end.timeMs - onset.timeMs <= MEANT_WITHIN_MS;
 }
 

@@ -5,8 +5,9 @@ import { UsageError } from '../exit.js';
 import { httpOptionsOf } from '../launch/listening.js';
 import { option, setting } from '../option.js';
 import { integer } from '../parsers.js';
-import { CLUSTER, CONTEXTS, KEEP_LITERALS, KUBECONFIG } from '../settings/core.js';
+import { CLUSTER, CONTEXTS, KUBECONFIG } from '../settings/core.js';
 import { KAFKA_OPTIONS, KAFKA_RETENTION, kafkaSettingsOf } from '../settings/kafka.js';
+import { RECORDING_OPTIONS, WATCHED_NAMESPACES, watchChoicesOf } from '../settings/recording.js';
 import { LISTENING_OPTIONS } from '../settings/serving.js';
 import { untilAskedToStop } from '../signals.js';
 
@@ -18,7 +19,8 @@ const command: Command = defineCommand({
     kubeconfig: KUBECONFIG,
     context: CONTEXTS,
     cluster: { ...CLUSTER, description: "the cluster's name in the fleet; else that of its context" },
-    keepLiterals: KEEP_LITERALS,
+    namespace: WATCHED_NAMESPACES,
+    ...RECORDING_OPTIONS,
     ...KAFKA_OPTIONS,
     kafkaRetention: KAFKA_RETENTION,
     ...LISTENING_OPTIONS,
@@ -41,11 +43,11 @@ const command: Command = defineCommand({
     if (options.cluster === undefined && found.some(({ files }) => files.length === 0)) {
       throw new UsageError('Inside a cluster, give it a name that is unique in the fleet with --cluster NAME.');
     }
-    const { port, keepLiterals, logLevel, kafkaRetention: retentionMs } = options;
+    const { port, logLevel, kafkaRetention: retentionMs } = options;
     const clusters = found.map((access) => ({
       cluster: options.cluster ?? access.name,
       access,
-      options: { keepLiterals },
+      options: watchChoicesOf(options),
     }));
     const listening = port === undefined ? undefined : httpOptionsOf({ ...options, port });
     await ingest({ clusters, kafka, retentionMs, logLevel, listening, askedToStop: untilAskedToStop() });

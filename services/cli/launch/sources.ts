@@ -5,8 +5,9 @@ import { UsageError } from '../exit.js';
 import { option, type Values } from '../option.js';
 import { text } from '../parsers.js';
 import { ALERT_OPTIONS } from '../settings/alerts.js';
-import { CONTEXTS, DATA, KEEP_LITERALS, KUBECONFIG } from '../settings/core.js';
+import { CONTEXTS, DATA, KUBECONFIG } from '../settings/core.js';
 import { KAFKA_OPTIONS, kafkaSettingsOf } from '../settings/kafka.js';
+import { RECORDING_OPTIONS, WATCHED_NAMESPACES, watchChoicesOf } from '../settings/recording.js';
 import { RETENTION_AGE, RETENTION_SIZE } from '../settings/retention.js';
 import { EXTERNAL_URL, FOLLOW, LISTENING_OPTIONS, QUERY_OPTIONS, WATCH } from '../settings/serving.js';
 import { SIMULATION_OPTIONS } from '../settings/simulation.js';
@@ -20,7 +21,8 @@ export const SERVE_OPTIONS = {
   // A mere flag: a TWIN_CLUSTER that was set for reading must not rename what is recorded.
   cluster: option('--cluster <name>', 'record the one watched cluster under this name, not that of its context', text),
   watch: WATCH,
-  keepLiterals: KEEP_LITERALS,
+  namespace: WATCHED_NAMESPACES,
+  ...RECORDING_OPTIONS,
   ...LISTENING_OPTIONS,
   retentionAge: RETENTION_AGE,
   retentionSize: RETENTION_SIZE,
@@ -37,17 +39,25 @@ type ServeOptions = Values<typeof SERVE_OPTIONS>;
 
 /** Undefined when it should watch, and no cluster is set up. It contacts nothing. */
 export async function sourceOf(options: ServeOptions): Promise<Source | undefined> {
-  const { kubeconfig, context: contexts, cluster, follow, keepLiterals } = options;
+  const { kubeconfig, context: contexts, cluster, follow } = options;
   const settings = kafkaSettingsOf(options);
   if (cluster !== undefined && (settings || !options.watch || contexts.length > 1))
     throw new UsageError(
       '--cluster names the one cluster that is watched. To choose among those in Kafka, use --follow.',
     );
+  if (options.namespace.length > 0 && (settings || !options.watch))
+    throw new UsageError(
+      '--namespace narrows what is watched, and this twin watches nothing. It would serve everything.',
+    );
   if (settings) return { type: 'kafka', settings, clusters: follow };
   if (follow.length > 0) throw new UsageError('--follow names clusters in Kafka, so it needs --kafka.');
   if (!options.watch) return { type: 'none' };
   const found = await (await import('../../ingester/index.js')).findClusters({ kubeconfig, contexts });
-  const clusters = found.map((access) => ({ cluster: cluster ?? access.name, access, options: { keepLiterals } }));
+  const clusters = found.map((access) => ({
+    cluster: cluster ?? access.name,
+    access,
+    options: watchChoicesOf(options),
+  }));
   return clusters.length > 0 ? { type: 'watch', clusters } : undefined;
 }
 

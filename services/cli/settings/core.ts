@@ -1,4 +1,4 @@
-import { type Option, option, repeated, secret, setting, toggle } from '../option.js';
+import { type Option, option, repeated, secret, setting } from '../option.js';
 import { choice, fileText, httpUrl, text } from '../parsers.js';
 
 /** It travels in a header, and the message must not repeat it. */
@@ -30,10 +30,6 @@ export const TOKEN: Option<string | undefined> = secret('token', "the API's bear
 /** Its value is the token. */
 export const TOKEN_FILE: Option<string | undefined> = setting(
   option('--token-file <file>', "a file that holds the API's bearer token", tokenIn),
-);
-
-export const KEEP_LITERALS: Option<boolean> = setting(
-  toggle('--keep-literals', 'also record env values, commands, arguments and long annotations'),
 );
 
 export const LOG_LEVEL: Option<'debug' | 'info' | 'warn' | 'error' | 'silent'> = setting(

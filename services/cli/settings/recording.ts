@@ -1,4 +1,4 @@
-import type { RecordingChoices } from '../../ingester/index.js';
+import type { RecordingChoices, WatchChoices } from '../../ingester/index.js';
 import { type Option, type Parser, repeated, setting, toggle, type Values } from '../option.js';
 import { commaSeparated } from '../parsers.js';
 
@@ -42,4 +42,8 @@ export const WATCHED_NAMESPACES: Option<string[]> = {
 export function choicesOf(options: Values<typeof RECORDING_OPTIONS>): RecordingChoices {
   const { kinds, skipKinds, secretNames, keepLiterals, keepLiteralsOf } = options;
   return { kinds: kinds.length > 0 ? kinds : undefined, skipKinds, secretNames, keepLiterals, keepLiteralsOf };
+}
+
+export function watchChoicesOf(options: Values<typeof RECORDING_OPTIONS> & { namespace: string[] }): WatchChoices {
+  return { ...choicesOf(options), namespaces: options.namespace };
 }

@@ -71,7 +71,10 @@ function asApiResource({ resource, responseKind, scope, singularResource, ...sam
 
 /** Those that an older server only names, the preferred one of each group first. */
 function apiVersionsIn(root: Fields): string[] {
-  const versions = itemsOf(root.groups).flatMap((group) => [fieldsOf(group.preferredVersion), ...itemsOf(group.versions)]);
+  const versions = itemsOf(root.groups).flatMap((group) => [
+    fieldsOf(group.preferredVersion),
+    ...itemsOf(group.versions),
+  ]);
   return [...new Set(textsOf([...textsOf(root.versions), ...versions.map(({ groupVersion }) => groupVersion)]))];
 }
 

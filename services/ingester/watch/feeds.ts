@@ -85,7 +85,8 @@ export class Feeds {
       if (!isCovered) reasons.set(name, absence ?? 'it has not been listed yet');
     }
     for (const group of catalogue?.failingGroups ?? []) reasons.set(`*.${group}`, 'its aggregated API does not answer');
-    if (!catalogue) reasons.set('*', `the API server has not told which kinds it has${discoveryFault ? `: ${discoveryFault}` : ''}`);
+    if (!catalogue)
+      reasons.set('*', `the API server has not told which kinds it has${discoveryFault ? `: ${discoveryFault}` : ''}`);
     return [...reasons].flatMap(([kind, reason]) => (reason === undefined ? [] : { kind, reason }));
   }
 

@@ -3,7 +3,9 @@ import type { Context } from './context.js';
 
 export function assertScopeFits({ recorder, feeds }: Context): void {
   if (!feeds.major.some(({ name }) => name === 'Pod')) {
-    throw new InputError('A watch cannot do without pods: its contact and readiness rest on them. Change --skip-kinds.');
+    throw new InputError(
+      'A watch cannot do without pods: its contact and readiness rest on them. Change --skip-kinds.',
+    );
   }
   if (!feeds.namespaces || recorder.end.knownOf('Node').length === 0) return;
   throw new InputError(

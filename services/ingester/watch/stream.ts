@@ -1,7 +1,7 @@
 import { type Fields, fieldsOf, kindOf, messageOf, numberOf, textOf } from '../../kube/index.js';
 import { compareVersions } from '../record/versions.js';
-import { ApiError, hasStatus, UnreadableError } from './client/api-error.js';
 import { stamped } from './client/api-client.js';
+import { ApiError, hasStatus, UnreadableError } from './client/api-error.js';
 import { parseFields } from './client/transport.js';
 import type { Connection, Context } from './context.js';
 import type { Feed } from './feed.js';

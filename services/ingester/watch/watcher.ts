@@ -78,7 +78,10 @@ class Watcher implements Watch, Context {
     this.client = new ApiClient(access, { onAnswer: (serverMs): void => this.clock.hear(serverMs) });
     this.startedMs = log.last()?.timeMs ?? wallClock();
     this.clock = new LogClock(log.last()?.timeMs ?? 0, wallClock);
-    this.feeds = new Feeds(choices, log.notesInForce().find((note) => note.type === 'COVERAGE'));
+    this.feeds = new Feeds(
+      choices,
+      log.notesInForce().find((note) => note.type === 'COVERAGE'),
+    );
     this.coverage = new CoverageKeeper(this.feeds, log, this.timing, this.clock);
     const onAppended = (records: readonly LogRecord[]): void => {
       this.counts.records += records.length;

@@ -172,9 +172,12 @@ export class ScriptedApiServer {
   private discover(path: string, response: ServerResponse) {
     if (path === '/version') return void response.end('{"gitVersion":"v1.34.0"}');
     const kinds = this.kinds.filter(({ kind }) => !this.undiscovered.includes(kind));
-    if (this.failingGroups.includes(apiGroupOf(path.replace('/apis/', '')))) return this.refuse(response, { status: 503 });
+    if (this.failingGroups.includes(apiGroupOf(path.replace('/apis/', ''))))
+      return this.refuse(response, { status: 503 });
     const isAggregated = this.aggregatesDiscovery && /^\/apis?$/.test(path);
-    const document = isAggregated ? aggregatedDiscovery(kinds, path, this.failingGroups) : separateDiscovery(kinds, path);
+    const document = isAggregated
+      ? aggregatedDiscovery(kinds, path, this.failingGroups)
+      : separateDiscovery(kinds, path);
     if (document) response.end(JSON.stringify(document));
     else this.refuse(response, { status: 404 });
   }
@@ -200,7 +203,9 @@ export class ScriptedApiServer {
     const { items, version } = query.has('continue')
       ? this.continuations[Number(query.get('continue'))]!
       : {
-          items: this.cluster.objects(kind).filter((object) => isIn(namespace, object) && [undefined, object.metadata.name].includes(name)),
+          items: this.cluster
+            .objects(kind)
+            .filter((object) => isIn(namespace, object) && [undefined, object.metadata.name].includes(name)),
           version: this.cluster.version,
         };
     const size = Math.min(Number(query.get('limit') ?? Infinity), this.pageSize);

@@ -55,7 +55,9 @@ export function blindSpans(history: FoldedHistory, sinceMs: number, wallClockMs?
   const vital = merged([...gaps.filter(isVital), ...(hasStopped ? [stop] : [])]);
   const isWithinVital = (gap: Gap): boolean =>
     vital.some(({ fromMs, toMs = Infinity }) => fromMs <= gap.fromMs && (gap.toMs ?? Infinity) <= toMs);
-  const lesser = merged(gaps.filter((gap) => !isVital(gap) && !gap.kinds.every(isMinorKind))).filter((gap) => !isWithinVital(gap));
+  const lesser = merged(gaps.filter((gap) => !isVital(gap) && !gap.kinds.every(isMinorKind))).filter(
+    (gap) => !isWithinVital(gap),
+  );
   return [...vital, ...lesser].filter(({ toMs = Infinity }) => toMs >= sinceMs).map((gap) => spanOf(history, gap));
 }
 

@@ -618,6 +618,7 @@ export type Frame = {
 export type Gap = {
   readonly from: Scalars['DateTime']['output'];
   readonly kinds: ReadonlyArray<Scalars['String']['output']>;
+  readonly minor: Scalars['Boolean']['output'];
   readonly reason: Scalars['String']['output'];
   readonly to?: Maybe<Scalars['DateTime']['output']>;
 };
@@ -1667,6 +1668,7 @@ export type FrameResolvers<ContextType = Context, ParentType extends ResolversPa
 export type GapResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Gap'] = ResolversParentTypes['Gap']> = {
   from?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   kinds?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
+  minor?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   reason?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   to?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
 };

@@ -373,7 +373,7 @@ export type HeadQueryVariables = Exact<{
 }>;
 
 
-export type HeadQuery = { now: string, cluster: { name: string, sequence: number, time: string, coverage: { from: string, kinds: Array<string>, gaps: Array<{ from: string, to: string | null, kinds: Array<string>, reason: string }> } } };
+export type HeadQuery = { now: string, cluster: { name: string, sequence: number, time: string, coverage: { from: string, kinds: Array<string>, gaps: Array<{ from: string, to: string | null, kinds: Array<string>, reason: string, minor: boolean }> } } };
 
 export type NewChangesSubscriptionVariables = Exact<{
   cluster: string;
@@ -1526,6 +1526,7 @@ export const HeadDocument = new TypedDocumentString(`
         to
         kinds
         reason
+        minor
       }
     }
   }

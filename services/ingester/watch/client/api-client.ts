@@ -1,4 +1,14 @@
-import { bareKind, type Fields, type KindInfo, fieldsOf, isFields, kindInfo, messageOf, numberOf, textOf } from '../../../kube/index.js';
+import {
+  bareKind,
+  type Fields,
+  fieldsOf,
+  isFields,
+  type KindInfo,
+  kindInfo,
+  messageOf,
+  numberOf,
+  textOf,
+} from '../../../kube/index.js';
 import type { ClusterAccess } from './access.js';
 import { ApiError, SilenceError, UnreadableError } from './api-error.js';
 import { Credentials } from './credentials.js';
