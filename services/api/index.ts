@@ -2,9 +2,10 @@
 import type { Clusters, QuerySettings } from './context.js';
 import type { FolderClusters } from './folder-clusters.js';
 import type { KubernetesApi } from './kubernetes/protocol.js';
+import type { McpSource } from './mcp/server.js';
 import type { Answerer } from './question.js';
 import type { Dispatcher, DispatchOptions } from './server/dispatcher.js';
-import type { Doors, HttpOptions, HttpServer, Routes } from './server/http-server.js';
+import type { Door, Doors, HttpOptions, HttpServer, Routes } from './server/http-server.js';
 
 export type { Clusters, QuerySettings } from './context.js';
 export type { SimulationSettings } from './graphql/parents/simulation.js';
@@ -21,7 +22,7 @@ export { type Answer, type Answerer, type Asked, type Question, responsesFrom } 
 export type { Dispatcher, DispatchOptions, QueryReport } from './server/dispatcher.js';
 export type { HttpOptions, HttpServer, Routes } from './server/http-server.js';
 export { isLoopback } from './server/loopback.js';
-export { parseTime } from './time.js';
+export { type At, parseDuration, parseMoment, parseTime } from './time.js';
 
 export async function createEngine(clusters: Clusters, settings?: QuerySettings): Promise<Answerer> {
   return (await import('./local-answerer.js')).localAnswerer(clusters, settings);
@@ -38,7 +39,19 @@ export async function openDoors(options: DispatchOptions): Promise<{ dispatcher:
   const pool = new QueryPool(options);
   const dispatcher = new (await import('./server/dispatcher.js')).Dispatcher(pool, options);
   const graphql = (await import('./server/graphql-route.js')).graphqlDoor(dispatcher);
-  return { dispatcher, doors: { graphql, kubernetes: await kubernetesApi(dispatcher) } };
+  const kubernetes = await kubernetesApi(dispatcher);
+  const source: McpSource = {
+    graphql: async (question, abandoned) => (await dispatcher.answer(question, abandoned)).responses.join(''),
+    kubernetes,
+    onFault: (error) => options.onFault((error as Error).stack ?? String(error)),
+  };
+  const mcp: Door = async (request, response) =>
+    (await import('./mcp/transports.js')).serveMcpRequest(source, request, response);
+  return { dispatcher, doors: { graphql, kubernetes, mcp } };
+}
+
+export async function serveMcpOnStdio(source: McpSource): Promise<void> {
+  await (await import('./mcp/transports.js')).serveMcpOnStdio(source);
 }
 
 export async function kubernetesApi(answerer: Answerer): Promise<KubernetesApi> {

@@ -1,4 +1,4 @@
-import { InputError } from '../kube/index.js';
+import { InputError, isoOf } from '../kube/index.js';
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(\.\d{1,12})?([Zz]|[+-]\d\d:\d\d)?$/;
 
@@ -11,4 +11,29 @@ export function parseTime(text: string): number {
   if (Number.isNaN(timeMs) || !new Date(`${day}T${clock}Z`).toISOString().startsWith(`${day}T${clock}`))
     throw new InputError(`${shown} is not an RFC 3339 time, such as 2026-03-01T14:05:00Z.`);
   return timeMs;
+}
+
+const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
+const DURATION = /^(\d{1,9}(\.\d{1,9})?(ms|[smhdw])){1,6}$/;
+
+/** `30s`, `1h30m`, `7d` or `0`, in milliseconds. */
+export function parseDuration(given: string): number {
+  if (given !== '0' && !DURATION.test(given))
+    throw new InputError(`Expected a duration such as 90s, 2h or 7d, not "${given}".`);
+  const parts = [...given.matchAll(/([\d.]+)([a-z]+)/g)];
+  return Math.round(parts.reduce((sum, [, count, unit]) => sum + Number(count) * (UNIT_MS[unit as string] ?? 0), 0));
+}
+
+/** GraphQL's `At`, as a client writes it. */
+export type At = { readonly time: string } | { readonly sequence: number };
+
+/** An RFC 3339 time, a sequence, or a duration before now. */
+export function parseMoment(given: string): At {
+  if (/^\d{1,15}$/.test(given)) return { sequence: Number(given) };
+  const ago = given.replace(/^-| ago$/, '');
+  if (DURATION.test(ago)) return { time: isoOf(Math.max(Date.now() - parseDuration(ago), 0)) };
+  if (/^\d{4}-/.test(given)) return { time: isoOf(parseTime(given)) };
+  throw new InputError(
+    `Expected a time (2026-03-01T14:05:00Z), a sequence (1042) or a while ago (10m), not "${given}".`,
+  );
 }

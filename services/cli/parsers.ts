@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { parseTime } from '../api/index.js';
+import { type At, parseDuration, parseMoment } from '../api/index.js';
 import {
   formatTime,
   HOSTNAME_LABEL,
@@ -56,16 +56,7 @@ export function commaSeparated<Value>(parse: Parser<Value>): Parser<Value[]> {
   return (given) => Promise.all(given.split(',').map((item) => parse(item.trim())));
 }
 
-const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
-const DURATION = /^(\d{1,9}(\.\d{1,9})?(ms|[smhdw])){1,6}$/;
-
-/** `30s`, `1h30m`, `7d` or `0`, in milliseconds. */
-export function duration(given: string): number {
-  if (given !== '0' && !DURATION.test(given))
-    throw new Error(`Expected a duration such as 90s, 2h or 7d, not "${given}".`);
-  const parts = [...given.matchAll(/([\d.]+)([a-z]+)/g)];
-  return Math.round(parts.reduce((sum, [, count, unit]) => sum + Number(count) * (UNIT_MS[unit as string] ?? 0), 0));
-}
+export const duration: (given: string) => number = parseDuration;
 
 /** `10GB`, `10G`, `512Mi` or `512MiB`. */
 export function bytes(given: string): number {
@@ -93,8 +84,7 @@ export function topologyKey(given: string): string {
   return labelValue({ zone: ZONE_LABEL, node: HOSTNAME_LABEL, host: HOSTNAME_LABEL }, given) ?? text(given);
 }
 
-/** The API's `At`. */
-export type Moment = { readonly time: string } | { readonly sequence: number };
+export type Moment = At;
 
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/;
 
@@ -112,14 +102,7 @@ function lastTimeOfDay(given: string): string {
 
 /** An RFC 3339 time, a time of day, a sequence, or a duration before now. */
 export function moment(given: string): Moment {
-  if (/^\d{1,15}$/.test(given)) return { sequence: Number(given) };
-  if (TIME_OF_DAY.test(given)) return { time: lastTimeOfDay(given) };
-  const ago = given.replace(/^-| ago$/, '');
-  if (DURATION.test(ago)) return { time: isoOf(Math.max(Date.now() - duration(ago), 0)) };
-  if (/^\d{4}-/.test(given)) return { time: isoOf(parseTime(given)) };
-  throw new Error(
-    `Expected a time (2026-03-01T14:05:00Z or 14:05), a sequence (1042) or a while ago (10m), not "${given}".`,
-  );
+  return TIME_OF_DAY.test(given) ? { time: lastTimeOfDay(given) } : parseMoment(given);
 }
 
 /** The text of the named file. */

@@ -33,6 +33,7 @@ export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>
   'With your own tools:': {
     shell: 'run kubectl, k9s or a shell against any moment',
     kubeconfig: 'print a kubeconfig for a running twin, at any moment',
+    mcp: 'answer an AI assistant over the Model Context Protocol',
   },
   'Care:': {
     alerts: 'test alert receivers, and try routes on the stored history',

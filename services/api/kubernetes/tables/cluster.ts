@@ -1,4 +1,4 @@
-import { conditionOf, type Fields, fieldsOf, itemsOf, numberOf, textMapOf } from '../../../kube/index.js';
+import { conditionOf, type Fields, fieldsOf, itemsOf, numberOf, REDACTED, textMapOf } from '../../../kube/index.js';
 import {
   Age,
   age,
@@ -119,7 +119,7 @@ export const CLUSTER_COLUMNS: Readonly<Record<string, Columns>> = {
     '+Name': Name,
   },
   ConfigMap: { Name, Data: count('.data.*', '.binaryData.*'), Age },
-  Secret: { Name, Type: text('.type'), Data: count('.data.*'), Age },
+  Secret: { Name, Type: text('.type', REDACTED), Data: either(when('.type', count('.data.*')), REDACTED), Age },
   ServiceAccount: { Name, Secrets: count('.secrets[*]'), Age },
   ResourceQuota: { Name, Request: quotaUse(false), Limit: quotaUse(true), Age },
   RoleBinding: BINDING,
