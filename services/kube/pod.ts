@@ -1,7 +1,7 @@
 import { type ContainerStatus, containerStatusesOf } from './container-status.js';
 import { conditionOf, type Fields, fieldsOf, type Manifest, numberOf, textOf, timeMsOf } from './manifest.js';
 import { type PodSpec, podSpecOf } from './pod-spec.js';
-import { type Metadata, modelWith, PARTIAL_ANNOTATION, type Position, type Recorded } from './recorded.js';
+import { DESCRIBED_POD, type Metadata, modelWith, PARTIAL_ANNOTATION, type Position, type Recorded } from './recorded.js';
 
 export interface Reason {
   readonly reason: string;
@@ -103,5 +103,10 @@ export function isMirror(pod: Pod): boolean {
 
 /** Only its name, node and requests are known. */
 export function isPartial(pod: Pod): boolean {
-  return pod.annotations?.[PARTIAL_ANNOTATION] !== undefined;
+  return pod.annotations?.[PARTIAL_ANNOTATION] !== undefined && !isDescribed(pod);
+}
+
+/** Its status is known, but not all of its placement rules. */
+export function isDescribed(pod: Pod): boolean {
+  return pod.annotations?.[PARTIAL_ANNOTATION] === DESCRIBED_POD;
 }

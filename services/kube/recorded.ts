@@ -44,6 +44,8 @@ export interface Metadata {
 
 /** Set by an importer on an object known only from a table, such as a pod in `kubectl describe nodes`. */
 export const PARTIAL_ANNOTATION = 'cluster-twin/partial';
+/** Its value on a pod from `kubectl describe pod`, which shows the status but no affinity. */
+export const DESCRIBED_POD = 'kubectl describe pod';
 /** Set by the ingester on PodMetrics, which name a pod but not which pod of that name. */
 export const POD_UID_ANNOTATION = 'cluster-twin/pod-uid';
 

@@ -1,4 +1,4 @@
-import { type ClusterState, isPartial, type Pod } from '../kube/index.js';
+import { type ClusterState, isDescribed, isPartial, type Pod } from '../kube/index.js';
 import { profileOf, type SchedulerProfiles } from './scheduler/profile.js';
 import { ABSENT_CLAIM_ANNOTATION, bindingOf, mountsOf } from './volumes.js';
 
@@ -16,6 +16,7 @@ export function unmodelledIn(state: ClusterState, pod: Pod, profiles: SchedulerP
   const { schedulerName, hasResourceClaims, schedulingGates, volumeTypes } = pod.spec;
   const found: Unmodelled[] = [];
   const note = (trust: Unmodelled['trust'], reason: string): number => found.push({ trust, reason });
+  if (isDescribed(pod)) note('NOTHING', 'it was read from "kubectl describe", which does not show its placement rules');
   if (isPartial(pod)) note('NOTHING', 'only the name, node and requests were recorded, not the rules or the owner');
   if (!profileOf(profiles, pod))
     note('NOTHING', `the scheduler "${schedulerName}" has no profile here, so the default one stands in for it`);

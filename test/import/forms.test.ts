@@ -257,7 +257,7 @@ describe('what cannot be used is refused with its cause', () => {
       .join('\n');
   test.each<[string, Files[string], RegExp]>([
     ['a table', labText('get-pods-wide.txt'), /input: this is a table.*kubectl get nodes,pods.* -o json/s],
-    ['describe pod', 'Name:  web\nNamespace:  shop\nLabels:  app=web\n', /only nodes can be read/],
+    ['describe service', 'Name:  web\nNamespace:  shop\nLabels:  app=web\n', /only nodes and pods can be read/],
     ['prose', 'It broke at three.\n', /nothing to import/],
     ['an empty file', '', /nothing to import/],
     ['an empty list', list([]), /nothing to import/],

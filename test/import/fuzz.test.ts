@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { InputError } from '../../services/kube/index.js';
 import { historyOfLog, linesOf } from '../support/history.js';
-import { jsonLines, labPath, labText, list, Store, tarOf, zipOf } from './support.js';
+import { caseText, jsonLines, labPath, labText, list, Store, tarOf, zipOf } from './support.js';
 
 /** FUZZ_SEED and FUZZ_RUNS search further. */
 const SETTINGS = {
@@ -36,6 +36,7 @@ const SAMPLES: Record<string, string | Buffer> = {
   describe: labText('describe-nodes.txt')
     .slice(0, 6000)
     .replace(/Name: (?!.*\n\n\nName).*/s, ''),
+  'describe pod': caseText('describe-pod-oom.txt') + labText('describe-pods.txt'),
   recording: jsonLines(VALUES.recording!),
   audit: jsonLines(VALUES.audit!),
   'tar.gz': gzipSync(await tarOf(files)),

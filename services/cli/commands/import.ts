@@ -31,7 +31,7 @@ function forPrograms({ clusters, ...rest }: ImportSummary): object {
 
 const command: Command = defineCommand({
   description:
-    'Import what you have: kubectl output as JSON or YAML, describe nodes, cluster-info dump, support bundles, ' +
+    'Import what you have: kubectl output as JSON or YAML, describe nodes or pods, cluster-info dump, support bundles, ' +
     'must-gather, audit logs, recordings. The format is recognised. All is kept, or nothing. With --kafka it writes ' +
     "to the cluster's topic, which stops a running ingester of that cluster.",
   operands: { '<paths...>': 'files, folders, archives (tar, gzip, zip), or - for stdin' },

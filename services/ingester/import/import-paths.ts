@@ -36,12 +36,12 @@ export interface ImportSummary {
 
 const REFUSALS: Readonly<Record<Unusable, string>> = {
   table: `this is a table, which lacks the requests, owners and rules that answers need. Save the objects with:\n  ${USABLE_DUMP}`,
-  description: `of "kubectl describe", only nodes can be read. Save the objects with:\n  ${USABLE_DUMP}`,
+  description: `of "kubectl describe", only nodes and pods can be read. Save the objects with:\n  ${USABLE_DUMP}`,
   'audit log': `this audit log has no response bodies, so it does not show the objects.\n${AUDIT_POLICY_ADVICE}`,
 };
 const PASSED_OVER: Readonly<Record<Unusable, string>> = {
   table: 'tables',
-  description: 'descriptions of things other than nodes',
+  description: 'descriptions of things other than nodes and pods',
   'audit log': 'audit events without bodies',
 };
 

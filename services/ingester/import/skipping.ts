@@ -26,7 +26,7 @@ export function reasonToSkip({ name, named, head }: InputFile): string | undefin
 
 const RECORDED_KIND = RECORDED_KINDS.map(({ kind }) => kind).join('|');
 const START_OF_DUMP = new RegExp(
-  String.raw`^ {0,4}\{?"?(?:items"? ?:|kind"? ?: ?"?(?:${RECORDED_KIND})?(?:List)?(?:"|\r?$))|^Roles?:|^\{"`,
+  String.raw`^ {0,4}\{?"?(?:items"? ?:|kind"? ?: ?"?(?:${RECORDED_KIND})?(?:List)?(?:"|\r?$))|^(?:Roles?|Containers):|^\{"`,
   'm',
 );
 

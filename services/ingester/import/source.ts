@@ -7,7 +7,8 @@ import { LineError, located } from './errors.js';
 import { ENCODING, observed, through } from './files/bytes.js';
 import type { InputFile } from './files/unpack.js';
 import { isChangeType, type Line, lineOf } from './interchange.js';
-import { describedNode } from './text/describe.js';
+import { describedNode } from './describe/node.js';
+import { describedPod } from './describe/pod.js';
 import { Scanner } from './text/scanner.js';
 import type { Sink } from './text/sink.js';
 
@@ -123,13 +124,14 @@ export class Source implements Sink {
 
   description(lines: readonly string[], line: number): void {
     const node = describedNode(lines, line);
-    if (node) {
-      this.formats.add('kubectl describe nodes');
-      this.collector.node(node, line);
-      return;
+    const pod = node ? undefined : describedPod(lines, line);
+    if (node) this.collector.node(node, line);
+    if (pod) this.collector.pod(pod, line);
+    if (node || pod) this.formats.add(`kubectl describe ${node ? 'nodes' : 'pods'}`);
+    else {
+      this.stray(lines[0] ?? '', line);
+      if (lines.some((text) => text.startsWith('Labels:'))) this.unusable.add('description');
     }
-    this.stray(lines[0] ?? '', line);
-    if (lines.some((text) => text.startsWith('Labels:'))) this.unusable.add('description');
   }
 
   stray(text: string, line: number): void {

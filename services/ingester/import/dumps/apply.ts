@@ -1,4 +1,5 @@
 import {
+  DESCRIBED_POD,
   fieldsOf,
   keyOf,
   type Manifest,
@@ -12,6 +13,7 @@ import {
 import { renewedAtOf, silentAfterMsOf } from '../../record/heartbeats.js';
 import type { Recorder } from '../../record/recorder.js';
 import { isFinishedPod } from '../deletion.js';
+import { resolveAges } from '../describe/ages.js';
 import type { Playback } from '../playback.js';
 import type { Dump, Entry, Store } from './dump.js';
 
@@ -34,9 +36,11 @@ function isWorthAdding({ end }: Recorder, object: Manifest): boolean {
   const ref = refOfManifest(object);
   const known = end.known(ref);
   if (!known || object.metadata.uid) return true;
-  if (PARTIAL_ANNOTATION in fieldsOf(object.metadata.annotations)) {
-    // A row of a table adds nothing to a manifest of the same pod.
-    return known.uid === undefined || nodeNameOf(end.lastVersion(ref)) !== nodeNameOf(object);
+  const partial = fieldsOf(object.metadata.annotations)[PARTIAL_ANNOTATION];
+  if (partial !== undefined && partial !== DESCRIBED_POD) {
+    // A row of a table adds nothing to a fuller account of the same pod.
+    const last = end.lastVersion(ref);
+    return fieldsOf(last?.metadata.annotations)[PARTIAL_ANNOTATION] === partial || nodeNameOf(last) !== nodeNameOf(object);
   }
   if (known.uid) object.metadata.uid = known.uid;
   return true;
@@ -90,6 +94,7 @@ export function* applySnapshot(playback: Playback, { dump, store, partial }: Sna
   for (const [kind, entries] of entriesByKind(dump)) {
     for (const entry of entries) {
       const { object } = store.get(entry);
+      if (entry.described) resolveAges(object, timeMs);
       if (kind === 'Lease') leases.push(object);
       else if (isWorthAdding(recorder, object)) recorder.change(timeMs, 'ADDED', object, { listed: true });
       yield;

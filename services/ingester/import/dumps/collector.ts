@@ -14,8 +14,9 @@ import { type Editable, infoOf, isBuiltIn, normalise } from '../../record/normal
 import { isGone } from '../deletion.js';
 import { LineError, REFUSALS } from '../errors.js';
 import { increment, type Tally } from '../tally.js';
-import type { DescribedNode } from '../text/describe.js';
-import { cluesIn } from './dating.js';
+import type { DescribedNode } from '../describe/node.js';
+import type { DescribedPod } from '../describe/pod.js';
+import { type Clues, cluesIn } from './dating.js';
 import { Dump, type Entry, type Store } from './dump.js';
 import { namespaceOfFile } from './layouts.js';
 import { kindByShape, type ListType, listTypeOf } from './shapes.js';
@@ -56,6 +57,7 @@ export class Collector {
   private bareList?: Dump;
   private run?: Dump;
   private described?: Dump;
+  private describedPods?: Dump;
 
   constructor(
     private readonly collection: Collection,
@@ -115,8 +117,19 @@ export class Collector {
     if (described.entries.size > 0) described.cover.add('Node', true);
     if (pods) described.cover.describedNodes.add(node.metadata.name);
     for (const object of [node, lease ?? [], pods ?? []].flat()) {
-      const taken = this.take(object, line, {}, true);
+      const taken = this.take(object, line, {}, 'in brief');
       if (taken) this.put(described, taken.key, taken.entry);
+    }
+  }
+
+  pod({ pod, events, notBeforeMs }: DescribedPod, line: number): void {
+    if (!this.describedPods || this.describedPods.entries.has(keyOf(refOfManifest(pod)))) this.describedPods = this.start();
+    const own = cluesIn(pod);
+    const clues: Clues =
+      notBeforeMs === undefined ? own : { ...own, pastMs: Math.max(own.pastMs, notBeforeMs), sign: 'ages' };
+    for (const object of [pod, ...events]) {
+      const taken = this.take(object, line, {}, 'in full', clues);
+      if (taken) this.put(this.describedPods, taken.key, taken.entry);
     }
   }
 
@@ -135,7 +148,8 @@ export class Collector {
     value: Editable,
     line: number,
     list: ListType,
-    described: boolean = false,
+    described?: Entry['described'],
+    clues?: Clues,
   ): { key: string; entry: Entry; object: Manifest } | undefined {
     const { tally, store, choices } = this.collection;
     const kind = textOf(value.kind) ?? list.kind ?? (isFields(value.metadata) ? kindByShape(value) : undefined);
@@ -143,7 +157,7 @@ export class Collector {
     this.hasManifests ||= !described;
     this.firstLine ??= line;
     if (!textOf(value.kind)) Object.assign(value, { kind, apiVersion: value.apiVersion ?? list.apiVersion });
-    const { pastMs, node, serverMs, sign } = cluesIn(value);
+    const { pastMs, node, serverMs, sign } = clues ?? cluesIn(value);
     const object = kind ? normalise(value) : 'other kind';
     if (object === 'other kind' || (typeof object !== 'string' && !treatmentOf(infoOf(object), choices).recorded)) {
       tally.passOverKind(kind);

@@ -28,8 +28,11 @@ export interface Clues {
   readonly node?: string;
   /** The newest moment in its metadata, which is by the API server's clock. */
   readonly serverMs: number;
-  /** Its newest moment is a `pulse` that would have been renewed by now, a `fault`'s start, or a pod's `progress`. */
-  readonly sign?: 'pulse' | 'fault' | 'progress';
+  /**
+   * Its newest moment is a `pulse` that would have been renewed by now, a `fault`'s start, a pod's `progress`, or
+   * worked out from the `ages` that kubectl printed.
+   */
+  readonly sign?: 'pulse' | 'fault' | 'progress' | 'ages';
 }
 
 function nodeOf({ kind, metadata, spec, source, deprecatedSource }: Fields): string | undefined {
@@ -99,8 +102,11 @@ export function dateOf(witnesses: readonly Witness[], latestMs: number): Dating 
   }
   const isRecent = (wanted: Clues['sign']): boolean =>
     witnesses.some(({ sign, pastMs }) => sign === wanted && pastMs > 0 && newestMs - pastMs <= SAME_EPISODE_MS);
-  if (witnesses.some(({ sign }) => sign === 'pulse') || !isRecent('fault')) return { timeMs: newestMs };
+  const shows = (wanted: Clues['sign']): boolean => witnesses.some(({ sign }) => sign === wanted);
+  if (shows('pulse')) return { timeMs: newestMs };
   const undated = `Nothing in the dump shows when it was taken, only that it was after ${formatTime(newestMs)}`;
+  if (shows('ages')) return { timeMs: newestMs, doubt: `${undated}. Its ages were counted back from then.` };
+  if (!isRecent('fault')) return { timeMs: newestMs };
   const timeMs = Math.min(newestMs + ASSUMED_FAULT_AGE_MS, latestMs);
   if (isRecent('progress') || timeMs <= newestMs) {
     return { timeMs: newestMs, doubt: `${undated}. It was dated then, so what began then does not count as a fault.` };

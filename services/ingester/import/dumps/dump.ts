@@ -14,8 +14,8 @@ export interface Entry extends Clues {
   readonly resourceVersion?: string;
   /** Differs between two versions of the object. */
   readonly version: string;
-  /** From `kubectl describe`, and so outranked by any manifest. */
-  readonly described: boolean;
+  /** From `kubectl describe`, and so outranked by any manifest. A node's table gives its pods in brief. */
+  readonly described?: 'in full' | 'in brief';
 }
 
 /** A change that `kubectl get --watch` printed after its opening list. */

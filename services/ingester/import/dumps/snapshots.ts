@@ -6,6 +6,10 @@ import { bundleOf } from './layouts.js';
 /** These change by the second, so two versions of one say nothing about when their files were made. */
 const RESTLESS_KINDS: ReadonlySet<string> = new Set(['Event', 'Lease', 'NodeMetrics', 'PodMetrics']);
 
+function detailOf({ described }: Entry): number {
+  return ['in brief', 'in full', undefined].indexOf(described);
+}
+
 function compareEntries(a: Entry, b: Entry): number {
   return compareVersions(a.resourceVersion, b.resourceVersion) ?? a.pastMs - b.pastMs;
 }
@@ -28,7 +32,7 @@ function conflict(a: Dump, b: Dump): number | undefined {
 function join(into: Dump, dump: Dump): void {
   for (const [key, entry] of dump.entries) {
     const rival = into.entries.get(key);
-    const rank = rival && (Number(rival.described) - Number(entry.described) || compareEntries(entry, rival));
+    const rank = rival && (detailOf(entry) - detailOf(rival) || compareEntries(entry, rival));
     if (rank === undefined || rank >= 0) into.entries.set(key, entry);
   }
   for (const change of dump.sequel) into.sequel.push(change);

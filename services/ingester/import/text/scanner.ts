@@ -1,6 +1,7 @@
 import { MIB } from '../../../kube/index.js';
 import { LineError, TOO_LARGE } from '../errors.js';
 import { MOST_OBJECT_CHARACTERS } from '../limits.js';
+import { Description, startsDescription } from './description.js';
 import { JsonValue } from './json.js';
 import { withoutPasteMarks } from './pasted.js';
 import type { Sink } from './sink.js';
@@ -13,14 +14,9 @@ const INSIDE_JSON = /^\s*(?:"[^"]{1,256}"\s*:|[}\],]+\s*$)/;
 /** A time or a host before an audit event, as cloud exports and `oc adm node-logs` write it. */
 const PREFIXED_AUDIT_EVENT = /^(?:[^\s{]{1,256}\s){1,3}(?=\{"kind":"Event","apiVersion":"audit\.k8s\.io)/;
 const PROMPT = /^(?:[^{"]{0,200}[$#>%❯➜](?:\s|$)|\+ |```|~~~|\{(?:code|noformat)|---|\.\.\.|\^C)/;
-const DESCRIBED_FIELD = /^[A-Z][\w -]{0,40}:(?:\s|$)/;
-
-interface Description {
-  readonly lines: string[];
-  readonly line: number;
-  readonly indent: number;
-  characters: number;
-}
+const STARTS_BLOCK = /^\s*(?:---|[{[]\s*$|\{"|Name:\s|==== START)/;
+/** Not one line of JSON, which is what many probes answer. */
+const ENDS_MESSAGE = /^\s*(?:[{[]\s*$|\{"(?:apiVersion|kind)"|==== START|(?:NAMESPACE|NAME)\s)/;
 
 /**
  * Splits a text into what it holds: JSON values, YAML documents, blocks of `kubectl describe`, the logs inside
@@ -111,10 +107,8 @@ export class Scanner {
     } else if (this.sink.isByLine) {
       if (!/^(?:```)?$/.test(text.trim())) this.sink.stray(text, this.line);
     } else if (startsYaml(text)) this.yaml = new YamlDocument(this.sink, text, this.line);
-    else if (/^\s*Name:\s/.test(text)) {
-      this.description = { lines: [], line: this.line, indent: text.search(/\S/), characters: 0 };
-      this.continuesDescription(text);
-    } else if (text.startsWith('==== START logs for ')) {
+    else if (startsDescription(text)) this.description = new Description(text, this.line);
+    else if (text.startsWith('==== START logs for ')) {
       this.inLogs = true;
       this.sink.stray(text, this.line);
     } else this.takeStray(text, this.line);
@@ -155,7 +149,7 @@ export class Scanner {
       throw new LineError(interruption.line, 'this is not valid YAML: the line is in the middle of an object');
     }
     if (!interruption && yaml.takes(text, this.line)) return true;
-    if (interruption || startsYaml(text) || /^\s*(?:---|[{[]\s*$|\{"|Name:\s|==== START)/.test(text)) {
+    if (interruption || startsYaml(text) || STARTS_BLOCK.test(text)) {
       this.endBlock();
       return false;
     }
@@ -164,18 +158,10 @@ export class Scanner {
   }
 
   private continuesDescription(text: string): boolean {
-    const { description } = this;
-    if (!description) return false;
-    const own = text.slice(description.indent);
-    const isNext = description.lines.length > 0 && own.startsWith('Name:');
-    if (isNext || text.slice(0, description.indent).trim() || (/^\S/.test(own) && !DESCRIBED_FIELD.test(own))) {
-      this.endBlock();
-      return false;
-    }
-    description.lines.push(own);
-    description.characters += own.length + 1;
-    if (description.characters > MOST_OBJECT_CHARACTERS) throw new LineError(description.line, TOO_LARGE);
-    return true;
+    if (!this.description) return false;
+    if (this.description.takes(text, PROMPT.test(text) || startsYaml(text) || ENDS_MESSAGE.test(text))) return true;
+    this.endBlock();
+    return false;
   }
 
   private endBlock(): void {
@@ -183,6 +169,6 @@ export class Scanner {
     this.yaml = this.interruption = this.description = undefined;
     yaml?.end(interruption?.line ?? this.line);
     if (interruption) this.takeStray(interruption.text, interruption.line);
-    if (description) this.sink.description(description.lines, description.line);
+    if (description) this.sink.description(description.lines, description.firstLine);
   }
 }

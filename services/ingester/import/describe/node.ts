@@ -1,8 +1,8 @@
-import { type Fields, isoOf, type Manifest, PARTIAL_ANNOTATION, parseQuantity } from '../../../kube/index.js';
+import { type Fields, type Manifest, PARTIAL_ANNOTATION, parseQuantity } from '../../../kube/index.js';
 import { NODE_LEASE_NAMESPACE } from '../../record/normalise.js';
 import { LineError } from '../errors.js';
+import { annotationsOf, DATE, labelsOf, pairsOf, timeOf } from './words.js';
 
-const DATE = String.raw`\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d:\d\d [+-]\d{4}`;
 const CONDITION = new RegExp(String.raw`^(\S+) (True|False|Unknown) (${DATE}) (${DATE})(?: (\S+))?(?: (.*))?$`);
 const POD_ROW = /^(\S+) (\S+) (\S+) \(-?\d+%\) (\S+) \(-?\d+%\) (\S+) \(-?\d+%\) (\S+) \(-?\d+%\)(?: \S+)?$/;
 const TAINT = /^([^=:]+)(?:=([^:]*))?:(\w+)$/;
@@ -41,20 +41,6 @@ function sectionsOf(lines: readonly string[], firstLine: number): Sections {
     if (text !== '' && text !== '<none>') rows.push({ text, line: firstLine + at });
   }
   return sections;
-}
-
-function timeOf(text: string | undefined): string | undefined {
-  const timeMs = text && !/ 0001 /.test(text) ? Date.parse(text) : Number.NaN;
-  return timeMs > 0 ? isoOf(timeMs).replace('.000Z', 'Z') : undefined;
-}
-
-function pairsOf(texts: readonly string[], separator: RegExp): Record<string, string> {
-  return Object.fromEntries(
-    texts.flatMap((text) => {
-      const match = separator.exec(text);
-      return match ? [[text.slice(0, match.index), text.slice(match.index + match[0].length)]] : [];
-    }),
-  );
 }
 
 function matched(pattern: RegExp, { text, line }: Row, what: string): (string | undefined)[] {
@@ -146,16 +132,12 @@ export function describedNode(lines: readonly string[], firstLine: number): Desc
   }
 
   const system = fields('System Info');
-  const annotations = texts('Annotations').filter((text) => /^[\w.-]+\/[\w.-]+(?:=|: )[\w./-]+$/.test(text));
   const node: Manifest = {
     kind: 'Node',
     metadata: {
       name,
-      labels: pairsOf(
-        texts('Labels').flatMap((text) => text.split(',')),
-        /=/,
-      ),
-      annotations: pairsOf(annotations, /=|: /),
+      labels: labelsOf(texts('Labels')),
+      annotations: annotationsOf(texts('Annotations')),
       creationTimestamp: timeOf(texts('CreationTimestamp')[0]),
     },
     spec: {
