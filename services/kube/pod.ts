@@ -1,7 +1,14 @@
 import { type ContainerStatus, containerStatusesOf } from './container-status.js';
 import { conditionOf, type Fields, fieldsOf, type Manifest, numberOf, textOf, timeMsOf } from './manifest.js';
 import { type PodSpec, podSpecOf } from './pod-spec.js';
-import { DESCRIBED_POD, type Metadata, modelWith, PARTIAL_ANNOTATION, type Position, type Recorded } from './recorded.js';
+import {
+  DESCRIBED_POD,
+  type Metadata,
+  modelWith,
+  PARTIAL_ANNOTATION,
+  type Position,
+  type Recorded,
+} from './recorded.js';
 
 export interface Reason {
   readonly reason: string;

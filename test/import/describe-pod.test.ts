@@ -17,7 +17,9 @@ describe('kubectl describe pods gives what kubectl get gave at the same moment',
     return {
       pod: [name, labels, nodeName, phase, owner?.name, readyCondition, startedAtMs, unscheduled?.message],
       spec: [requests, spec.containers, hostPorts, ports, volumeTypes, nodeSelector],
-      sets: [tolerations, references?.filter((each) => each.name !== 'kube-root-ca.crt')].map((all) => new Set<any>(all)),
+      sets: [tolerations, references?.filter((each) => each.name !== 'kube-root-ca.crt')].map(
+        (all) => new Set<any>(all),
+      ),
       containers: containers.map(({ started: _, waitingMessage: __, ...shown }) => shown),
     };
   };
@@ -64,7 +66,7 @@ test('a manifest of the same pod wins', async () => {
 
 test.each([
   ['cut off', oom.slice(0, oom.indexOf('    Ready:')), /stdin:\d+: .*pod on line 1 is cut off/],
-  ['without its indentation', oom.replace(/^ +/gm, ''), /stdin:\d+: .*(indentation|cut off)/],
+  ['without its indentation', oom.replace(/^ {2}(?=\S)/gm, ''), /stdin:\d+: .*(indentation|cut off)/],
 ])('a description that is %s is refused', async (_name, text, message) => {
   await expect(storeOf(text)).rejects.toThrow(message);
 });

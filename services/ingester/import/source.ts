@@ -2,13 +2,13 @@ import { createHash, type Hash } from 'node:crypto';
 import { DecodeStream } from 'encoding-sniffer';
 import { type Fields, isFields } from '../../kube/index.js';
 import { auditEventIn, auditTimeOf, type Request, requestOf } from './audit-event.js';
+import { describedNode } from './describe/node.js';
+import { describedPod } from './describe/pod.js';
 import { type Collection, Collector } from './dumps/collector.js';
 import { LineError, located } from './errors.js';
 import { ENCODING, observed, through } from './files/bytes.js';
 import type { InputFile } from './files/unpack.js';
 import { isChangeType, type Line, lineOf } from './interchange.js';
-import { describedNode } from './describe/node.js';
-import { describedPod } from './describe/pod.js';
 import { Scanner } from './text/scanner.js';
 import type { Sink } from './text/sink.js';
 

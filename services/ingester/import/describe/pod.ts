@@ -43,7 +43,7 @@ function volumeOf(volume: Outline): Fields {
 function tolerationOf(text: string): Fields {
   const [, key, value, effect] = TOLERATION.exec(text) ?? [];
   const seconds = / for (\d+)s$/.exec(text)?.[1];
-  const operator = value === undefined ? 'Exists' : 'Equal';
+  const operator = value === undefined ? 'Exists' : undefined;
   return { key: key || undefined, operator, value, effect, tolerationSeconds: seconds && Number(seconds) };
 }
 
@@ -83,7 +83,8 @@ export function describedPod(lines: readonly string[], firstLine: number): Descr
     outline.under(heading).filter((container) => container.part('Image')),
   );
   if (!['Conditions', 'Volumes', 'QoS Class', 'Events'].some((heading) => outline.part(heading))) {
-    throw new LineError(firstLine + lines.length - 1, `the description of the pod on line ${firstLine} is cut off`);
+    const fault = 'is cut off, or has lost its indentation';
+    throw new LineError(firstLine + lines.length - 1, `the description of the pod on line ${firstLine} ${fault}`);
   }
   if (main.length === 0) {
     throw new LineError(firstLine, 'the description of this pod shows no container; did it lose its indentation?');

@@ -40,7 +40,9 @@ function isWorthAdding({ end }: Recorder, object: Manifest): boolean {
   if (partial !== undefined && partial !== DESCRIBED_POD) {
     // A row of a table adds nothing to a fuller account of the same pod.
     const last = end.lastVersion(ref);
-    return fieldsOf(last?.metadata.annotations)[PARTIAL_ANNOTATION] === partial || nodeNameOf(last) !== nodeNameOf(object);
+    return (
+      fieldsOf(last?.metadata.annotations)[PARTIAL_ANNOTATION] === partial || nodeNameOf(last) !== nodeNameOf(object)
+    );
   }
   if (known.uid) object.metadata.uid = known.uid;
   return true;

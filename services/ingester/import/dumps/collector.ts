@@ -12,10 +12,10 @@ import {
 import { type RecordingChoices, treatmentOf } from '../../record/choices.js';
 import { type Editable, infoOf, isBuiltIn, normalise } from '../../record/normalise.js';
 import { isGone } from '../deletion.js';
-import { LineError, REFUSALS } from '../errors.js';
-import { increment, type Tally } from '../tally.js';
 import type { DescribedNode } from '../describe/node.js';
 import type { DescribedPod } from '../describe/pod.js';
+import { LineError, REFUSALS } from '../errors.js';
+import { increment, type Tally } from '../tally.js';
 import { type Clues, cluesIn } from './dating.js';
 import { Dump, type Entry, type Store } from './dump.js';
 import { namespaceOfFile } from './layouts.js';
@@ -123,7 +123,8 @@ export class Collector {
   }
 
   pod({ pod, events, notBeforeMs }: DescribedPod, line: number): void {
-    if (!this.describedPods || this.describedPods.entries.has(keyOf(refOfManifest(pod)))) this.describedPods = this.start();
+    if (!this.describedPods || this.describedPods.entries.has(keyOf(refOfManifest(pod))))
+      this.describedPods = this.start();
     const own = cluesIn(pod);
     const clues: Clues =
       notBeforeMs === undefined ? own : { ...own, pastMs: Math.max(own.pastMs, notBeforeMs), sign: 'ages' };
