@@ -25,11 +25,21 @@ export interface Decoded {
 }
 
 const STORED_ELSEWHERE: ReadonlySet<string> = new Set(['kind', 'namespace', 'name', 'uid', 'sequence', 'timeMs']);
+/** Instants, which lie near their record's time and are mostly whole seconds. Any other number is stored as it is. */
+const INSTANTS: ReadonlySet<string> = new Set([
+  'createdAtMs',
+  'deletionDueMs',
+  'firstSeenMs',
+  'lastHeardMs',
+  'lastRunMs',
+  'lastSeenMs',
+  'lastSuccessMs',
+  'measuredAtMs',
+  'readyChangedAtMs',
+  'scheduledAtMs',
+  'startedAtMs',
+]);
 const CACHED_SHAPES = 20_000;
-
-function isTime(field: string): boolean {
-  return field.endsWith('Ms');
-}
 
 function wholeSecondOf(timeMs: number): number {
   return timeMs - (timeMs % 1000);
@@ -93,7 +103,7 @@ export class ModelCodec {
       // Comparing is cheaper than spelling out.
       if (place === 'parts')
         partIds.push(this.parts.idOf(isStoredAs(value, earlier?.[field]) ? earlier?.[field] : value));
-      else if (place === 'row') values.push(isTime(field) ? ((value as number) - baseMs) / 1000 : value);
+      else if (place === 'row') values.push(INSTANTS.has(field) ? ((value as number) - baseMs) / 1000 : value);
       signature += place === 'shape' ? `${String(value).length}:${value}` : place[0];
     }
     let shapeId = this.shapeIds.get(signature);
@@ -137,7 +147,7 @@ export class ModelCodec {
     let index = 1;
     for (const field of shape.inRow) {
       const value = values[index++];
-      model[field] = isTime(field) ? Math.round((value as number) * 1000) + wholeSecondOf(timeMs) : value;
+      model[field] = INSTANTS.has(field) ? Math.round((value as number) * 1000) + wholeSecondOf(timeMs) : value;
     }
     for (const field of shape.inParts) model[field] = this.parts.get(values[index++] as number);
     return { model: model as unknown as Model, actor: shape.actor };

@@ -64,7 +64,7 @@ export class ScopeIndex {
   /** Replaces all that the next `count` scopes after `afterKey` hold up to `sequence` by one set each. */
   trim(sequence: number, afterKey: bigint | undefined, count: number): bigint | undefined {
     const lowestKey = afterKey === undefined ? -(2n ** 63n) : afterKey + 1n;
-    const keys = this.tables.column<bigint>(
+    const keys = this.tables.wideColumn(
       'SELECT DISTINCT scope_key FROM memberships WHERE scope_key >= ? ORDER BY 1 LIMIT ?',
       lowestKey,
       count,

@@ -44,6 +44,15 @@ export class Tables {
     return this.rows<[Value]>(sql, ...parameters).map(([value]) => value);
   }
 
+  /** For values that fill 64 bits, which a number would round. */
+  wideColumn(sql: string, ...parameters: unknown[]): bigint[] {
+    return (
+      this.prepared(sql)
+        .safeIntegers()
+        .all(...parameters) as [bigint][]
+    ).map(([value]) => value);
+  }
+
   write<Result>(work: () => Result): Result {
     return this.database.inTransaction ? work() : this.database.transaction(work).immediate();
   }
@@ -61,8 +70,7 @@ export class Tables {
     let statement = this.statements.get(sql);
     if (!statement) {
       statement = this.database.prepare(sql);
-      // Scope keys fill 64 bits.
-      if (statement.reader) statement.raw().safeIntegers(sql.startsWith('SELECT DISTINCT scope_key'));
+      if (statement.reader) statement.raw();
       this.statements.set(sql, statement);
     }
     return statement;

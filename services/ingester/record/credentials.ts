@@ -3,7 +3,7 @@ import { REDACTED } from '../../kube/index.js';
 const NAME = String.raw`(?:(?<!by|com)pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|account|private|secret|user)[-_]?key|credentials?)`;
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|\\"(?:[^\\]|\\[^"])*\\"|'[^']*'`;
 /** A comma, a semicolon or an ampersand ends a value only where another name follows: a password may hold one. */
-const VALUE = String.raw`(?:${QUOTED}|["']?(?:(?![,;&] ?[\w.-]{1,64}=)[^\s"'])+)`;
+const VALUE = String.raw`(?:${QUOTED}|["']?(?:(?![,;&] ?[\w.-]{1,64}(?: \w{1,16})?=)[^\s"'])+)`;
 
 /** Each finds a credential, after what its first group keeps. All take time in proportion to the text. */
 const IN_ANY_TEXT: readonly RegExp[] = [
