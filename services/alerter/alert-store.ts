@@ -25,12 +25,17 @@ export class AlertStore {
     );
   }
 
-  save(updates: readonly Update[], nowMs: number): void {
-    if (updates.length === 0) return;
+  followedMs(cluster: string): number | undefined {
+    return this.column<number>('SELECT time_ms FROM followed WHERE cluster = ?', cluster)[0];
+  }
+
+  save(cluster: string, updates: readonly Update[], followedMs: number | undefined, nowMs: number): void {
+    const advance = this.database.prepare('INSERT OR REPLACE INTO followed VALUES (?, ?)');
     const keep = this.database.prepare('INSERT OR REPLACE INTO firing VALUES (?, ?, ?, ?)');
     const forget = this.database.prepare('DELETE FROM firing WHERE receiver = ? AND cluster = ? AND finding_id = ?');
     const queue = this.database.prepare('INSERT INTO notices (receiver, queued_ms, notice) VALUES (?, ?, ?)');
     const saveAll = this.database.transaction(() => {
+      if (followedMs !== undefined) advance.run(cluster, followedMs);
       for (const { receiver, alert, notice } of updates) {
         if (notice && notice.status !== 'firing') forget.run(receiver, alert.cluster, alert.id);
         else keep.run(receiver, alert.cluster, alert.id, JSON.stringify(alert));

@@ -6,6 +6,7 @@ import { ALERTS_FILE, AlertStore } from './alert-store.js';
 import { Follower } from './follower.js';
 import { Ledger } from './ledger.js';
 import { generatedSecretPath, type Receiver, receiverConfigsOf, receiverOf, type Surroundings } from './receivers.js';
+import type { ClusterSoundness } from './channels/channel.js';
 import { type Deliveries, type Logger, Sender } from './sender.js';
 import type { AlertSettings } from './settings.js';
 
@@ -29,6 +30,8 @@ export interface Alerter {
 }
 
 const POLL_MS = 1000;
+/** How far the log may run on before the place in it is saved, when there is nothing to tell. */
+const UNSAVED_MS = 30_000;
 
 /** Every replica sends to Alertmanager, which merges equal alerts. Nothing merges them for the other receivers. */
 function ownReceivers(options: AlerterOptions): Receiver[] {
@@ -55,21 +58,25 @@ export function startAlerter(options: AlerterOptions): Alerter {
   const startedMs = Date.now();
   const followers = new Map<string, Follower>();
   const failing = new Set<string>();
-  let clusterNames: readonly string[] = [];
+  let alerted: readonly ClusterSoundness[] = [];
 
   function follow(cluster: AlertedCluster): void {
     const { name } = cluster;
     const history = cluster.head();
-    if (!history) return;
+    if (!history) return void followers.delete(name);
+    const savedMs = store.followedMs(name);
     const follower =
-      followers.get(name) ?? new Follower(new Ledger(receivers, (receiver) => store.firing(receiver, name)), startedMs);
+      followers.get(name) ??
+      new Follower(new Ledger(receivers, (receiver) => store.firing(receiver, name)), startedMs, savedMs);
     followers.set(name, follower);
-    store.save(follower.advance(history, Date.now()), Date.now());
+    const updates = follower.advance(history, Date.now());
+    const { followedMs } = follower;
+    if (updates.length > 0 || Math.abs((followedMs ?? 0) - (savedMs ?? 0)) >= UNSAVED_MS)
+      store.save(name, updates, followedMs, Date.now());
   }
 
   function poll(): void {
     const clusters = options.clusters();
-    clusterNames = clusters.map(({ name }) => name);
     for (const cluster of clusters) {
       try {
         follow(cluster);
@@ -82,13 +89,13 @@ export function startAlerter(options: AlerterOptions): Alerter {
         failing.add(cluster.name);
       }
     }
+    alerted = clusters.map(({ name }) => ({ name, isSound: followers.has(name) }));
   }
 
   poll();
   const timer = setInterval(poll, POLL_MS / haste);
-  const soundClusters = (): readonly string[] | undefined =>
-    clusterNames.some((name) => failing.has(name)) ? undefined : clusterNames;
-  const senders = receivers.map((receiver) => new Sender(receiver, { store, logger, soundClusters, haste }));
+  const clusters = (): readonly ClusterSoundness[] => alerted;
+  const senders = receivers.map((receiver) => new Sender(receiver, { store, logger, clusters, haste }));
   return {
     deliveries: () => senders.map((sender) => sender.deliveries()),
     async stop(): Promise<void> {

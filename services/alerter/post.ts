@@ -23,8 +23,15 @@ function reasonOf(error: unknown): string {
   return typeof code === 'string' ? `no connection (${code})` : 'no connection';
 }
 
-/** Resolves to undefined when the receiver accepted it. Never rejects. */
-export async function post(receiver: Receiver, payload: Payload, stop?: AbortSignal): Promise<Failure | undefined> {
+export interface Receipt {
+  /** Absent when the receiver accepted it. */
+  readonly failure?: Failure;
+  /** The receiver's clock as it accepted, rounded down to a second. */
+  readonly clockMs?: number;
+}
+
+/** Never rejects. */
+export async function post(receiver: Receiver, payload: Payload, stop?: AbortSignal): Promise<Receipt> {
   const request = new AbortController();
   const abort = (): void => request.abort();
   const timer = setTimeout(abort, TIMEOUT_MS);
@@ -42,11 +49,12 @@ export async function post(receiver: Receiver, payload: Payload, stop?: AbortSig
       signal: request.signal,
     });
     await response.body?.cancel();
-    if (response.ok) return undefined;
+    if (response.ok) return { clockMs: Date.parse(response.headers.get('date') ?? '') || undefined };
     const { status } = response;
-    return { reason: `HTTP ${status}`, status, retryAfterMs: retryAfterMsOf(response.headers.get('retry-after')) };
+    const retryAfterMs = retryAfterMsOf(response.headers.get('retry-after'));
+    return { failure: { reason: `HTTP ${status}`, status, retryAfterMs } };
   } catch (error) {
-    return { reason: request.signal.aborted ? `no answer in ${TIMEOUT_MS / 1000}s` : reasonOf(error) };
+    return { failure: { reason: request.signal.aborted ? `no answer in ${TIMEOUT_MS / 1000}s` : reasonOf(error) } };
   } finally {
     clearTimeout(timer);
     stop?.removeEventListener('abort', abort);

@@ -22,7 +22,7 @@ export function backtest(history: FoldedHistory, receivers: readonly Routed[], s
 }
 
 /** Sends one alert of the kind TEST, past the routes and the queue. In Alertmanager it lapses by itself. */
-export function sendSample(receiver: Receiver, cluster: string): Promise<Failure | undefined> {
+export async function sendSample(receiver: Receiver, cluster: string): Promise<Failure | undefined> {
   const nowMs = Date.now();
   const id = newMessageId();
   const alert: Alert = {
@@ -39,5 +39,6 @@ export function sendSample(receiver: Receiver, cluster: string): Promise<Failure
     openedAtMs: nowMs,
     lapsesAtMs: nowMs + SAMPLE_LASTS_MS,
   };
-  return post(receiver, receiver.channel.encode({ id, notices: [{ status: 'firing', alert, timeMs: nowMs }] }, nowMs));
+  const payload = receiver.channel.encode({ id, notices: [{ status: 'firing', alert, timeMs: nowMs }] }, nowMs);
+  return (await post(receiver, payload)).failure;
 }

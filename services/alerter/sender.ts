@@ -1,7 +1,7 @@
 import { DAY_MS, HOUR_MS, messageOf } from '../kube/index.js';
 import { pause } from '../log/index.js';
 import type { AlertStore } from './alert-store.js';
-import type { Message, Payload } from './channels/channel.js';
+import type { ClusterSoundness, Message, Payload } from './channels/channel.js';
 import { type Failure, post } from './post.js';
 import type { Receiver } from './receivers.js';
 import type { ReceiverType } from './settings.js';
@@ -30,8 +30,7 @@ export interface Deliveries {
 export interface SenderOptions {
   readonly store: AlertStore;
   readonly logger: Logger;
-  /** Undefined while findings cannot be followed: the watchdog must then fall silent. */
-  readonly soundClusters: () => readonly string[] | undefined;
+  readonly clusters: () => readonly ClusterSoundness[];
   /** Divides every wait, so that tests need not sit through them. */
   readonly haste: number;
 }
@@ -45,6 +44,7 @@ const QUEUED_AT_MOST_MS = 3 * DAY_MS;
 const REJECTIONS: readonly (number | undefined)[] = [400, 413, 422];
 const MOST_REJECTIONS = 20;
 const GONE = 410;
+const DATE_HEADER_STEP_MS = 1000;
 
 /** Drains one receiver's queue, in order. It shares nothing with other receivers, so a dead one delays only itself. */
 export class Sender {
@@ -56,6 +56,8 @@ export class Sender {
   private isGone: boolean = false;
   private heartbeatDueMs: number = 0;
   private watchdogMs: number = 0;
+  /** How far the receiver's clock is ahead of ours, at the least. */
+  private leadMs: number = 0;
 
   constructor(
     private readonly receiver: Receiver,
@@ -101,7 +103,7 @@ export class Sender {
   }
 
   private async deliver(message: Message, stop: AbortSignal): Promise<Failure | undefined> {
-    const failure = await post(this.receiver, this.receiver.channel.encode(message, Date.now()), stop);
+    const failure = await this.send((nowMs) => [this.receiver.channel.encode(message, nowMs)], stop);
     if (REJECTIONS.includes(failure?.status)) this.rejections++;
     if (failure && this.rejections < MOST_REJECTIONS) return failure;
     this.options.store.remove(this.receiver.name, message.id);
@@ -113,21 +115,30 @@ export class Sender {
 
   private async beat(stop: AbortSignal): Promise<Failure | undefined> {
     if (stop.aborted || performance.now() < this.heartbeatDueMs) return undefined;
-    for (const payload of this.heartbeat()) {
-      const failure = await post(this.receiver, payload, stop);
-      if (failure) return failure;
-      this.watchdogMs = Date.now();
-    }
+    const { name, channel } = this.receiver;
+    const clusters = this.options.clusters();
+    if (!channel.heartbeat) return undefined;
+    // Those of a failing cluster too: left to lapse, they would look mended.
+    const firing = clusters.flatMap((cluster) => this.options.store.firing(name, cluster.name));
+    const failure = await this.send((nowMs) => channel.heartbeat?.(firing, clusters, nowMs) ?? [], stop);
+    if (failure) return failure;
+    if (clusters.length === 0 || clusters.some(({ isSound }) => isSound)) this.watchdogMs = Date.now();
     this.heartbeatDueMs = performance.now() + HEARTBEAT_MS / this.options.haste;
     return undefined;
   }
 
-  private heartbeat(): Payload[] {
-    const { name, channel } = this.receiver;
-    const clusters = this.options.soundClusters();
-    if (!channel.heartbeat || !clusters) return [];
-    const firing = clusters.flatMap((cluster) => this.options.store.firing(name, cluster));
-    return channel.heartbeat(firing, clusters, Date.now());
+  /** An end that is still ahead on Alertmanager's clock resolves nothing, so such a post is made again, by that clock. */
+  private async send(payloadsAt: (nowMs: number) => Payload[], stop: AbortSignal, mayRepeat = true): Promise<Failure | undefined> {
+    const { goesByOwnClock } = this.receiver.channel;
+    const nowMs = Date.now() + (goesByOwnClock ? this.leadMs - DATE_HEADER_STEP_MS : 0);
+    for (const payload of payloadsAt(nowMs)) {
+      const { failure, clockMs } = await post(this.receiver, payload, stop);
+      if (failure) return failure;
+      if (!goesByOwnClock || clockMs === undefined) continue;
+      this.leadMs = clockMs - Date.now();
+      if (clockMs < nowMs && mayRepeat) return this.send(payloadsAt, stop, false);
+    }
+    return undefined;
   }
 
   private backOff({ reason, status, retryAfterMs = 0 }: Failure): number {

@@ -40,10 +40,10 @@ async function receiver(reply?: (attempt: number) => Reply, port?: number) {
 }
 
 /** The wall clock stands at this second of the script, and the log ends there. */
-function alerterAt(second: number, settings: AlertSettings, head = () => atTime(incident, Date.now())) {
+function alerterAt(second: number, settings: AlertSettings, head = () => atTime(incident, Date.now()), others: any[] = []) {
   goTo(second);
   const log = (fields: object, message: string) => logged.push(JSON.stringify({ ...fields, message }));
-  const clusters = () => [{ name: 'prod', head }];
+  const clusters = () => [{ name: 'prod', head }, ...others];
   const alerter = startAlerter({
     settings,
     dataDirectory,
@@ -201,6 +201,53 @@ test('the watchdog is silent while findings cannot be read', async () => {
   isDamaged = false;
   await until('the watchdog', () => alerter.counts().watchdogMs);
   expect(logged.filter((line) => line.includes('damaged'))).toHaveLength(1);
+});
+
+test('a failing cluster loses its own watchdog, and neither its alerts nor the heartbeats of another', async () => {
+  const manager = await receiver();
+  const other = await lostNode().history({ cluster: 'other' });
+  let isDamaged = false;
+  const head = () => {
+    if (isDamaged) throw new Error('damaged');
+    return atTime(incident, Date.now());
+  };
+  alerterAt(300, { alertmanager: [manager.url] }, head, [{ name: 'other', head: () => atTime(other, Date.now()) }]);
+  await until('the alerts', () => manager.requests[0]);
+  isDamaged = true;
+  await until('the failure', () => logged.join().includes('damaged'));
+  const seen = manager.requests.length;
+  const { json } = await until('later heartbeats', () => manager.requests[seen + 2]);
+  expect(json.map(({ labels }: any) => `${labels.alertname} ${labels.cluster}`).sort()).toEqual([
+    'TwinNodeLost other',
+    'TwinNodeLost prod',
+    'TwinWatchdog other',
+  ]);
+});
+
+test.each([3, 3600, -3600])('with a clock %d s ahead of Alertmanager’s, alerts end and last by its clock', async (skew) => {
+  const itsMs = () => Date.now() - skew * 1000;
+  const manager = await receiver(() => [200, { date: new Date(itsMs()).toUTCString() }]);
+  const settings = { alertmanager: [manager.url] };
+  const first = alerterAt(590, settings);
+  await until('delivery', () => first.counts().delivered === 1);
+  await first.stop();
+  const second = alerterAt(600, settings);
+  await until('delivery', () => second.counts().delivered === 1 && second.counts().watchdogMs);
+  const lastEndMs = (name: string) =>
+    Date.parse(manager.requests.flatMap(({ json }) => json).findLast(({ labels }) => labels.alertname === name).endsAt);
+  expect(lastEndMs('TwinNodeLost')).toBeLessThanOrEqual(itsMs());
+  expect(lastEndMs('TwinWatchdog') - itsMs()).toBeGreaterThan(170_000);
+  expect(lastEndMs('TwinWatchdog') - itsMs()).toBeLessThanOrEqual(180_000);
+});
+
+test('a finding that opened and resolved while the sender was down is sent, once', async () => {
+  const hook = await receiver();
+  for (const second of [30, 700, 710]) {
+    const alerter = alerterAt(second, { webhook: [hook.url] });
+    await until('an empty queue', () => alerter.counts().pending === 0);
+    await alerter.stop();
+  }
+  expect(hook.alerts().map(({ status, kind }) => `${status} ${kind}`)).toEqual(['firing NODE_LOST', 'resolved NODE_LOST']);
 });
 
 test('only the named replica sends to webhooks and Slack, but all send to Alertmanager', async () => {

@@ -44,6 +44,14 @@ test('a replica that catches up into an open incident fires it on arrival', () =
   expect(through(400, 400)).toEqual(['firing NODE_LOST']);
 });
 
+test('what seemed to open and resolve inside a gap is no news', () => {
+  const gap = { fromMs: ms(50), toMs: ms(650), kinds: ['Node'], reason: 'the twin was not running', sequence: 1e6 };
+  const toldAfterRestart = (head: RecordedHistory) =>
+    new Follower(new Ledger([{ name: 'team', routes: [DEFAULT_ROUTE] }]), ms(700), ms(30)).advance(head, ms(700)).filter(({ notice }) => notice);
+  expect(toldAfterRestart(atTime(history, ms(700)))).toHaveLength(2);
+  expect(toldAfterRestart(atTime(history, ms(700)).withGap(gap))).toEqual([]);
+});
+
 test('an import that ended a second before the start is the past too', () => {
   expect(startedAt(301).see(300, 302)).toEqual([]);
 });

@@ -77,6 +77,7 @@ export function alertmanagerChannel(consoleUrl: string, ownLabels: Texts = {}): 
   return {
     mostNotices: MOST_PER_POST,
     intervalMs: 1000,
+    goesByOwnClock: true,
     encode({ notices }, nowMs): Payload {
       // Alertmanager stamps a whole post with one time, so it cannot order two versions of an alert within it.
       const latest = new Map<string, PostableAlert>();
@@ -85,8 +86,9 @@ export function alertmanagerChannel(consoleUrl: string, ownLabels: Texts = {}): 
       return { body: JSON.stringify([...latest.values()]) };
     },
     heartbeat(alerts, clusters, nowMs): Payload[] {
+      const sound = clusters.flatMap(({ name, isSound }) => (isSound ? name : []));
       const all = [
-        ...(clusters.length > 0 ? clusters : [undefined]).map((cluster) => watchdog(cluster, nowMs)),
+        ...(clusters.length > 0 ? sound : [undefined]).map((cluster) => watchdog(cluster, nowMs)),
         ...alerts.map((alert) => firing(alert, nowMs)),
       ];
       return Array.from({ length: Math.ceil(all.length / MOST_PER_POST) }, (_, index) => ({
