@@ -34,8 +34,8 @@ const MOST_NAMES_SHOWN = 20;
 export class Context {
   readonly nowMs: number = Date.now();
   readonly allowance: Allowance = new Allowance();
-  /** Why something is missing from an answer that stands without it. They join the response's errors. */
-  readonly omissions: InputError[] = [];
+  /** Why a cluster is missing from `everyNewest`. These join the response's errors. */
+  readonly omissions: Map<string, Error> = new Map();
   /** What the record lacks, for the questions asked. They become the response's `extensions.blindSpots`. */
   readonly blindSpots: Set<string> = new Set();
   private readonly views = new Map<string, RecordedView | undefined>();
@@ -50,13 +50,20 @@ export class Context {
   everyNewest(): RecordedView[] {
     return this.clusters.names().flatMap((name) => {
       try {
-        return this.viewOf(name) ?? [];
+        return this.omissions.has(name) ? [] : (this.viewOf(name) ?? []);
       } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        this.omissions.push(error);
+        this.omissions.set(name, error as Error);
         return [];
       }
     });
+  }
+
+  /** Leaves the cluster at this index out of `everyNewest`. False if it is the last one: an empty list would mislead. */
+  omit(index: number, error: Error): boolean {
+    const views = this.everyNewest();
+    const failed = views.length > 1 ? views[index] : undefined;
+    if (failed) this.omissions.set(failed.history.cluster, error);
+    return failed !== undefined;
   }
 
   /** The name may be left out while there is one cluster. */

@@ -8,6 +8,8 @@ export interface Question {
   readonly variables?: Readonly<Record<string, unknown>> | null;
   readonly operationName?: string | null;
   readonly cursor?: FeedCursor;
+  /** If it selects a heavy field, the answer says only that. */
+  readonly onlyIfLight?: boolean;
 }
 
 export type Asked = Question | KubernetesQuestion;
@@ -22,6 +24,8 @@ export interface Answer {
   readonly feed?: Pick<Feed, 'cursor' | 'next'>;
   /** Present when the Kubernetes API answered. The responses are then pieces of one body. */
   readonly head?: Head;
+  /** Nothing was answered, since the question was for light fields only. */
+  readonly isHeavy?: true;
   /** Of the first error. */
   readonly code?: ErrorCode;
   /** Errors that are the twin's own fault, with their stacks. The responses do not show them. */

@@ -1,5 +1,6 @@
 import {
   type DocumentNode,
+  type ExecutionArgs,
   type ExecutionResult,
   execute,
   GraphQLError,
@@ -15,6 +16,7 @@ import { type Clusters, Context, type QuerySettings } from '../context.js';
 import type { Feed } from '../feed.js';
 import { LIMITS } from '../limits.js';
 import { type Answer, type ErrorCode, FAULT_MESSAGE, type Question, refusal } from '../question.js';
+import { isHeavy } from './cost.js';
 import { checkDocumentSize } from './document-size.js';
 import { createSchema } from './schema.js';
 
@@ -33,14 +35,29 @@ function codeOf({ originalError, path }: GraphQLError): ErrorCode {
 function shown(error: GraphQLError): GraphQLFormattedError {
   const code = codeOf(error);
   const message = code === 'INTERNAL' ? FAULT_MESSAGE : error.message;
-  return { message, locations: error.locations, path: error.path, extensions: { code } };
+  return { message, locations: error.locations, path: error.path, extensions: { code, cluster: error.extensions.cluster } };
+}
+
+function omissionError(cluster: string, originalError: Error): GraphQLError {
+  const options = { originalError, path: ['clusters'], extensions: { cluster } };
+  return new GraphQLError(`Cluster "${cluster}" is left out. ${originalError.message}`, options);
+}
+
+/** No item of `clusters` may be null, so a failure in one would take all the data. It is asked again without that one. */
+async function executeSparing(request: ExecutionArgs, context: Context): Promise<ExecutionResult> {
+  for (;;) {
+    const result = await execute(request);
+    const fatal = result.data === null && !context.allowance.refusal ? result.errors?.at(-1) : undefined;
+    const index = fatal?.path?.[1];
+    if (!fatal || typeof index !== 'number' || !context.omit(index, fatal.originalError ?? fatal)) return result;
+  }
 }
 
 function answerOf({ data, errors }: ExecutionResult, { allowance, omissions, blindSpots }: Context): Answer {
   if (allowance.refusal) return refusal('LIMIT_EXCEEDED', allowance.refusal.message);
   const all = [
     ...(errors ?? []),
-    ...omissions.map((originalError) => new GraphQLError(originalError.message, { originalError })),
+    ...Array.from(omissions, ([cluster, error]) => omissionError(cluster, error)),
   ];
   const told = all.length > 0 ? all.slice(0, MOST_ERRORS) : undefined;
   const extensions = blindSpots.size > 0 ? { blindSpots: [...blindSpots] } : undefined;
@@ -61,9 +78,10 @@ export class Engine {
     private readonly settings: QuerySettings = {},
   ) {}
 
-  async answer({ query, variables, operationName, cursor }: Question): Promise<Answer> {
+  async answer({ query, variables, operationName, cursor, onlyIfLight }: Question): Promise<Answer> {
     const document = this.documents.get(query) ?? this.checked(query);
     if ('responses' in document) return document;
+    if (onlyIfLight && isHeavy(document, this.schema)) return { responses: [], isHeavy: true };
     const responses: string[] = [];
     const endMs = performance.now() + PULL_MS;
     let bytes = 0;
@@ -72,7 +90,7 @@ export class Engine {
     const request = { schema: this.schema, document, operationName, variableValues: variables, contextValue: context };
     const operation = getOperationAST(document, operationName)?.operation;
     if (operation === 'mutation') return refusal('BAD_REQUEST', 'The twin only reads: it has no mutations.');
-    if (operation !== 'subscription') return answerOf(await execute(request), context);
+    if (operation !== 'subscription') return answerOf(await executeSparing(request, context), context);
 
     const events = await subscribe(request);
     if (!(Symbol.asyncIterator in events)) return answerOf(events, context);

@@ -16,7 +16,8 @@ export interface PoolOptions extends ThreadSettings {
 
 interface Job {
   readonly question: Asked;
-  readonly isHeavy: boolean;
+  /** The first thread that reads it finds out, and hands it back. */
+  isHeavy: boolean;
   settle(answer: Answer): void;
 }
 
@@ -27,9 +28,6 @@ interface Thread {
   retirement?: NodeJS.Timeout;
 }
 
-/** Fields that simulate, or read a stretch of the past. A name in a comment only costs a query its precedence. */
-const HEAVY_FIELDS =
-  /\b(whatIf|rebalancePlan|drainPlan|consolidationPlan|resilience|schedulerAgreement|postmortem|spreadHistory|evictionCascades|outages|diff|pastPods)\b/;
 const KEPT_THREADS = 2;
 const IDLE_THREAD_MS = 60_000;
 const MOST_WAITING = 500;
@@ -67,7 +65,7 @@ export class QueryPool {
       const abandon = (): unknown => timers.push(setTimeout(stop, this.waiting.includes(job) ? 0 : ABANDONED_MS));
       const job: Job = {
         question,
-        isHeavy: 'query' in question && HEAVY_FIELDS.test(question.query),
+        isHeavy: false,
         settle(answer: Answer): void {
           for (const timer of timers) clearTimeout(timer);
           abandoned?.removeEventListener('abort', abandon);
@@ -119,7 +117,7 @@ export class QueryPool {
 
   private hand(thread: Thread, job: Job): void {
     try {
-      thread.worker.postMessage(job.question);
+      thread.worker.postMessage({ ...job.question, onlyIfLight: !job.isHeavy });
       thread.job = job;
       clearTimeout(thread.retirement);
     } catch {
@@ -139,7 +137,8 @@ export class QueryPool {
     const thread: Thread = { worker, isReady: false };
     this.threads.push(thread);
     worker.on('message', (answer: Answer) => {
-      thread.job?.settle(answer);
+      if (thread.job && answer.isHeavy) this.waiting.push(Object.assign(thread.job, { isHeavy: true }));
+      else thread.job?.settle(answer);
       Object.assign(thread, { isReady: true, job: undefined });
       thread.retirement = setTimeout(() => this.retire(thread), IDLE_THREAD_MS).unref();
       this.dispatch();

@@ -1430,6 +1430,10 @@ export type ResolversParentTypes = {
   WorkloadPage: Omit<WorkloadPage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Workload']> };
 };
 
+export type HeavyDirectiveArgs = { };
+
+export type HeavyDirectiveResolver<Result, Parent, ContextType = Context, Args = HeavyDirectiveArgs> = DirectiveResolverFn<Result, Parent, ContextType, Args>;
+
 export type ActionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Action'] = ResolversParentTypes['Action']> = {
   kind?: Resolver<ResolversTypes['ActionKind'], ParentType, ContextType>;
   move?: Resolver<Maybe<ResolversTypes['Move']>, ParentType, ContextType>;
@@ -2051,3 +2055,6 @@ export type Resolvers<ContextType = Context> = {
   WorkloadPage?: WorkloadPageResolvers<ContextType>;
 };
 
+export type DirectiveResolvers<ContextType = Context> = {
+  heavy?: HeavyDirectiveResolver<any, any, ContextType>;
+};
