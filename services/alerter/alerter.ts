@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import type { FoldedHistory } from '../analysis/index.js';
 import { messageOf } from '../kube/index.js';
 import { ALERTS_FILE, AlertStore } from './alert-store.js';
+import type { ClusterSoundness } from './channels/channel.js';
 import { Follower } from './follower.js';
 import { Ledger } from './ledger.js';
 import { generatedSecretPath, type Receiver, receiverConfigsOf, receiverOf, type Surroundings } from './receivers.js';
-import type { ClusterSoundness } from './channels/channel.js';
 import { type Deliveries, type Logger, Sender } from './sender.js';
 import type { AlertSettings } from './settings.js';
 

@@ -128,7 +128,11 @@ export class Sender {
   }
 
   /** An end that is still ahead on Alertmanager's clock resolves nothing, so such a post is made again, by that clock. */
-  private async send(payloadsAt: (nowMs: number) => Payload[], stop: AbortSignal, mayRepeat = true): Promise<Failure | undefined> {
+  private async send(
+    payloadsAt: (nowMs: number) => Payload[],
+    stop: AbortSignal,
+    mayRepeat = true,
+  ): Promise<Failure | undefined> {
     const { goesByOwnClock } = this.receiver.channel;
     const nowMs = Date.now() + (goesByOwnClock ? this.leadMs - DATE_HEADER_STEP_MS : 0);
     for (const payload of payloadsAt(nowMs)) {

@@ -39,6 +39,7 @@ export const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>
     alerts: 'test alert receivers, and try routes on the stored history',
     rebuild: 'make the history again from the log',
     verify: 'check the log, and the history against it',
+    repair: 'give up damaged records, and keep the rest',
     backup: 'copy the data folder while the twin runs',
   },
 };

@@ -34,7 +34,7 @@ export class DamagedLogError extends InputError {
     path: string,
     readonly problem: string,
   ) {
-    super(`The log ${path} is damaged: ${problem}. Run "twin verify", then restore the cluster from a backup.`);
+    super(`The log ${path} is damaged: ${problem}. Restore the cluster from a backup, or run "twin repair".`);
   }
 }
 

@@ -5,6 +5,7 @@ export * from './kafka/index.js';
 export * from './log.js';
 export * from './pause.js';
 export * from './record.js';
+export * from './repair.js';
 export * from './sqlite-log.js';
 export { SqliteLogReader } from './sqlite-reader.js';
 export { Summary } from './summary.js';

@@ -81,7 +81,7 @@ export type Note = WatchingNote | GapNote | NodeSilentNote | NodeHeardNote | Cov
 export type RecordBody = ObjectChange | Note;
 
 /**
- * Sequences start at 1 and rise; they skip only before a baseline, or where a replica lost its topic's trimmed part.
+ * Sequences start at 1 and rise; they skip only before a baseline, or where records were lost to a topic's trim or to damage.
  * Times never decrease.
  */
 export type LogRecord = Position & RecordBody;

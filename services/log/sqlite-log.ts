@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { InputError, type Manifest, type Position, type Ref } from '../kube/index.js';
+import { InputError, type Json, type Manifest, type Position, type Ref } from '../kube/index.js';
 import { BLOCK_BYTES, type Block, lineOf } from './block.js';
 import { Compaction } from './compaction.js';
 import { releaseFreePages } from './database.js';
@@ -175,12 +175,12 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
     };
   }
 
-  /** Inside `atomically`, on an empty log: the appends that follow are the survivors of this baseline. */
-  startAt(position: Position): void {
-    this.tables.putDocument('baseline', position, packNow(documentBytes({})));
+  /** On an empty log: the appends that follow are the survivors of this baseline. */
+  startAt(position: Position, carried?: Json): void {
+    this.tables.putDocument('baseline', position, packNow(documentBytes({ carried })));
   }
 
-  /** Inside `atomically`: the next record has this sequence, and those before it are lost. */
+  /** The next record has this sequence, and those before it are lost. */
   skipTo(sequence: number): void {
     this.tables.run('REPLACE INTO skips VALUES (?)', sequence);
   }

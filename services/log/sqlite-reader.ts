@@ -85,7 +85,8 @@ export class SqliteLogReader implements LogReader {
     return [];
   }
 
-  private stored(afterSequence: number, limit: number): LogRecord[] {
+  /** As they lie on the disk, with those that a trim under way has yet to remove. */
+  protected stored(afterSequence: number, limit: number): LogRecord[] {
     const segment = this.tables.segmentAfter(afterSequence);
     const found: LogRecord[] = segment
       ? this.tables.blockOf(segment).read(afterSequence, limit)

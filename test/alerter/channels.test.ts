@@ -85,7 +85,9 @@ describe('Alertmanager', () => {
   });
 
   test('sees the watchdog lapse long before any finding does', () => {
-    const [watchdog, finding] = JSON.parse(channel.heartbeat!([notice().alert], [{ name: 'prod', isSound: true }], NOW_MS)[0]!.body);
+    const [watchdog, finding] = JSON.parse(
+      channel.heartbeat!([notice().alert], [{ name: 'prod', isSound: true }], NOW_MS)[0]!.body,
+    );
     expect(watchdog.labels).toMatchObject({ alertname: 'TwinWatchdog', cluster: 'prod' });
     expect(Date.parse(finding.endsAt) - Date.parse(watchdog.endsAt)).toBeGreaterThan(3_600_000);
   });

@@ -40,7 +40,12 @@ async function receiver(reply?: (attempt: number) => Reply, port?: number) {
 }
 
 /** The wall clock stands at this second of the script, and the log ends there. */
-function alerterAt(second: number, settings: AlertSettings, head = () => atTime(incident, Date.now()), others: any[] = []) {
+function alerterAt(
+  second: number,
+  settings: AlertSettings,
+  head = () => atTime(incident, Date.now()),
+  others: any[] = [],
+) {
   goTo(second);
   const log = (fields: object, message: string) => logged.push(JSON.stringify({ ...fields, message }));
   const clusters = () => [{ name: 'prod', head }, ...others];
@@ -224,21 +229,26 @@ test('a failing cluster loses its own watchdog, and neither its alerts nor the h
   ]);
 });
 
-test.each([3, 3600, -3600])('with a clock %d s ahead of Alertmanager’s, alerts end and last by its clock', async (skew) => {
-  const itsMs = () => Date.now() - skew * 1000;
-  const manager = await receiver(() => [200, { date: new Date(itsMs()).toUTCString() }]);
-  const settings = { alertmanager: [manager.url] };
-  const first = alerterAt(590, settings);
-  await until('delivery', () => first.counts().delivered === 1);
-  await first.stop();
-  const second = alerterAt(600, settings);
-  await until('delivery', () => second.counts().delivered === 1 && second.counts().watchdogMs);
-  const lastEndMs = (name: string) =>
-    Date.parse(manager.requests.flatMap(({ json }) => json).findLast(({ labels }) => labels.alertname === name).endsAt);
-  expect(lastEndMs('TwinNodeLost')).toBeLessThanOrEqual(itsMs());
-  expect(lastEndMs('TwinWatchdog') - itsMs()).toBeGreaterThan(170_000);
-  expect(lastEndMs('TwinWatchdog') - itsMs()).toBeLessThanOrEqual(180_000);
-});
+test.each([3, 3600, -3600])(
+  'with a clock %d s ahead of Alertmanager’s, alerts end and last by its clock',
+  async (skew) => {
+    const itsMs = () => Date.now() - skew * 1000;
+    const manager = await receiver(() => [200, { date: new Date(itsMs()).toUTCString() }]);
+    const settings = { alertmanager: [manager.url] };
+    const first = alerterAt(590, settings);
+    await until('delivery', () => first.counts().delivered === 1);
+    await first.stop();
+    const second = alerterAt(600, settings);
+    await until('delivery', () => second.counts().delivered === 1 && second.counts().watchdogMs);
+    const lastEndMs = (name: string) =>
+      Date.parse(
+        manager.requests.flatMap(({ json }) => json).findLast(({ labels }) => labels.alertname === name).endsAt,
+      );
+    expect(lastEndMs('TwinNodeLost')).toBeLessThanOrEqual(itsMs());
+    expect(lastEndMs('TwinWatchdog') - itsMs()).toBeGreaterThan(170_000);
+    expect(lastEndMs('TwinWatchdog') - itsMs()).toBeLessThanOrEqual(180_000);
+  },
+);
 
 test('a finding that opened and resolved while the sender was down is sent, once', async () => {
   const hook = await receiver();
@@ -247,7 +257,10 @@ test('a finding that opened and resolved while the sender was down is sent, once
     await until('an empty queue', () => alerter.counts().pending === 0);
     await alerter.stop();
   }
-  expect(hook.alerts().map(({ status, kind }) => `${status} ${kind}`)).toEqual(['firing NODE_LOST', 'resolved NODE_LOST']);
+  expect(hook.alerts().map(({ status, kind }) => `${status} ${kind}`)).toEqual([
+    'firing NODE_LOST',
+    'resolved NODE_LOST',
+  ]);
 });
 
 test('only the named replica sends to webhooks and Slack, but all send to Alertmanager', async () => {

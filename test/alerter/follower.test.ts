@@ -47,7 +47,9 @@ test('a replica that catches up into an open incident fires it on arrival', () =
 test('what seemed to open and resolve inside a gap is no news', () => {
   const gap = { fromMs: ms(50), toMs: ms(650), kinds: ['Node'], reason: 'the twin was not running', sequence: 1e6 };
   const toldAfterRestart = (head: RecordedHistory) =>
-    new Follower(new Ledger([{ name: 'team', routes: [DEFAULT_ROUTE] }]), ms(700), ms(30)).advance(head, ms(700)).filter(({ notice }) => notice);
+    new Follower(new Ledger([{ name: 'team', routes: [DEFAULT_ROUTE] }]), ms(700), ms(30))
+      .advance(head, ms(700))
+      .filter(({ notice }) => notice);
   expect(toldAfterRestart(atTime(history, ms(700)))).toHaveLength(2);
   expect(toldAfterRestart(atTime(history, ms(700)).withGap(gap))).toEqual([]);
 });

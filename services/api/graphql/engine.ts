@@ -35,7 +35,12 @@ function codeOf({ originalError, path }: GraphQLError): ErrorCode {
 function shown(error: GraphQLError): GraphQLFormattedError {
   const code = codeOf(error);
   const message = code === 'INTERNAL' ? FAULT_MESSAGE : error.message;
-  return { message, locations: error.locations, path: error.path, extensions: { code, cluster: error.extensions.cluster } };
+  return {
+    message,
+    locations: error.locations,
+    path: error.path,
+    extensions: { code, cluster: error.extensions.cluster },
+  };
 }
 
 function omissionError(cluster: string, originalError: Error): GraphQLError {
@@ -55,10 +60,7 @@ async function executeSparing(request: ExecutionArgs, context: Context): Promise
 
 function answerOf({ data, errors }: ExecutionResult, { allowance, omissions, blindSpots }: Context): Answer {
   if (allowance.refusal) return refusal('LIMIT_EXCEEDED', allowance.refusal.message);
-  const all = [
-    ...(errors ?? []),
-    ...Array.from(omissions, ([cluster, error]) => omissionError(cluster, error)),
-  ];
+  const all = [...(errors ?? []), ...Array.from(omissions, ([cluster, error]) => omissionError(cluster, error))];
   const told = all.length > 0 ? all.slice(0, MOST_ERRORS) : undefined;
   const extensions = blindSpots.size > 0 ? { blindSpots: [...blindSpots] } : undefined;
   const response = JSON.stringify({ errors: told?.map(shown), data, extensions });

@@ -1,37 +1,11 @@
-import { existsSync } from 'node:fs';
 import { countOf, InputError, shellWord } from '../../kube/index.js';
-import { DamagedLogError, DataFolder, type SqliteLogReader } from '../../log/index.js';
-import { verifyHistory } from '../../projector/index.js';
+import { DataFolder } from '../../log/index.js';
 import { type Command, defineCommand } from '../command.js';
 import { toggle } from '../option.js';
 import { OUTPUT, printResult } from '../output.js';
 import { CLUSTER, DATA } from '../settings/core.js';
 import { storedClusters } from '../stored-clusters.js';
-
-interface Verdict {
-  readonly cluster: string;
-  readonly lastSequence: number | null;
-  readonly logProblems: readonly string[];
-  /** Null when the history was not compared. */
-  readonly historyProblems: readonly string[] | null;
-}
-
-function verdictOn(folder: DataFolder, cluster: string, logOnly: boolean): Verdict {
-  let log: SqliteLogReader | undefined;
-  try {
-    log = folder.readLog(cluster);
-    const logProblems = log.problems();
-    const verdict = { cluster, lastSequence: log.last()?.sequence ?? null, logProblems };
-    if (logOnly || logProblems.length > 0) return { ...verdict, historyProblems: null };
-    const path = folder.historyPath(cluster);
-    return { ...verdict, historyProblems: existsSync(path) ? verifyHistory(log, path, cluster) : ['it is missing'] };
-  } catch (error) {
-    if (!(error instanceof DamagedLogError)) throw error;
-    return { cluster, lastSequence: null, logProblems: [error.problem], historyProblems: null };
-  } finally {
-    log?.close();
-  }
-}
+import { type Verdict, verdictOn } from '../verdict.js';
 
 function isFaulty({ logProblems, historyProblems }: Verdict): boolean {
   return logProblems.length > 0 || Boolean(historyProblems?.length);
@@ -39,13 +13,15 @@ function isFaulty({ logProblems, historyProblems }: Verdict): boolean {
 
 function describe({ cluster, lastSequence, logProblems, historyProblems }: Verdict, data: string): string {
   const indented = (lines: readonly string[]): string => lines.map((line) => `\n  ${line}`).join('');
+  const target = `--data ${shellWord(data)} --cluster ${shellWord(cluster)}`;
   if (logProblems.length > 0) {
-    return `${cluster}: the log is damaged${indented([...logProblems, "Restore the cluster's folder from a backup."])}`;
+    const remedy = `Restore the cluster's folder from a backup, or give those records up: twin repair ${target}`;
+    return `${cluster}: the log is damaged${indented([...logProblems, remedy])}`;
   }
   const sound = `${cluster}: the log is sound up to record ${lastSequence}`;
   if (!historyProblems) return sound;
   if (historyProblems.length === 0) return `${sound}, and the history agrees with it`;
-  const remedy = `Stop the twin and run: twin rebuild --data ${shellWord(data)} --cluster ${shellWord(cluster)}`;
+  const remedy = `Stop the twin and run: twin rebuild ${target}`;
   return `${sound}, but the history is not${indented([...historyProblems, remedy])}`;
 }
 
