@@ -1,4 +1,4 @@
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test, vi } from 'vitest';
 import { blindSpots } from '../../services/analysis/index.js';
 import { gapCaveats, type KindInfo, kindInfo, requireKind, resolveKind } from '../../services/kube/index.js';
 import { cleanUp, twinOfLog } from '../support/twin.js';
@@ -60,10 +60,16 @@ describe('discovery', () => {
     expect(rig.gaps).toEqual([]);
   });
 
-  test('follows a kind that is defined later, moves to another version, and is removed', async () => {
+  test('follows a kind that is defined later, moves to another version, and is removed, ready throughout', async () => {
     const rig = await rigWith();
     await rig.start();
     await rig.caughtUp();
+    const append = rig.log.append.bind(rig.log);
+    const readiness = new Set<boolean>();
+    vi.spyOn(rig.log, 'append').mockImplementation((...batch) => {
+      readiness.add(rig.watch.status().caughtUp);
+      return append(...batch);
+    });
     const define = (...kinds: KindInfo[]) => {
       rig.server.kinds = [...rig.server.kinds.filter(({ kind }) => kind !== WIDGET), ...kinds];
       rig.cluster.put({ kind: 'CustomResourceDefinition', metadata: { name: 'widgetry.example.com' } });
@@ -78,7 +84,8 @@ describe('discovery', () => {
     define();
     await until('the kind to go', () => !rig.history.state.covers(WIDGET));
     expect(widgetsIn(rig)).toEqual([]);
-    expect(rig.server.isWatched(WIDGET)).toBe(false);
+    await until('its watch to close', () => !rig.server.isWatched(WIDGET));
+    expect([...readiness]).toEqual([true]);
     expect(rig.gaps).toEqual([]);
   });
 

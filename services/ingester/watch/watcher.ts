@@ -68,8 +68,10 @@ class Watcher implements Watch, Context {
   /** Known before the API server has told the time. */
   private readonly startedMs: number;
   private session?: Session;
-  /** The newest note on coverage. Until it is durable, answers do not show that the twin has caught up. */
+  /** The newest note that readiness rests on. Until it is durable, answers do not show that the twin has caught up. */
   private coverageSequence = 0;
+  /** As the notes have it. */
+  private isStarting = true;
 
   constructor(private readonly options: WatchOptions) {
     const { access, log, kinds, wallClock = Date.now } = options;
@@ -119,9 +121,11 @@ class Watcher implements Watch, Context {
     const nowMs = this.now();
     for (const note of this.coverage.notes(nowMs)) {
       this.recorder.note(nowMs, note);
-      this.coverageSequence = this.recorder.end.sequence;
+      const isVital = note.type === 'GAP' && note.kinds.some((kind) => kind === 'Pod' || kind === 'Node');
+      if (this.isStarting || isVital) this.coverageSequence = this.recorder.end.sequence;
       this.report(note);
     }
+    this.isStarting = this.feeds.isStarting;
     void this.appender.submit();
   }
 
@@ -137,11 +141,10 @@ class Watcher implements Watch, Context {
   private problem(): string | undefined {
     if (this.options.signal.aborted) return 'the twin is stopping';
     const required = this.feeds.major.filter((feed) => feed.isRequired);
-    const { isStarting } = this.feeds;
     const blind = required.find((feed) => this.coverage.hasOpenGap(feed) || (feed.outage && !feed.isCovered));
     if (blind?.outage && !blind.isRecovering) return blind.outage.reason;
     const isNoted = (this.options.log.last()?.sequence ?? 0) >= this.coverageSequence;
-    return blind || isStarting || !isNoted ? `catching up with ${this.client.server}` : undefined;
+    return blind || this.isStarting || !isNoted ? `catching up with ${this.client.server}` : undefined;
   }
 
   private report(note: Note): void {
