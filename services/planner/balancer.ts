@@ -5,7 +5,7 @@ import type { Loads } from './loads.js';
 import { lastReadyOf, objectionToBalancing, objectionToEviction, objectionToSurge } from './movability.js';
 import type { Permissions } from './plan.js';
 import type { Preferences } from './preferences.js';
-import { doubtAboutReplacement, objectionOfOrder } from './recovery.js';
+import { objectionOfOrder } from './recovery.js';
 import type { Relocation, Wish } from './relocation.js';
 import type { Steered } from './steering.js';
 
@@ -120,7 +120,7 @@ export class Balancer {
       objectionToEviction(sandbox, pod, limits) ??
       objectionOfOrder(state, pod);
     if (objection) return objection;
-    const doubt = doubtAboutReplacement(draft.base, pod);
+    const doubt = draft.doubts.about(pod);
     return doubt && `might not be replaced by a ready pod, as ${doubt}`;
   }
 

@@ -33,6 +33,7 @@ import { Agenda } from './agenda.js';
 import { Groups } from './groups.js';
 import { lastReadyOf } from './movability.js';
 import type { Assumptions, Levelled, Plan } from './plan.js';
+import { Doubts } from './recovery.js';
 import { Relocation } from './relocation.js';
 import { Safeguards } from './safeguards.js';
 import type { Steered } from './steering.js';
@@ -42,6 +43,7 @@ export class Draft {
   readonly sandbox: Sandbox;
   readonly forecast: Forecast;
   readonly groups: Groups;
+  readonly doubts: Doubts;
   readonly agenda: Agenda = new Agenda();
   readonly levelled: Map<string, Levelled>;
   moveCount: number = 0;
@@ -59,6 +61,7 @@ export class Draft {
     this.sandbox = parent?.sandbox ?? new Sandbox(base, withoutPlugins(profiles, ignoredPlugins));
     this.forecast = new Forecast(profiles);
     this.groups = parent?.groups ?? new Groups(this.sandbox, assumptions);
+    this.doubts = parent?.doubts ?? new Doubts(base);
     this.safeguards = parent?.safeguards ?? new Safeguards(this.sandbox);
     this.levelled = new Map(levelled.map((each) => [keyOf(each.workload), each]));
     if (ignoredPlugins.length > 0)

@@ -31,7 +31,7 @@ import type { Draft } from './draft.js';
 import { workloadGroup } from './groups.js';
 import { lastReadyOf, objectionToEviction, objectionToSurge } from './movability.js';
 import type { Permissions } from './plan.js';
-import { doubtAboutReplacement, objectionOfOrder } from './recovery.js';
+import { objectionOfOrder } from './recovery.js';
 import type { Wish } from './relocation.js';
 
 /** The first pod of each workload, then the second of each: neighbours in this order can start side by side. */
@@ -154,9 +154,9 @@ export class Evacuation {
 
   /** Before its first move, notes how evenly the pod's workload lay, and whether its new pods start. */
   private takeOn(pod: Pod): void {
-    const { state, base, sandbox, groups, levelled, forecast } = this.draft;
+    const { state, base, sandbox, groups, doubts, levelled, forecast } = this.draft;
     const workload = servingGroupOf(state, pod);
-    const doubt = doubtAboutReplacement(base, pod);
+    const doubt = doubts.about(pod);
     if (workload && doubt)
       forecast.caveats.addAbout(
         `${pod.namespace}/${workloadName(workload)}`,

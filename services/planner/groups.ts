@@ -87,10 +87,20 @@ export class Groups {
 
   /** The domain, if any, to which the pod cannot move without the group leaning on it. */
   brimmingDomain(group: SpreadGroup, pod: Pod): string | undefined {
-    const layout = [...this.layout(group)];
-    const total = layout.reduce((sum, [, pods]) => sum + pods.length, 0);
+    const pods = group.pods();
+    const brim = this.share * pods.length - 1;
+    const counts = new Map<string | undefined, number>();
+    let most = 0;
+    for (const [seen, { nodeName }] of pods.entries()) {
+      // A group that is well spread shows it after a few pods.
+      if (most + pods.length - seen < brim) return undefined;
+      const domain = this.domainOf(group, nodeName);
+      const count = (counts.get(domain) ?? 0) + 1;
+      counts.set(domain, count);
+      most = Math.max(most, count);
+    }
     const own = this.domainOf(group, pod.nodeName);
-    return layout.find(([domain, pods]) => domain !== own && pods.length + 1 >= this.share * total)?.[0];
+    return [...counts].find(([domain, count]) => domain !== own && count >= brim)?.[0];
   }
 
   private ofWorkload(subject: Ref): SpreadGroup[] {

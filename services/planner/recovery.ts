@@ -1,4 +1,14 @@
-import { type ClusterState, isActive, isPartial, isReady, ownerRef, type Pod, podsOf } from '../kube/index.js';
+import {
+  type ClusterState,
+  isActive,
+  isPartial,
+  isReady,
+  keyOf,
+  ownerRef,
+  type Pod,
+  podsOf,
+  type Ref,
+} from '../kube/index.js';
 import { isFaulty, isSimulated, servingGroupOf } from '../simulator/index.js';
 
 const ORDINARY_WAITS: readonly string[] = ['ContainerCreating', 'PodInitializing'];
@@ -22,19 +32,32 @@ function troubleOf(state: ClusterState, pod: Pod): string | undefined {
   return isFaulty(pod) || (pod.createdAtMs ?? sinceMs) < sinceMs ? 'is not ready' : undefined;
 }
 
-/**
- * Why a ready pod's replacement might never serve. `recorded` is the cluster before the plan: the plan's own
- * replacements are no evidence, and moving a failing pod does not cure it.
- */
-export function doubtAboutReplacement(recorded: ClusterState, pod: Pod): string | undefined {
-  const group = isReady(pod) ? servingGroupOf(recorded, pod) : undefined;
-  if (!group || !pod.owner) return undefined;
-  for (const member of podsOf(recorded, group)) {
-    const trouble = isActive(member) && troubleOf(recorded, member);
-    if (trouble) return `${member.name} ${trouble}`;
+/** Judges by the cluster before the plan: the plan's own replacements are no evidence, and moving a failing pod does not cure it. */
+export class Doubts {
+  private readonly byOwner = new Map<string, string | undefined>();
+
+  constructor(private readonly recorded: ClusterState) {}
+
+  /** Why a ready pod's replacement might never serve. */
+  about(pod: Pod): string | undefined {
+    if (!pod.owner || !isReady(pod)) return undefined;
+    const owner = ownerRef(pod.owner, pod.namespace);
+    const key = keyOf(owner);
+    if (!this.byOwner.has(key)) this.byOwner.set(key, this.aboutReplicas(pod, owner));
+    return this.byOwner.get(key);
   }
-  const failure = recorded.controller(ownerRef(pod.owner, pod.namespace))?.failure;
-  return failure && `its ${pod.owner.kind} reports ${failure.reason}`;
+
+  private aboutReplicas(pod: Pod, owner: Ref): string | undefined {
+    const { recorded } = this;
+    const group = servingGroupOf(recorded, pod);
+    if (!group) return undefined;
+    for (const member of podsOf(recorded, group)) {
+      const trouble = isActive(member) && troubleOf(recorded, member);
+      if (trouble) return `${member.name} ${trouble}`;
+    }
+    const failure = recorded.controller(owner)?.failure;
+    return failure && `its ${owner.kind} reports ${failure.reason}`;
+  }
 }
 
 function ordinalOf({ name }: Pod): number {

@@ -14,7 +14,6 @@ import type { Draft } from '../draft.js';
 import { leaversOf } from '../evacuation.js';
 import { KARPENTER_KEEP, objectionToEviction } from '../movability.js';
 import type { Permissions } from '../plan.js';
-import { doubtAboutReplacement } from '../recovery.js';
 
 /** A node that nothing holds but, perhaps, the want of another place for its pods. */
 export interface Candidate {
@@ -37,12 +36,12 @@ function holdOfNode(node: Node): Obstacle | undefined {
 }
 
 /** Nothing forces a consolidation, so it takes none of the chances that a drain must, and waits for no Job. */
-function objectionTo({ state, base, sandbox }: Draft, pod: Pod, permissions: Permissions): string | undefined {
+function objectionTo({ state, doubts, sandbox }: Draft, pod: Pod, permissions: Permissions): string | undefined {
   const lost = permissions.loseWork ? undefined : workLostWith(state, pod);
   if (lost) return `has not finished, and if evicted ${lost.reason}`;
   const unknown = unmodelledIn(state, pod, sandbox.profiles).find(({ trust }) => trust === 'NOTHING');
   if (unknown) return `cannot be predicted (${unknown.reason})`;
-  const doubt = doubtAboutReplacement(base, pod);
+  const doubt = doubts.about(pod);
   return (
     objectionToEviction(sandbox, pod, permissions) ?? (doubt && `might not be replaced by a ready pod, as ${doubt}`)
   );

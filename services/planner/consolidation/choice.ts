@@ -1,7 +1,7 @@
-import { type Node, type Pod, resourcesOf } from '../../kube/index.js';
+import { type Node, type Pod, type Resources, resourcesOf } from '../../kube/index.js';
 import type { Draft } from '../draft.js';
 import { Evacuation, type Hold, interleaved } from '../evacuation.js';
-import type { Loads } from '../loads.js';
+import { type Loads, NOTHING } from '../loads.js';
 import type { Permissions } from '../plan.js';
 import type { Wish } from '../relocation.js';
 import type { Candidate } from './candidates.js';
@@ -19,25 +19,28 @@ export const NO_CHOICE: Choice = { candidates: [], seating: new Map() };
 
 /** The room that is promised to pods which have yet to move. */
 class Reservations {
-  private readonly byNode = new Map<number, Set<Pod>>();
-  private readonly byUid = new Map<string, { readonly pod: Pod; readonly node: number }>();
+  private readonly byNode = new Map<number, Resources>();
+  private readonly seats = new Map<string, number>();
 
   constructor(seating: Seating) {
     for (const [pod, node] of seating) {
-      this.byNode.set(node, (this.byNode.get(node) ?? new Set<Pod>()).add(pod));
-      this.byUid.set(pod.uid, { pod, node });
+      this.seats.set(pod.uid, node);
+      this.byNode.set(node, this.with(node, resourcesOf(pod.spec.requests)));
     }
   }
 
   /** Returns the node that was reserved. */
-  release({ uid }: Pod): number | undefined {
-    const seat = this.byUid.get(uid);
-    if (seat) this.byNode.get(seat.node)?.delete(seat.pod);
-    return seat?.node;
+  release({ uid, spec }: Pod): number | undefined {
+    const node = this.seats.get(uid);
+    if (node !== undefined) this.byNode.set(node, this.with(node, resourcesOf(spec.requests), -1));
+    this.seats.delete(uid);
+    return node;
   }
 
-  on(node: number): Iterable<Pod> {
-    return this.byNode.get(node) ?? [];
+  /** What is reserved on the node, with `change` added or, by `sign`, taken away. */
+  with(node: number, change: Resources, sign: 1 | -1 = 1): Resources {
+    const { cpuMillis, memoryBytes } = this.byNode.get(node) ?? NOTHING;
+    return { cpuMillis: cpuMillis + sign * change.cpuMillis, memoryBytes: memoryBytes + sign * change.memoryBytes };
   }
 }
 
@@ -52,20 +55,11 @@ export function giveUp(
   permissions: Permissions,
 ): Hold[] {
   const reservations = new Reservations(seating);
-  const hasRoomFor = (pods: readonly Pod[], index: number): boolean => {
-    const weight = { cpuMillis: 0, memoryBytes: 0 };
-    for (const { cpuMillis, memoryBytes } of pods.map(({ spec }) => resourcesOf(spec.requests))) {
-      weight.cpuMillis += cpuMillis;
-      weight.memoryBytes += memoryBytes;
-    }
-    return loads.hasRoomFor(index, weight);
-  };
   const wishesFor = (pod: Pod): Wish[] => {
     const seat = reservations.release(pod);
     const weight = resourcesOf(pod.spec.requests);
     const fits = (_: Node, index: number): boolean => loads.hasRoomFor(index, weight);
-    const leavesSeats = (node: Node, index: number): boolean =>
-      fits(node, index) && hasRoomFor([pod, ...reservations.on(index)], index);
+    const leavesSeats = (_: Node, index: number): boolean => loads.hasRoomFor(index, reservations.with(index, weight));
     const isSeat = (node: Node, index: number): boolean => index === seat && fits(node, index);
     return [...(keepsToSeats ? [isSeat] : []), leavesSeats, fits].flatMap((accepts) => [
       { accepts },

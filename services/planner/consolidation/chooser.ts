@@ -9,8 +9,8 @@ import type { Choice } from './choice.js';
 import { Usher } from './seating.js';
 import { Reserve } from './survival.js';
 
-/** A plan takes about a second for each thousand, in a cluster of a few hundred nodes. */
-const MOST_MOVES = 2000;
+/** Each move is played at least twice, and a plan must come within a query's deadline. */
+const MOST_MOVES = 1000;
 const MOST_RETREATS = 300;
 /** Once this many nodes have been looked at, the pods that have a seat keep it. */
 const MOST_RESEATING_EFFORT = 3_000_000;
