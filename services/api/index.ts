@@ -61,3 +61,5 @@ export async function kubernetesApi(answerer: Answerer): Promise<KubernetesApi> 
 export async function clustersInFolder(path: string, onFolding?: (cluster: string) => void): Promise<FolderClusters> {
   return new (await import('./folder-clusters.js')).FolderClusters(path, onFolding);
 }
+export { isAuthorized } from './server/access.js';
+export type { Door } from './server/http-server.js';

@@ -1,3 +1,4 @@
+export { BatchTooLargeError, MOST_BATCH_BYTES, type Write, writesInBatch } from './audit/batch.js';
 export { exportLines } from './export.js';
 export type { Destination } from './import/cluster-import.js';
 export type { Progress } from './import/files/walk.js';

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type HttpServer, listen, openDoors, type QueryReport, type QuerySettings } from '../api/index.js';
+import { type Door, type HttpServer, listen, openDoors, type QueryReport, type QuerySettings } from '../api/index.js';
 import { InputError } from '../kube/index.js';
 import { DataFolder, DataLockedError } from '../log/index.js';
+import { auditRoute } from './audit-route.js';
 import { useFrugalHeaps } from './heap.js';
 import { createLogger, type Logger, logRequestFault } from './logger.js';
 import { ServerMetrics } from './server-metrics.js';
@@ -32,6 +33,12 @@ function lockFor({ dataPath, source }: Serving['writing'], logger: Logger): Data
     );
     return undefined;
   }
+}
+
+function auditRouteOf({ auditToken: token, writing: { source } }: Serving, supervisor: Supervisor): Door | undefined {
+  if (token === undefined || source.type !== 'watch') return undefined;
+  const clusters = source.clusters.map(({ cluster }) => cluster);
+  return auditRoute({ token, clusters, deliver: (cluster, writes) => supervisor.tell(cluster, writes) });
 }
 
 function logQuery(logger: Logger, { operationName, code, durationMs }: QueryReport): void {
@@ -95,6 +102,7 @@ export async function serve(serving: Serving): Promise<void> {
       {
         obstacles,
         metrics: () => metrics.text(),
+        audit: auditRouteOf(serving, supervisor),
         ...doors,
         graphql: (...exchange) => answerable.then(() => doors.graphql?.(...exchange)),
       },

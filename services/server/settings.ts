@@ -31,6 +31,8 @@ export interface Serving {
   readonly queries: Pick<DispatchOptions, 'mostThreads' | 'deadlineMs' | 'mostSubscriptions'>;
   readonly simulation: SimulationSettings;
   readonly writing: WritingSettings;
+  /** With it, the watched clusters take an audit webhook. */
+  readonly auditToken?: string;
   /** The address under which people reach the console, where that is not the one listened on. */
   readonly externalUrl?: string;
   readonly askedToStop: Promise<unknown>;

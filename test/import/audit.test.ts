@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { recordingPath, truthOf } from '../support/history.js';
-import { at, jsonLines, labPath, list, node, pod, Store, storeOf } from './support.js';
+import { at, caseText, jsonLines, labPath, list, node, pod, Store, storeOf } from './support.js';
 
 describe("the API server's audit log of a rolling drain", async () => {
   const [audited, watched] = [new Store(), new Store()];
@@ -155,7 +156,7 @@ test.each<[string, object[], string | undefined]>([
   expect(last && `${last.spec.nodeName}${last.metadata.deletionTimestamp ? ' terminating' : ''}`).toBe(expected);
 });
 
-test('the actor is the user, bodies are redacted, and Secrets stay out', async () => {
+test('the user is named, bodies are redacted, and Secrets stay out', async () => {
   const object = pod('a');
   object.spec.containers[0].env = [{ name: 'PASSWORD', value: 'hunter2' }];
   const secret = request(1, 'create', 'secrets', 's', {
@@ -166,7 +167,7 @@ test('the actor is the user, bodies are redacted, and Secrets stay out', async (
   const records = (
     await storeOf(jsonLines([secret, created(object), evicted({ user: { username: 'drainer' } })]))
   ).records();
-  expect(records.flatMap(({ actor }) => actor ?? [])).toEqual(['dana', 'drainer']);
+  expect(records.flatMap(({ user }) => user ?? [])).toEqual(['dana', 'drainer']);
   expect(JSON.stringify(records)).not.toContain('hunter2');
 });
 
@@ -182,6 +183,13 @@ test.each<[string, (events: string[]) => string | object]>([
     (events) => ({ events: events.map((message) => ({ logStreamName: 'audit', message })), searchedLogStreams: [] }),
   ],
   [
+    'a subscription of CloudWatch',
+    (events) =>
+      events.map((message) => JSON.stringify({ messageType: 'DATA_MESSAGE', logEvents: [{ message }] })).join(''),
+  ],
+  ['CloudWatch, printed', (events) => ({ logEvents: events.map((message) => ({ id: '1', message })) })],
+  ['Logs Insights, newest first', (events) => events.toReversed().map((event) => ({ '@message': JSON.parse(event) }))],
+  [
     'Azure Monitor',
     (events) => jsonLines(events.map((log) => ({ category: 'kube-audit', time: at(0), properties: { log } }))),
   ],
@@ -194,4 +202,123 @@ test.each<[string, (events: string[]) => string | object]>([
 ])('wrapped by %s', async (_name, wrap) => {
   const store = await storeOf(wrap([created(), evicted()].map((event) => JSON.stringify(event))));
   expect(store.changes()).toEqual(['ADDED a', 'MODIFIED a']);
+});
+
+const podIn = (store: Store): any => store.log().lastVersion({ kind: 'Pod', namespace: 'shop', name: 'a' });
+const unanswered = (seconds: number, verb: string, resource: string, requestObject?: object) =>
+  request(seconds, verb, resource, verb === 'deletecollection' ? '' : 'a', undefined as any, { requestObject });
+
+describe('a log without answers, as EKS writes it', () => {
+  test("applies a kubelet's patch as the API server does", async () => {
+    const before = pod('a');
+    before.status = {
+      phase: 'Pending',
+      message: 'old',
+      conditions: [
+        { type: 'PodScheduled', status: 'True' },
+        { type: 'Ready', status: 'False', reason: 'ContainersNotReady' },
+        { type: 'DisruptionTarget', status: 'False' },
+      ],
+    };
+    const status = {
+      '$setElementOrder/conditions': [{ type: 'PodScheduled' }, { type: 'Ready' }],
+      conditions: [
+        { type: 'Ready', status: 'True', reason: null },
+        { type: 'DisruptionTarget', $patch: 'delete' },
+      ],
+      phase: 'Running',
+      message: null,
+    };
+    const patch = (uid: string, own: object) =>
+      unanswered(2, 'patch', 'pods/status', { metadata: { uid }, status: own });
+    const store = await storeOf(
+      jsonLines([created(before), patch('uid-a', status), patch('other', { phase: 'Failed' })]),
+    );
+    expect(podIn(store).status).toEqual({
+      phase: 'Running',
+      conditions: [
+        { type: 'PodScheduled', status: 'True' },
+        { type: 'Ready', status: 'True' },
+      ],
+    });
+  });
+
+  test('empties one namespace, unless a selector narrows the request', async () => {
+    const events = [created(), created(pod('b', { namespace: 'ops' }))];
+    const emptied = unanswered(2, 'deletecollection', 'pods');
+    expect((await storeOf(jsonLines([...events, emptied]))).changes().slice(2)).toEqual(['MODIFIED a']);
+    const store = new Store();
+    const { warnings } = await store.stdin(jsonLines([...events, { ...emptied, requestURI: '/pods?labelSelector=a' }]));
+    expect([store.changes().length, warnings]).toEqual([2, [expect.stringContaining('as to pods')]]);
+  });
+});
+
+test.each<[string, (events: string[]) => string | object]>([
+  ['in a plain log', (events) => events.join('\n')],
+  ['inside a wrapper', (events) => ({ logEvents: events.map((message) => ({ message })) })],
+])('a cut entry %s is counted and passed over', async (_name, wrap) => {
+  const [first, second] = [created(), evicted()].map((event) => JSON.stringify(event)) as [string, string];
+  const store = new Store();
+  const { passedOver, warnings } = await store.stdin(wrap([first.slice(0, 90), first, first.slice(0, -1), second]));
+  expect(store.changes()).toEqual(['ADDED a', 'MODIFIED a']);
+  expect(passedOver).toMatchObject([{ count: 2, reason: 'audit events that were cut short' }]);
+  expect(warnings).toEqual([expect.stringContaining('holes')]);
+});
+
+describe('Google Cloud', () => {
+  const entry = caseText('gke-audit-entry.yaml');
+  const later = (resourceName: string, verb: string, code: number, cluster = 'demo') => ({
+    protoPayload: {
+      serviceName: 'k8s.io',
+      methodName: `io.k8s.core.v1.pods.${verb}`,
+      resourceName: `core/v1/namespaces/yard/pods/${resourceName}`,
+      authenticationInfo: { principalEmail: 'dana@example.com' },
+      status: { code },
+    },
+    resource: { labels: { cluster_name: cluster } },
+    timestamp: '2026-05-04T10:05:00.5Z',
+  });
+
+  test('an entry as YAML gives its pod', async () => {
+    const store = await storeOf(entry);
+    expect(store.alive()).toEqual(['ledger-a1-p1']);
+    expect(JSON.stringify(store.records())).not.toContain('@type');
+  });
+
+  test.each([
+    ['YAML', (entries: object[]) => entries.map((each) => `---\n${stringify(each)}`).join('')],
+    ['JSON', (entries: object[]) => entries],
+    ['lines', jsonLines],
+  ])('entries as %s, newest first, are put in order, and a refusal changes nothing', async (_name, form) => {
+    const store = await storeOf(form([later('ledger-a1-p1/eviction', 'eviction.create', 0), parse(entry)]));
+    expect(store.records().flatMap(({ user }) => user ?? [])[1]).toBe('dana@example.com');
+    const refused = await storeOf(form([later('ledger-a1-p1', 'delete', 7), parse(entry)]));
+    expect(refused.changes()).toEqual(['ADDED ledger-a1-p1']);
+  });
+
+  test('entries of two clusters are refused', async () => {
+    await expect(storeOf([parse(entry), later('x', 'delete', 0, 'other')])).rejects.toThrow(/several clusters/);
+  });
+});
+
+test('any kind is followed, and an edit names its user and who impersonated them', async () => {
+  const widget = (version: string, size: number) => ({
+    apiVersion: 'example.com/v1',
+    kind: 'Widget',
+    metadata: { name: 'w', namespace: 'shop', uid: 'w', resourceVersion: version },
+    spec: { size },
+  });
+  const objectRef = { apiGroup: 'example.com', resource: 'widgets', namespace: 'shop', name: 'w' };
+  const store = await storeOf(
+    jsonLines([
+      request(1, 'create', '', '', widget('1', 1), { objectRef }),
+      request(2, 'patch', '', '', widget('2', 2), { objectRef, impersonatedUser: { username: 'lee' } }),
+      request(3, 'delete', '', '', OK, { objectRef }),
+    ]),
+  );
+  expect((await store.ask('edits { items { type user } }')).edits.items).toEqual([
+    { type: 'DELETED', user: 'dana' },
+    { type: 'MODIFIED', user: 'lee (impersonated by dana)' },
+    { type: 'ADDED', user: 'dana' },
+  ]);
 });

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
+import { writesInBatch } from '../../services/ingester/index.js';
 import { InputError } from '../../services/kube/index.js';
 import { historyOfLog, linesOf } from '../support/history.js';
 import { caseText, jsonLines, labPath, labText, list, Store, tarOf, zipOf } from './support.js';
@@ -29,6 +31,10 @@ const VALUES: Record<string, any[]> = {
     [objectRef.name, responseObject?.metadata?.name].includes(podName),
   ),
 };
+VALUES.google = [parse(caseText('gke-audit-entry.yaml'))];
+VALUES.unanswered = VALUES.audit!.map((event) =>
+  event.verb === 'create' && !event.objectRef.subresource ? event : { ...event, responseObject: undefined },
+);
 const files = { 'a/pods.json': list(items), 'a/logs.txt': 'hello' };
 const SAMPLES: Record<string, string | Buffer> = {
   json: JSON.stringify(list(items), null, 2),
@@ -39,6 +45,12 @@ const SAMPLES: Record<string, string | Buffer> = {
   'describe pod': caseText('describe-pod-oom.txt') + labText('describe-pods.txt'),
   recording: jsonLines(VALUES.recording!),
   audit: jsonLines(VALUES.audit!),
+  google: caseText('gke-audit-entry.yaml'),
+  cloudwatch: JSON.stringify(
+    { logEvents: VALUES.audit!.map((event) => ({ message: JSON.stringify(event) })) },
+    null,
+    1,
+  ),
   'tar.gz': gzipSync(await tarOf(files)),
   tar: await tarOf(files),
   zip: zipOf(files),
@@ -132,3 +144,28 @@ test.each(Object.keys(VALUES))('fields of the wrong type: %s', (name) =>
     SETTINGS,
   ),
 );
+
+test('a batch of the audit webhook, damaged in either way, gives small writes or a clear error', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.array(fc.tuple(fc.nat(2 ** 20), oddValue), { maxLength: 12 }),
+      fc.option(edit, { freq: 2 }),
+      async (changes, damage) => {
+        const events = VALUES.audit!.map((event) => ({ ...structuredClone(event), user: { username: 'dana' } }));
+        const places = placesIn(events);
+        for (const [where, value] of changes) {
+          const [holder, key] = places[where % places.length]!;
+          holder[key] = value;
+        }
+        let text = JSON.stringify({ kind: 'EventList', items: events });
+        const from = (damage?.where ?? 0) % text.length;
+        if (damage) text = text.slice(0, from) + damage.splinter + text.slice(from + damage.cut);
+        const writes = await writesInBatch(Readable.from([Buffer.from(text)])).catch((error) => {
+          if (error instanceof InputError) return [];
+          throw error;
+        });
+        for (const write of writes) expect(JSON.stringify(write).length).toBeLessThan(2000);
+      },
+    ),
+    { ...SETTINGS, numRuns: SETTINGS.numRuns * 3 },
+  ));

@@ -203,3 +203,14 @@ test('a Lease in a dump is stale only beside the others, and a later dump can en
   await store.stdin(dump(200, 195, 199));
   expect(silent(store)).toEqual([]);
 });
+
+test('a dump of another cluster is refused, where both sides have the uid', async () => {
+  const system = (uid?: string) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'kube-system', uid } });
+  const store = await storeOf(list([system('one'), pod('a')]));
+  const later = (uid?: string) => store.stdin(list([system(uid), pod('b', { seconds: 60 })]));
+  await expect(later('two')).rejects.toThrow(/not the cluster .*uid two, not one.*--cluster/);
+  expect(store.alive()).toEqual(['a']);
+  await later(undefined);
+  await later('one');
+  expect(store.alive()).toEqual(['b']);
+});

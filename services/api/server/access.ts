@@ -42,7 +42,10 @@ export function objectionTo(rules: AccessRules, headers: IncomingHttpHeaders): s
   return isEmbedded ? 'The request comes from a page on another site.' : undefined;
 }
 
-export function isAuthorized({ token }: AccessRules, { authorization = '' }: IncomingHttpHeaders): boolean {
+export function isAuthorized(
+  { token }: Pick<AccessRules, 'token'>,
+  { authorization = '' }: IncomingHttpHeaders,
+): boolean {
   if (token === undefined) return true;
   const offered = /^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? '';
   // Digests have one length, so the comparison tells nothing of the token's.

@@ -29,6 +29,8 @@ export interface Routes extends Doors {
   /** Why the twin is not ready. Empty when it is. */
   obstacles(): readonly string[];
   metrics(): Promise<string>;
+  /** Everything under /audit/. It checks a token of its own. */
+  readonly audit?: Door;
 }
 
 export interface HttpServer {
@@ -92,6 +94,8 @@ async function route(
   response.setHeader('cache-control', 'no-store');
   const objection = objectionTo(rules, request.headers);
   if (objection) return refuse(response, 403, 'FORBIDDEN', objection);
+  if (path.startsWith('/audit/'))
+    return routes.audit ? routes.audit(request, response) : sendText(response, 404, 'Not found.\n');
   if (!door && request.method !== 'GET' && request.method !== 'HEAD')
     return refuse(response.setHeader('allow', 'GET, HEAD'), 405, 'BAD_REQUEST', 'GraphQL is at /graphql.');
 

@@ -5,7 +5,7 @@ import { UsageError } from '../exit.js';
 import { option, type Values } from '../option.js';
 import { text } from '../parsers.js';
 import { ALERT_OPTIONS } from '../settings/alerts.js';
-import { CONTEXTS, DATA, KUBECONFIG } from '../settings/core.js';
+import { AUDIT_TOKEN_FILE, CONTEXTS, DATA, KUBECONFIG } from '../settings/core.js';
 import { KAFKA_OPTIONS, kafkaSettingsOf } from '../settings/kafka.js';
 import { RECORDING_OPTIONS, WATCHED_NAMESPACES, watchChoicesOf } from '../settings/recording.js';
 import { RETENTION_AGE, RETENTION_SIZE } from '../settings/retention.js';
@@ -24,6 +24,7 @@ export const SERVE_OPTIONS = {
   namespace: WATCHED_NAMESPACES,
   ...RECORDING_OPTIONS,
   ...LISTENING_OPTIONS,
+  auditTokenFile: AUDIT_TOKEN_FILE,
   retentionAge: RETENTION_AGE,
   retentionSize: RETENTION_SIZE,
   ...QUERY_OPTIONS,
@@ -80,6 +81,19 @@ function headlineOf(source: Source, dataPath: string): string {
   return `Following ${listOf(source.clusters, 10) || 'every cluster'} in Kafka, into ${dataPath}.`;
 }
 
+function auditTokenOf(
+  { auditTokenFile: auditToken, tokenFile, token }: ServeOptions,
+  source: Source,
+): string | undefined {
+  if (auditToken === undefined) return undefined;
+  if (source.type !== 'watch') throw new UsageError('--audit-token-file needs a twin that watches a cluster itself.');
+  if (auditToken === (tokenFile ?? token))
+    throw new UsageError(
+      "The audit webhook needs a token of its own: with the API's, its sender could read everything.",
+    );
+  return auditToken;
+}
+
 export function servingOf(options: ServeOptions, source: Source): Launch {
   const dataPath = resolve(options.data);
   const retention = { maxAgeMs: options.retentionAge, maxBytes: options.retentionSize };
@@ -89,6 +103,7 @@ export function servingOf(options: ServeOptions, source: Source): Launch {
     options,
     writing: { dataPath, source, retention, thresholds, alerting },
     externalUrl,
+    auditToken: auditTokenOf(options, source),
     headline: headlineOf(source, dataPath),
   };
 }

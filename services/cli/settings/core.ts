@@ -27,6 +27,14 @@ export const SERVER_CA: Option<string | undefined> = setting(
 
 export const TOKEN: Option<string | undefined> = secret('token', "the API's bearer token", token);
 
+export const AUDIT_TOKEN_FILE: Option<string | undefined> = setting(
+  option(
+    '--audit-token-file <file>',
+    "take an API server's audit webhook at /audit/CLUSTER, with this bearer token",
+    tokenIn,
+  ),
+);
+
 /** Its value is the token. */
 export const TOKEN_FILE: Option<string | undefined> = setting(
   option('--token-file <file>', "a file that holds the API's bearer token", tokenIn),

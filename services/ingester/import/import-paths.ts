@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { countOf, DAY_MS, InputError } from '../../kube/index.js';
+import { countOf, DAY_MS, InputError, listOf } from '../../kube/index.js';
 import type { RecordingChoices } from '../record/choices.js';
-import { AUDIT_POLICY_ADVICE } from './audit-event.js';
+import { AUDIT_POLICY_ADVICE } from './audit/request.js';
 import type { ClusterSummary } from './cluster-import.js';
 import type { Snapshot } from './dumps/apply.js';
 import type { Collection } from './dumps/collector.js';
@@ -14,7 +14,7 @@ import type { InputFile } from './files/unpack.js';
 import { Inputs, type Progress } from './files/walk.js';
 import { Merge, type MergeOptions } from './merge.js';
 import { NOT_TEXT, reasonToSkip, startsAsDump } from './skipping.js';
-import { Source, type Unusable, WITHOUT_BODIES } from './source.js';
+import { CUT_SHORT, Source, type Unusable, WITHOUT_BODIES } from './source.js';
 import { increment, type PassedOver, Tally } from './tally.js';
 
 export interface ImportOptions extends MergeOptions {
@@ -127,6 +127,15 @@ function timedSnapshots(
   });
 }
 
+function holesIn(passedOver: readonly PassedOver[]): string[] {
+  return passedOver.flatMap(({ reason, count, examples }) => {
+    if (reason === CUT_SHORT)
+      return `${countOf(count, 'audit event was', 'audit events were')} cut short, so this history has holes.`;
+    if (reason !== WITHOUT_BODIES) return [];
+    return `Some writes, as to ${listOf(examples)}, were logged without their bodies, so this history has holes there.`;
+  });
+}
+
 function nothingToImport({ refusal, tally }: Reading, paths: readonly string[]): InputError {
   const passed = tally.passedOver.map(({ count, unit, reason }) => `${countOf(count, unit)} (${reason})`);
   const where = paths.length === 1 && paths[0] !== '-' ? paths[0] : 'the input';
@@ -169,11 +178,7 @@ export async function importPaths(paths: readonly string[], options: ImportOptio
     const clusters: ClusterSummary[] = [];
     for (const cluster of merge.clusters) clusters.push(await cluster.commit());
     const { passedOver } = tally;
-    if (waiting.length > 0 && passedOver.some(({ reason }) => reason === WITHOUT_BODIES)) {
-      tally.warnings.add(
-        'Some writes were logged without their bodies, so this history has holes. deploy/audit-policy.yaml logs them all.',
-      );
-    }
+    if (waiting.length > 0) for (const hole of holesIn(passedOver)) tally.warnings.add(hole);
     return {
       clusters,
       filesByFormat: Object.fromEntries(tally.filesByFormat),

@@ -12,3 +12,5 @@ export const MOST_PACKING_LAYERS = 6;
 /** A zip file is read from its end, so one that is not a file on disk is held in memory. */
 export const MOST_HELD_ZIP_BYTES: number = 256 * MIB;
 export const MOST_CLUSTERS = 256;
+/** An export of a cloud's log service is sorted in memory, compressed. */
+export const MOST_SORTED_BYTES: number = 512 * MIB;

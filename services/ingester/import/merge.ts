@@ -1,8 +1,8 @@
-import { fieldsOf, InputError, textOf } from '../../kube/index.js';
+import { fieldsOf, InputError, kindOf } from '../../kube/index.js';
 import type { RecordingChoices } from '../record/choices.js';
-import { AuditReplay } from './audit-replay.js';
+import { AuditReplay } from './audit/replay.js';
 import { ClusterImport, type Destination } from './cluster-import.js';
-import { applySequel, applySnapshot, type Snapshot } from './dumps/apply.js';
+import { applySequel, applySnapshot, assertSameCluster, type Snapshot } from './dumps/apply.js';
 import { FileError, REFUSALS } from './errors.js';
 import type { Line } from './interchange.js';
 import { MOST_CLUSTERS } from './limits.js';
@@ -100,7 +100,7 @@ export class Merge {
     const outcome = playback.play(line);
     if (outcome === 'malformed' || outcome === 'too deep')
       throw new FileError(source.name, lineNumber, REFUSALS[outcome]);
-    const kind = textOf(fieldsOf(line.object).kind);
+    const kind = kindOf(fieldsOf(line.object));
     if (outcome === 'other kind') this.tally.passOverKind(kind);
     else if (kind) increment(this.tally.objectsByKind, kind);
   }
@@ -109,6 +109,7 @@ export class Merge {
     const name = this.options.cluster ?? DEFAULT_CLUSTER;
     const target = this.targets.get(name) ?? (await this.open(name, snapshot.timeMs));
     const { playback, isStale } = target.cluster;
+    assertSameCluster(playback.recorder, snapshot, name);
     if (isStale) return;
     playback.endOpening();
     if (isRecording(target)) playback.playTo(snapshot.timeMs);

@@ -7,8 +7,9 @@ import type { InputFile } from './files/unpack.js';
 export const NOT_TEXT = 'not text';
 
 /** A pod's log may quote anything further down. */
-const STARTS_WITH_HISTORY = /^[^\n]{0,2000}(?:"auditID\\?":|"type" ?: ?"ADDED" ?, ?"object")/;
-const SIGNS_OF_HISTORY = /audit\.k8s\.io\\?\/v1|"type" ?: ?"(?:ADDED|MODIFIED|DELETED|WATCHING|COVERAGE|GAP)"/;
+const STARTS_WITH_HISTORY = /^[^\n]{0,2000}(?:"protoPayload":|"auditID\\?":|"type" ?: ?"ADDED" ?, ?"object")/;
+const SIGNS_OF_HISTORY =
+  /audit\.k8s\.io\\?\/v1|protoPayload|"type" ?: ?"(?:ADDED|MODIFIED|DELETED|WATCHING|COVERAGE|GAP)"/;
 const SIGNS_OF_OBJECTS =
   /apiVersion["']?\s*:|"(?:items|metadata)"\s*:|^(?:items|metadata):|^Name:\s|^(?:NAMESPACE|NAME)\s/m;
 const NOT_DUMPS = /\.(?:md|html?|js|sh|go|py|tpl|tmpl|conf|toml|ini|xml|csv)$/i;

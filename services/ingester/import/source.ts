@@ -1,7 +1,9 @@
 import { createHash, type Hash } from 'node:crypto';
 import { DecodeStream } from 'encoding-sniffer';
-import { type Fields, isFields } from '../../kube/index.js';
-import { auditEventIn, auditTimeOf, type Request, requestOf } from './audit-event.js';
+import { type Fields, InputError, isFields } from '../../kube/index.js';
+import { auditTimeOf, type Request, requestOf } from './audit/request.js';
+import { Sorter } from './audit/sorter.js';
+import { auditEventIn, type Unwrapped } from './audit/wrappers.js';
 import { describedNode } from './describe/node.js';
 import { describedPod } from './describe/pod.js';
 import { type Collection, Collector } from './dumps/collector.js';
@@ -20,8 +22,10 @@ export interface Moment {
 }
 
 export const WITHOUT_BODIES = 'logged without bodies';
+export const CUT_SHORT = 'audit events that were cut short';
 
 const TABLE_HEADING = /^\s*(?:NAMESPACE\s+)?(?:NAME|LAST SEEN)\s+[A-Z][A-Z(-]+/;
+const AUDIT_EVENT = /^.{0,1000}(?:"audit\.k8s\.io\/|"protoPayload")/;
 const FIELD_OF_ITEM = /^ {2,}(?:- )?[a-z][\w./-]{0,200}:(?:\s|$)/;
 const KUBECTL_ERROR = /^(?:Error from server|error: |Unable to connect to the server|The connection to the server)/;
 
@@ -41,6 +45,8 @@ export class Source implements Sink {
 
   private queue: Moment[] = [];
   private taken: number = 0;
+  private readonly sorter: Sorter<Moment> = new Sorter();
+  private auditedCluster?: string;
   private firstStrayLine?: number;
   private lastFieldLine?: number;
   private strayCount: number = 0;
@@ -82,6 +88,8 @@ export class Source implements Sink {
     } catch (error) {
       throw located(error, this.name, this.scanner.line);
     }
+    const sorted = this.next || this.isOnlyHashed || this.formats.size === 0 ? undefined : this.sorter.takeOldest();
+    if (sorted) this.queue.push(sorted);
   }
 
   /** Whether a fault so far could have cost an object. */
@@ -101,8 +109,9 @@ export class Source implements Sink {
 
   value(value: unknown, line: number): void {
     if (!isFields(value)) return;
-    if (Array.isArray(value.items) || value.items === null || Array.isArray(value.events ?? value.records)) {
-      const items = value.items ?? value.events ?? value.records;
+    const entries = value.events ?? value.records ?? value.logEvents;
+    if (Array.isArray(value.items) || value.items === null || Array.isArray(entries)) {
+      const items = value.items ?? entries;
       for (const item of Array.isArray(items) ? items : []) this.item(item, line, value);
       this.listEnd(value, line);
     } else if (!this.takesAsHistory(value, line)) {
@@ -147,10 +156,17 @@ export class Source implements Sink {
     if (TABLE_HEADING.test(text)) this.unusable.add('table');
   }
 
+  passesOverCut(text: string, line: number): boolean {
+    const isAudit = this.formats.has('audit log') || this.unusable.has('audit log') || AUDIT_EVENT.test(text);
+    if (isAudit) this.collection.tally.passOver('line', CUT_SHORT, `${this.name}:${line}`);
+    return isAudit;
+  }
+
   private finish(): void {
     this.isDone = true;
     if (this.isOnlyHashed) return;
     this.scanner.end();
+    this.sorter.sort();
     if (this.collector.hasManifests) this.formats.add('objects as JSON or YAML');
     if (this.formats.size > 0 && this.strayCount > 0) {
       this.collection.tally.passOver('line', 'other text', `${this.name}:${this.firstStrayLine}`, this.strayCount);
@@ -171,7 +187,7 @@ export class Source implements Sink {
         this.collection.tally.passOver('line', 'not audit events', `${this.name}:${lineNumber}`);
         return true;
       }
-      if (!this.isByLine) this.startHistory();
+      if (!this.isByLine && !event?.isUnordered) this.startHistory();
       if (event) this.takeAuditEvent(event, lineNumber);
       else {
         this.formats.add('recording');
@@ -191,18 +207,30 @@ export class Source implements Sink {
     this.checkByLine();
   }
 
-  private takeAuditEvent(event: Fields, lineNumber: number): void {
-    const request = requestOf(event);
-    if (typeof request !== 'string') {
-      this.formats.add('audit log');
-      this.unusable.delete('audit log');
-      this.queue.push({ line: { timeMs: auditTimeOf(event) }, lineNumber, request });
+  private takeAuditEvent({ event, isUnordered, cluster }: Unwrapped, lineNumber: number): void {
+    const { tally, choices } = this.collection;
+    this.auditedCluster ??= cluster;
+    if (cluster !== undefined && cluster !== this.auditedCluster) {
+      throw new InputError('this export holds several clusters; filter it by resource.labels.cluster_name');
+    }
+    if (!event) {
+      tally.passOver('line', CUT_SHORT, `${this.name}:${lineNumber}`);
       return;
     }
-    const reason = request === 'no bodies' ? WITHOUT_BODIES : 'no change to a recorded object';
-    this.collection.tally.passOver('request', reason);
-    // Until it has shown a body, the log is no proof that anything was being recorded.
-    if (this.formats.size === 0) this.unusable.add('audit log');
-    else this.queue.push({ line: { timeMs: auditTimeOf(event) }, lineNumber });
+    const found = requestOf(event, choices);
+    const request = found && 'verb' in found ? found : undefined;
+    if (!found) tally.passOver('request', 'no change to a recorded object');
+    else if ('lacking' in found) tally.passOver('request', WITHOUT_BODIES, found.lacking.slice(0, 63));
+    if (request?.response || request?.subresource === 'status') {
+      this.formats.add('audit log');
+      this.unusable.delete('audit log');
+    } else if (this.formats.size === 0) {
+      // Until it has shown a body, the log is no proof that anything was being recorded.
+      this.unusable.add('audit log');
+      if (!request || !isUnordered) return;
+    }
+    const moment = { line: { timeMs: auditTimeOf(event) }, lineNumber, request };
+    if (isUnordered) this.sorter.add(moment.line.timeMs, moment);
+    else this.queue.push(moment);
   }
 }

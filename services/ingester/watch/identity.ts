@@ -1,4 +1,5 @@
 import { type Fields, fieldsOf, InputError, qualifiedName, type Ref } from '../../kube/index.js';
+import { LANDMARKS } from '../record/landmarks.js';
 import type { Address, CallOptions } from './client/api-client.js';
 import { hasStatus } from './client/api-error.js';
 import type { Context } from './context.js';
@@ -14,12 +15,6 @@ export class WrongClusterError extends InputError {
     );
   }
 }
-
-/** A cluster has no id, but these are made with it and never again. The second serves where the first is forbidden. */
-const LANDMARKS: readonly Ref[] = [
-  { kind: 'Namespace', name: 'kube-system' },
-  { kind: 'Service', namespace: 'default', name: 'kubernetes' },
-];
 
 export async function assertSameCluster(context: Context, options: CallOptions): Promise<void> {
   for (const landmark of LANDMARKS) {

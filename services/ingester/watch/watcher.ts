@@ -1,5 +1,6 @@
 import { formatTime, listOf, messageOf } from '../../kube/index.js';
 import { type LogRecord, type LogWriter, type Note, pause, WriterFencedError } from '../../log/index.js';
+import { Inbox } from '../audit/inbox.js';
 import { Recorder } from '../record/recorder.js';
 import { Appender } from './appender.js';
 import type { ClusterAccess } from './client/access.js';
@@ -40,6 +41,8 @@ export interface WatchStatus {
 export interface Watch {
   /** Resolves after the signal, once the queue is appended. Rejects only on a log of another cluster or scope, or a fenced writer. */
   readonly done: Promise<void>;
+  /** For the writes that an audit webhook tells of. */
+  readonly inbox: Inbox;
   status(): WatchStatus;
 }
 
@@ -57,6 +60,7 @@ class Watcher implements Watch, Context {
   readonly client: ApiClient;
   readonly recorder: Recorder;
   readonly appender: Appender;
+  readonly inbox: Inbox;
   readonly timing: Timing;
   readonly clock: LogClock;
   readonly feeds: Feeds;
@@ -91,6 +95,7 @@ class Watcher implements Watch, Context {
     };
     this.recorder = new Recorder(log, { ...choices, live: true, onAppended });
     this.appender = new Appender(this.recorder, (error) => this.session?.end(error));
+    this.inbox = new Inbox(this, options);
     this.done = this.run();
   }
 

@@ -1,4 +1,4 @@
-import { WrongClusterError, watchCluster } from '../../ingester/index.js';
+import { type Write, WrongClusterError, watchCluster } from '../../ingester/index.js';
 import type { JobContext } from '../job.js';
 import type { Watching } from '../settings.js';
 import type { JobStatus } from '../status.js';
@@ -15,6 +15,7 @@ export function work(settings: LiveSettings & Watching, context: JobContext): Pr
   return keepLive(settings, context, (kept) => {
     const onAppended = kept.follow.bind(kept);
     const watch = watchCluster({ ...options, access, log: kept.log, signal, logger, onAppended });
+    context.onMessage((writes: readonly Write[]) => watch.inbox.add(writes));
     return {
       done: watch.done,
       status(): JobStatus {

@@ -5,15 +5,18 @@ import {
   type Manifest,
   nodeRef,
   PARTIAL_ANNOTATION,
+  qualifiedName,
   RECORDED_KINDS,
   type Ref,
   refOfManifest,
   textOf,
 } from '../../../kube/index.js';
 import { renewedAtOf, silentAfterMsOf } from '../../record/heartbeats.js';
+import { LANDMARKS } from '../../record/landmarks.js';
 import type { Recorder } from '../../record/recorder.js';
 import { isFinishedPod } from '../deletion.js';
 import { resolveAges } from '../describe/ages.js';
+import { FileError } from '../errors.js';
 import type { Playback } from '../playback.js';
 import type { Dump, Entry, Store } from './dump.js';
 
@@ -87,6 +90,21 @@ function entriesByKind({ entries }: Dump): Map<string, Entry[]> {
   for (const entry of entries.values()) if (!byKind.get(entry.kind)?.push(entry)) byKind.set(entry.kind, [entry]);
   for (const ofKind of byKind.values()) ofKind.sort((a, b) => a.index - b.index);
   return byKind;
+}
+
+export function assertSameCluster({ end }: Recorder, { dump, store }: Snapshot, cluster: string): void {
+  for (const landmark of LANDMARKS) {
+    const entry = dump.entries.get(keyOf(landmark));
+    const [recordedUid, foundUid] = [end.known(landmark)?.uid, entry && store.get(entry).object.metadata.uid];
+    if (!recordedUid || !foundUid) continue;
+    if (foundUid === recordedUid) return;
+    throw new FileError(
+      dump.file,
+      undefined,
+      `this is not the cluster that was recorded as "${cluster}": its ${landmark.kind} ${qualifiedName(landmark)} has the ` +
+        `uid ${foundUid}, not ${recordedUid}. Import it apart, with another --cluster name or --data folder.`,
+    );
+  }
 }
 
 /** Records how a snapshot differs from the log's end. It yields after each object, so that the caller can flush. */

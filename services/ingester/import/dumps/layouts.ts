@@ -8,9 +8,9 @@ const NAMESPACE_IN_PATH: readonly RegExp[] = [
   // kubectl cluster-info dump
   /(?:^|\/)([^/]+)\/(?:pods|events|services|replication-controllers|daemonsets|deployments|replicasets)\.(?:json|yaml)$/,
 ];
-/** Folders and files of a bundle that hold no recorded kind, or copies of manifests that are not the cluster's state. */
+/** Folders and files of a bundle that hold Secrets. */
 const OTHER_KINDS =
-  /(?:^|\/)(?:cluster-resources|cluster-scoped-resources|namespaces\/[^/]+)\/(?:[^/]+\/)?(?:custom-resources|custom-resource-definitions|apiextensions\.k8s\.io|configmaps|secrets)[/.]/;
+  /(?:^|\/)(?:cluster-resources|cluster-scoped-resources|namespaces\/[^/]+)\/(?:[^/]+\/)?(?:secrets|image-pull-secrets)[/.]/;
 const LOG = /\.log(?:\.[\w.-]*)?$|(?:^|\/)logs\.txt$|(?:^|\/)(?:pod-?)?logs\/.*\.txt$/;
 
 function withSlashes(path: string): string {

@@ -7,7 +7,7 @@ import type { Sink } from './sink.js';
 const [NEWLINE, QUOTE, BACKSLASH] = [0x0a, 0x22, 0x5c];
 const [OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = [0x7b, 0x7d, 0x5b, 0x5d];
 /** Kubernetes' lists, and the arrays in which cloud consoles wrap log lines. */
-const LIST_KEY = /"(?:items|events|records)"\s*:\s*$/;
+const LIST_KEY = /"(?:items|events|records|logEvents)"\s*:\s*$/;
 
 function parse(text: string, line: number): unknown {
   try {
@@ -18,6 +18,20 @@ function parse(text: string, line: number): unknown {
     if (Number.isNaN(offset)) throw new LineError(line, 'the value that starts here is not valid JSON');
     throw new LineError(line + text.slice(0, offset).split('\n').length - 1, 'this is not valid JSON');
   }
+}
+
+/** Whether the text ends inside the JSON value that it starts with. */
+export function endsInsideJson(text: string): boolean {
+  let depth = 0;
+  let inString = false;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) inString = !inString;
+    else if (inString) at += Number(code === BACKSLASH);
+    else if (code === OPEN_BRACE || code === OPEN_BRACKET) depth++;
+    else if ((code === CLOSE_BRACE || code === CLOSE_BRACKET) && --depth === 0) return false;
+  }
+  return true;
 }
 
 /**
@@ -38,7 +52,7 @@ export class JsonValue {
   private item?: { text: string; readonly line: number };
 
   constructor(
-    private readonly sink: Sink,
+    private readonly sink: Pick<Sink, 'value' | 'item' | 'listEnd'>,
     private readonly firstLine: number,
   ) {
     this.line = firstLine;

@@ -2,7 +2,7 @@ import { MIB } from '../../../kube/index.js';
 import { LineError, TOO_LARGE } from '../errors.js';
 import { MOST_OBJECT_CHARACTERS } from '../limits.js';
 import { Description, startsDescription } from './description.js';
-import { JsonValue } from './json.js';
+import { endsInsideJson, JsonValue } from './json.js';
 import { withoutPasteMarks } from './pasted.js';
 import type { Sink } from './sink.js';
 import { startsYaml, YamlDocument } from './yaml.js';
@@ -10,6 +10,7 @@ import { startsYaml, YamlDocument } from './yaml.js';
 /** A longer line of JSON is taken in pieces: it may be a whole cluster. */
 const LONG_LINE_CHARACTERS = MIB;
 const STARTS_JSON = /^\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{\]]|$))/;
+const OPENS_LIST = /^[^[]{0,1000}"(?:items|events|records|logEvents)" ?: ?\[/;
 const INSIDE_JSON = /^\s*(?:"[^"]{1,256}"\s*:|[}\],]+\s*$)/;
 /** A time or a host before an audit event, as cloud exports and `oc adm node-logs` write it. */
 const PREFIXED_AUDIT_EVENT = /^(?:[^\s{]{1,256}\s){1,3}(?=\{"kind":"Event","apiVersion":"audit\.k8s\.io)/;
@@ -98,6 +99,8 @@ export class Scanner {
   }
 
   private startWith(text: string): void {
+    const isCut = text.startsWith('{"') && !OPENS_LIST.test(text) && endsInsideJson(text);
+    if (isCut && this.sink.passesOverCut?.(text, this.line)) return;
     if (STARTS_JSON.test(text)) {
       const rest = this.takeJson(text);
       if (this.json && this.sink.isByLine && text.trim().length > 1) {

@@ -12,6 +12,8 @@ export interface Sink {
   description(lines: readonly string[], line: number): void;
   /** A line that belongs to nothing: prose, a table, a log. Prompts and blank lines are not reported. */
   stray(text: string, line: number): void;
+  /** A line of JSON that ends too early. True if it is an audit event, which a log can do without. */
+  passesOverCut?(text: string, line: number): boolean;
   /** The text is a recording or an audit log, in which every line must be a whole value. */
   readonly isByLine: boolean;
 }

@@ -10,7 +10,8 @@ const MERGE_KEY = new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve:
 const SCHEMA = CORE_SCHEMA.extend({ implicit: [MERGE_KEY] });
 /** A longer list is parsed in parts, and an alias cannot reach into an earlier part. */
 const PART_CHARACTERS = 2 ** 21;
-const START = /^(?:\s*(?:- )?apiVersion|(?:- )?(?:kind|items|metadata|object|type)|["']apiVersion["']):(?:\s|$)/;
+const START =
+  /^(?:\s*(?:- )?apiVersion|(?:- )?(?:kind|items|metadata|object|type|insertId|protoPayload)|["']apiVersion["']):(?:\s|$)/;
 const KEY = /^["']?([a-z][\w.-]*)["']?:(?:\s|$)/;
 const NOT_KEYS: ReadonlySet<string> = new Set(['error', 'warning']);
 
