@@ -29,6 +29,10 @@ auth:
   # A Secret with the API's bearer token under the key `token`. Default: one is made at install, and kept at upgrades.
   existingSecret: ""
 
+audit:
+  # A Secret with the audit webhook's bearer token under the key `token`: see docs/audit.md. Not with Kafka.
+  existingSecret: ""
+
 tls:
   # A Secret of type kubernetes.io/tls, to serve HTTPS.
   existingSecret: ""

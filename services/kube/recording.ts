@@ -10,6 +10,8 @@ export interface Omission {
 /** What the recorder last said of its source and of its own work. An import says little of it. */
 export interface Recording {
   readonly omissions?: readonly Omission[];
+  /** Recorded kinds of which an import showed only some objects, so that the absence of one proves nothing. */
+  readonly partial?: readonly string[];
   /** What discovery said of the recorded kinds. */
   readonly served?: readonly KindInfo[];
   /** The API server's answer to `/version`. */
@@ -33,9 +35,17 @@ function omissionOf(fields: Fields): Omission[] {
 }
 
 /** From a line of an export, which may have been edited. */
-export function recordingOf({ omissions, served, serverVersion, namespaces, clockWarning }: Fields): Recording {
+export function recordingOf({
+  omissions,
+  partial,
+  served,
+  serverVersion,
+  namespaces,
+  clockWarning,
+}: Fields): Recording {
   return {
     ...(omissions !== undefined && { omissions: itemsOf(omissions).flatMap(omissionOf) }),
+    ...(partial !== undefined && { partial: textsOf(partial) }),
     ...(served !== undefined && { served: itemsOf(served).flatMap(servedKindOf) }),
     ...(isFields(serverVersion) && { serverVersion }),
     ...(namespaces !== undefined && { namespaces: textsOf(namespaces) }),

@@ -2,6 +2,19 @@ import type { Gap } from '../kube/index.js';
 import type { GapNote } from '../log/index.js';
 import { RECORD_TYPES, type Tables } from './tables.js';
 
+const PARTLY = '~';
+
+/** How a kind is stored of which only some objects were recorded: `ClusterState.covers` then does not find it. */
+export function partly(kind: string): string {
+  return PARTLY + kind;
+}
+
+export function recordedKindsAt(tables: Tables, sequence: number): string[] {
+  return coveredKindsAt(tables, sequence)
+    .map((kind) => kind.replace(PARTLY, ''))
+    .sort();
+}
+
 export function storeCoveredKinds(tables: Tables, sequence: number, kinds: Iterable<string>): void {
   tables.run('INSERT OR REPLACE INTO covered_kinds VALUES (?, ?)', sequence, JSON.stringify([...kinds].sort()));
 }

@@ -17,7 +17,7 @@ import {
 } from '../kube/index.js';
 import { type Baseline, isObjectChange, type LogRecord, type ObjectChange } from '../log/index.js';
 import { ConditionTable } from './condition-table.js';
-import { coveredKindsAt, storeCoveredKinds, storeGap } from './coverage-table.js';
+import { coveredKindsAt, partly, storeCoveredKinds, storeGap } from './coverage-table.js';
 import { storeEdit, storeRequest } from './edit-table.js';
 import type { HistoryStore } from './history-store.js';
 import { LiveObjects, type Sighting } from './live-objects.js';
@@ -173,11 +173,15 @@ export class Fold {
     const type = record.type === 'COVERAGE' ? RECORD_TYPES.COVERAGE : RECORD_TYPES.NOTE;
     tables.run('INSERT INTO records VALUES (?, ?, NULL, ?, 0, NULL)', record.sequence, record.timeMs, type);
     if (record.type === 'GAP') storeGap(tables, record.sequence, record);
-    if (record.type === 'COVERAGE') this.setCoveredKinds(record.kinds, record.sequence);
+    if (record.type === 'COVERAGE') {
+      const kinds = record.kinds.map((kind) => (record.partial?.includes(kind) ? partly(kind) : kind));
+      this.setCoveredKinds(kinds, record.sequence);
+    }
   }
 
   private cover(kind: string, sequence: number): void {
-    if (!this.coveredKinds.has(kind)) this.setCoveredKinds([...this.coveredKinds, kind], sequence);
+    if (!this.coveredKinds.has(kind) && !this.coveredKinds.has(partly(kind)))
+      this.setCoveredKinds([...this.coveredKinds, kind], sequence);
   }
 
   private setCoveredKinds(kinds: readonly string[], sequence: number): void {

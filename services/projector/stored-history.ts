@@ -23,7 +23,7 @@ import {
 import { isObjectChange } from '../log/index.js';
 import { lastRecordWhere, recordAfter, recordAtOrBefore } from './clock.js';
 import { shownSpans } from './condition-table.js';
-import { coverageNoteAt, coveredKindsAt, gapsAt } from './coverage-table.js';
+import { coverageNoteAt, gapsAt, recordedKindsAt } from './coverage-table.js';
 import { countEdits, editsAt } from './edit-table.js';
 import { countMatching, entriesAt, eventsAt, netEntries, sequencesMatching, timelineOf } from './entries.js';
 import type { HistoryStore } from './history-store.js';
@@ -108,7 +108,7 @@ export class StoredHistory implements RecordedHistory {
     this.knownCoverage ??= {
       fromMs: this.start.timeMs,
       toMs: this.position.timeMs,
-      kinds: coveredKindsAt(tables, this.position.sequence),
+      kinds: recordedKindsAt(tables, this.position.sequence),
       gaps: gapsAt(tables, this.position.sequence)
         .filter((gap) => gap.toMs === undefined || gap.lastSequence >= this.start.sequence)
         .map(({ lastSequence: _, ...gap }) => gap),

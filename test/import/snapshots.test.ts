@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { historyOfLog } from '../support/history.js';
 import { at, caseText, folderOf, jsonLines, labText, lease, list, node, pod, Store, storeOf } from './support.js';
 
 const timeMs = (seconds: number) => Date.parse(at(seconds));
@@ -213,4 +214,33 @@ test('a dump of another cluster is refused, where both sides have the uid', asyn
   await later(undefined);
   await later('one');
   expect(store.alive()).toEqual(['b']);
+});
+
+describe('kinds beyond the workloads', () => {
+  const thing = (apiVersion: string, kind: string, name: string, namespace: string) => ({
+    apiVersion,
+    kind,
+    metadata: { name, namespace, uid: name, creationTimestamp: at(0) },
+  });
+  const settings = thing('v1', 'ConfigMap', 'settings', 'shop');
+  const coverOf = (store: Store) => {
+    const history = historyOfLog(store.log());
+    return [history.coverage().kinds.includes('ConfigMap'), history.state.covers('ConfigMap')];
+  };
+
+  test('prove an absence only where a list of them was dumped', async () => {
+    expect(coverOf(await storeOf(list([pod('a')])))).toEqual([false, false]);
+    const store = await storeOf(jsonLines([pod('a'), settings]));
+    expect(coverOf(store)).toEqual([true, false]);
+    await store.stdin(list([pod('a'), settings]));
+    expect(coverOf(store)).toEqual([true, true]);
+  });
+
+  test('are deleted only in the namespace that a later list is of', async () => {
+    const widget = (name: string, namespace: string) => thing('example.com/v1', 'Widget', name, namespace);
+    const store = await storeOf(list([widget('a', 'shop'), widget('b', 'shop'), widget('c', 'ops'), settings]));
+    const none = { kind: 'ConfigMapList', apiVersion: 'v1', metadata: { selfLink: '/api/v1/configmaps' }, items: [] };
+    await store.files({ widgets: list([widget('a', 'shop')]), none });
+    expect([store.alive('Widget.example.com'), store.alive('ConfigMap')]).toEqual([['a', 'c'], []]);
+  });
 });

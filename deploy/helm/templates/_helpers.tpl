@@ -68,6 +68,9 @@ spec:
         - --host=0.0.0.0
         - --port=4000
         - --token-file=/etc/twin/auth/token
+        {{- if ($values.audit).existingSecret }}
+        - --audit-token-file=/etc/twin/audit/token
+        {{- end }}
         {{- if .data }}
         - --data=/data/twin
         {{- end }}
@@ -106,6 +109,9 @@ spec:
         - { name: tmp, mountPath: /tmp }
         - { name: config, mountPath: /etc/twin/config, readOnly: true }
         - { name: auth, mountPath: /etc/twin/auth, readOnly: true }
+        {{- if ($values.audit).existingSecret }}
+        - { name: audit, mountPath: /etc/twin/audit, readOnly: true }
+        {{- end }}
         {{- if .data }}
         - { name: data, mountPath: /data }
         {{- end }}
@@ -121,6 +127,9 @@ spec:
     - { name: auth, secret: { secretName: {{ include "twin.tokenSecret" .root | quote }} } }
     {{- if eq (.data | default "") "scratch" }}
     - { name: data, emptyDir: {} }
+    {{- end }}
+    {{- with ($values.audit).existingSecret }}
+    - { name: audit, secret: { secretName: {{ quote . }} } }
     {{- end }}
     {{- with $values.tls.existingSecret }}
     - { name: tls, secret: { secretName: {{ quote . }} } }

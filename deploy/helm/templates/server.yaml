@@ -3,6 +3,9 @@
 {{- if and $isEmbedded (or (not $server.enabled) (gt (int $server.replicas) 1)) }}
 {{- fail "Without kafka.brokers there is exactly one server, which also watches the cluster." }}
 {{- end }}
+{{- if and (.Values.audit).existingSecret (not $isEmbedded) }}
+{{- fail "audit.existingSecret needs a server that watches the cluster itself, so it does not go with kafka.brokers." }}
+{{- end }}
 {{- if $server.enabled }}
 {{- $args := list "serve" }}
 {{- if and $isEmbedded .Values.clusterName }}

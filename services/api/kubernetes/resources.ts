@@ -66,7 +66,7 @@ export function resourcesIn({ history, state }: RecordedView): readonly Resource
   const resources =
     known.get(state) ??
     kindsOf(history)
-      .filter(({ kind }) => state.covers(kind) && kind !== 'Lease')
+      .filter(({ kind }) => history.coverage().kinds.includes(kind) && kind !== 'Lease')
       .map((info) => resourceOf(history, info));
   known.set(state, resources);
   return resources;

@@ -88,11 +88,10 @@ export async function writesInBatch(body: AsyncIterable<Uint8Array>): Promise<Wr
   );
   const decoder = new TextDecoder();
   let bytes = 0;
-  let hasEnded = false;
   for await (const chunk of body) {
     bytes += chunk.length;
     if (bytes > MOST_BATCH_BYTES) throw new BatchTooLargeError(`it is over ${MOST_BATCH_BYTES / MIB} MiB`);
-    hasEnded ||= json.feed(decoder.decode(chunk, { stream: true }), 0) >= 0;
+    if (!isEventList) json.feed(decoder.decode(chunk, { stream: true }), 0);
   }
   if (!isEventList) throw new InputError('it is not a whole EventList of audit.k8s.io/v1, as JSON');
   return writes;

@@ -9,6 +9,15 @@ const LONGEST_SILENCE_MS = HOUR_MS;
 /** A recording that starts within this time of the last one continues it. */
 const LONGEST_HANDOVER_MS = 15_000;
 const ALL_KINDS: readonly string[] = RECORDED_KINDS.map(({ kind }) => kind);
+/** Other objects name these, and one that seems to be missing is blamed for their failure. */
+const NAMED_KINDS: readonly string[] = [
+  'ConfigMap',
+  'Secret',
+  'ServiceAccount',
+  'StorageClass',
+  'IngressClass',
+  'RuntimeClass',
+];
 
 /** Plays lines into one cluster's log, and derives the notes that a watch would have written. */
 export class Playback {
@@ -17,6 +26,7 @@ export class Playback {
   clockMs: number;
 
   private readonly covered: Set<string> = new Set();
+  private readonly partial: Set<string> = new Set();
   private lacks?: readonly string[];
   private owesCoverage: boolean = false;
   private readonly openGaps: GapNote[] = [];
@@ -102,7 +112,15 @@ export class Playback {
     for (const kind of kinds) {
       if (!this.covered.has(kind)) this.owesCoverage = true;
       this.covered.add(kind);
+      this.partial.delete(kind);
     }
+  }
+
+  /** The input shows an object of this kind, but maybe not every one. */
+  glimpse(kind: string): void {
+    if (!NAMED_KINDS.includes(kind) || this.covered.has(kind) || this.partial.has(kind)) return;
+    this.partial.add(kind);
+    this.owesCoverage = true;
   }
 
   /** Says what the newest input lacks, in place of what was said before. */
@@ -116,8 +134,11 @@ export class Playback {
     const { recorder, clockMs } = this;
     if (this.owesCoverage) {
       this.owesCoverage = false;
-      const kinds = ALL_KINDS.filter((kind) => this.covered.has(kind) || recorder.end.knownOf(kind).length > 0);
-      recorder.note(clockMs, { type: 'COVERAGE', kinds, ...(this.lacks && { lacks: this.lacks }) });
+      const { covered, lacks } = this;
+      const partial = unlessEmpty([...this.partial]);
+      const held = recorder.end.knownKinds().filter((kind) => recorder.end.knownOf(kind).length > 0);
+      const kinds = [...new Set([...covered, ...this.partial, ...held])].sort();
+      recorder.note(clockMs, { type: 'COVERAGE', kinds, ...(partial && { partial }), ...(lacks && { lacks }) });
     }
     this.closeGaps();
     recorder.settle(clockMs);
@@ -138,8 +159,8 @@ export class Playback {
     this.relist = undefined;
   }
 
-  private adopt({ kinds, lacks }: CoverageNote): void {
-    for (const kind of kinds) this.covered.add(kind);
+  private adopt({ kinds, partial, lacks }: CoverageNote): void {
+    for (const kind of kinds) (partial?.includes(kind) ? this.partial : this.covered).add(kind);
     this.lacks = lacks;
   }
 

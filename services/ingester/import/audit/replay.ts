@@ -201,6 +201,7 @@ export class AuditReplay {
     if (gone && uid) remember(this.deletedUids, uid, true);
     const kind = kindOf(object);
     const type = gone ? 'DELETED' : 'MODIFIED';
+    this.playback.glimpse(kind);
     const outcome = this.playback.play({ timeMs, type, object, user, listed: listed || undefined });
     if (outcome === 'other kind') this.tally.passOverKind(kind);
     else increment(this.tally.objectsByKind, kind);

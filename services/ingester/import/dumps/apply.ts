@@ -83,11 +83,12 @@ function coveredKinds({ entries, cover }: Dump): string[] {
   return cover.kinds.filter((kind) => [...namespaces].every((namespace) => cover.includes({ kind, namespace })));
 }
 
-function entriesByKind({ entries }: Dump): Map<string, Entry[]> {
+function entriesByKind({ entries, cover }: Dump): Map<string, Entry[]> {
   const byKind = new Map(RECORDED_KINDS.map(({ kind }): [string, Entry[]] => [kind, []]));
   // A definition says which strings of its objects may be kept.
   byKind.set('CustomResourceDefinition', []);
   for (const entry of entries.values()) if (!byKind.get(entry.kind)?.push(entry)) byKind.set(entry.kind, [entry]);
+  for (const kind of cover.kinds) if (!byKind.has(kind)) byKind.set(kind, []);
   for (const ofKind of byKind.values()) ofKind.sort((a, b) => a.index - b.index);
   return byKind;
 }
@@ -112,6 +113,7 @@ export function* applySnapshot(playback: Playback, { dump, store, partial }: Sna
   const { recorder, clockMs: timeMs } = playback;
   const leases: Manifest[] = [];
   for (const [kind, entries] of entriesByKind(dump)) {
+    if (entries.length > 0) playback.glimpse(kind);
     for (const entry of entries) {
       const { object } = store.get(entry);
       if (entry.described) resolveAges(object, timeMs);

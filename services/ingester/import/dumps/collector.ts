@@ -92,7 +92,10 @@ export class Collector {
   listEnd(fields: Fields): void {
     const type = listTypeOf(fields);
     const info = kindInfo(type.kind ?? '');
-    const isEmpty = info && isBuiltIn(info, type.apiVersion ?? info.apiVersion);
+    const isEmpty =
+      info &&
+      isBuiltIn(info, type.apiVersion ?? info.apiVersion) &&
+      treatmentOf(info, this.collection.choices).recorded;
     const list = this.list ?? (isEmpty ? this.start() : undefined);
     this.list = this.run = undefined;
     this.hasManifests ||= textOf(fields.kind)?.endsWith('List') === true;

@@ -62,13 +62,16 @@ export class Cover {
   /** `address` is the namespace that the list was read from, or `true` for all, where that is known. */
   addList(members: Iterable<Pick<Ref, 'kind' | 'namespace'>>, address?: string | true): void {
     const kinds = new Set<string>();
+    const clusterWide = new Set<string>();
     const namespaces = new Set<string>(typeof address === 'string' ? [address] : []);
     for (const { kind, namespace } of members) {
       kinds.add(kind);
+      if (!namespace && !kindInfo(kind)) clusterWide.add(kind);
       if (namespace && kind !== 'Lease') namespaces.add(namespace);
     }
     // kubectl gives objects of two namespaces only when it is asked for all.
-    for (const kind of kinds) this.add(kind, address === true || namespaces.size > 1 || namespaces);
+    for (const kind of kinds)
+      this.add(kind, address === true || namespaces.size > 1 || clusterWide.has(kind) || namespaces);
   }
 
   addAll(other: Cover): void {

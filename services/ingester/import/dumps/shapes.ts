@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, RECORDED_KINDS, textOf } from '../../../kube/index.js';
+import { BUILT_IN_KINDS, type Fields, fieldsOf, textOf } from '../../../kube/index.js';
 
 interface Parts {
   readonly object: Fields;
@@ -59,7 +59,7 @@ export function listTypeOf(list: Fields): ListType {
   const link = textOf(fieldsOf(list.metadata).selfLink)?.slice(0, 256) ?? '';
   const [, group, namespace, plural] =
     /^\/apis?\/((?:[^/]+\/)?v\w+)\/(?:namespaces\/([^/]+)\/)?(\w+)$/.exec(link) ?? [];
-  const linked = RECORDED_KINDS.find((info) => info.plural === plural && info.apiVersion === group)?.kind;
+  const linked = BUILT_IN_KINDS.find((info) => info.plural === plural && info.apiVersion === group)?.kind;
   const kind = /^(.+)List$/.exec(textOf(list.kind)?.slice(0, 256) ?? '')?.[1] ?? linked;
   return { kind, apiVersion: kind && textOf(list.apiVersion), namespace: plural ? (namespace ?? true) : undefined };
 }
