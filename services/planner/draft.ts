@@ -146,8 +146,10 @@ export class Draft {
     const { actions } = this.agenda;
     const moves = actions.flatMap(({ move }) => move ?? []);
     const pending = this.base.members(scopes.podsOn(undefined)).filter(isActive).length;
-    if (pending > 0 && moves.length > 0)
-      this.forecast.caveats.add(`${countOf(pending, 'pending pod')} may take the room that the plan frees.`);
+    const takenRoom =
+      moves.length > 0 ? 'may take the room that the plan frees or counts on' : 'may need the nodes that it cordons';
+    if (pending > 0 && moves.length + emptied.length > 0)
+      this.forecast.caveats.add(`${countOf(pending, 'pending pod')} ${takenRoom}.`);
     const caveats = [...(moves.length > 0 ? coverageCaveats(this.base) : []), ...this.forecast.caveats.list()];
     const harm = { downtime: [...this.downtime.values()], lostWork: this.lostWork };
     return {

@@ -13,6 +13,7 @@ import {
   ZONE_LABEL,
 } from '../kube/index.js';
 import {
+  answers,
   evictionRefusal,
   handOver,
   handoverOf,
@@ -139,7 +140,7 @@ export class Evacuation {
     const { state } = this.draft;
     const { loseWork, ownerless } = this.course;
     const mayBeEvicted = loseWork || (ownerless && !pod.owner);
-    return !mayBeEvicted && state.node(pod.nodeName)?.ready === true && workLostWith(state, pod) !== undefined;
+    return !mayBeEvicted && answers(state, pod.nodeName) && workLostWith(state, pod) !== undefined;
   }
 
   private awaitFinish(pods: readonly Pod[]): void {

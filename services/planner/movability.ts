@@ -10,6 +10,7 @@ import {
   resolveCount,
 } from '../kube/index.js';
 import {
+  answers,
   isCritical,
   mountsOf,
   pinnedNodeOf,
@@ -60,7 +61,7 @@ export function objectionToEviction(sandbox: Sandbox, pod: Pod, permissions: Per
   const { state } = sandbox;
   const optOut = optOutIn(pod.annotations);
   if (optOut) return `opts out of eviction with the annotation ${optOut}`;
-  if (state.node(pod.nodeName)?.ready === false) return 'is on a node that does not answer, and would stay Terminating';
+  if (!answers(state, pod.nodeName)) return 'is on a node that does not answer, and would stay Terminating';
   const mayBeLost = permissions.ownerless || (permissions.loseWork && pod.spec.restartPolicy !== undefined);
   if (!pod.owner && !mayBeLost) return 'has no controller, so nothing would replace it';
   if (pinnedNodeOf(state, pod)) return 'is tied to its node by spec.nodeName';

@@ -1,4 +1,4 @@
-import { type Node, type Pod, type Resources, resourcesOf } from '../../kube/index.js';
+import { compareText, type Node, type Pod, type Resources, resourcesOf } from '../../kube/index.js';
 import type { Draft } from '../draft.js';
 import { Evacuation, type Hold, interleaved } from '../evacuation.js';
 import { type Loads, NOTHING } from '../loads.js';
@@ -67,7 +67,7 @@ export function giveUp(
     ]);
   };
   const inTurn = (pods: readonly Pod[]): Pod[] => interleaved(pods).sort((a, b) => loads.sizeOf(b) - loads.sizeOf(a));
-  const names = candidates.map(({ node }) => node.name);
+  const names = candidates.map(({ node }) => node.name).sort(compareText);
   draft.setCordons(names, true);
   const evacuation = new Evacuation(draft, { ...permissions, comeBack: false, inTurn, wishesFor });
   evacuation.empty(names);

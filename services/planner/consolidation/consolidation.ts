@@ -1,5 +1,6 @@
 import {
   type ClusterState,
+  compareText,
   domainOf,
   formatPercent,
   HOSTNAME_LABEL,
@@ -83,7 +84,7 @@ export function consolidationPlan(
         return { subject, reason: `${name} stays: ${reason}` };
       });
       noteWhatRemains(draft, loads);
-      return draft.finish(unresolved, emptied);
+      return draft.finish(unresolved, emptied.sort(compareText));
     }
     giveUp(draft, loads, choice, options);
     const gone = new Set(choice.candidates.map(({ node }) => node.name));
