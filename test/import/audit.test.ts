@@ -322,3 +322,16 @@ test('any kind is followed, and an edit names its user and who impersonated them
     { type: 'ADDED', user: 'dana' },
   ]);
 });
+
+test('a log is no all-clear, unless a dump or the birth of the cluster shows the quiet objects', async () => {
+  const system = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'kube-system' } };
+  const isPartial = async (files: Record<string, string | object>) => {
+    const store = new Store();
+    await store.files(files);
+    return (await store.ask('blindSpots')).blindSpots.join().includes('quiet objects');
+  };
+  const log = jsonLines([created(), evicted()]);
+  expect(await isPartial({ log })).toBe(true);
+  expect(await isPartial({ log, dump: list([node('n1'), pod('b')]) })).toBe(false);
+  expect(await isPartial({ log: jsonLines([request(0, 'create', 'namespaces', 'kube-system', system)]) + log })).toBe(false);
+});

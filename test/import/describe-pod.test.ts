@@ -70,3 +70,9 @@ test.each([
 ])('a description that is %s is refused', async (_name, text, message) => {
   await expect(storeOf(text)).rejects.toThrow(message);
 });
+
+test('an old pod has been unready since its first warning, not since its start', async () => {
+  const store = await storeOf(oom.replace('Mon, 04 May 2026 09:00:00', 'Fri, 01 May 2026 09:00:00'));
+  const pod = podOf(store.records().find(({ object }) => object?.kind === 'Pod').object, { sequence: 1, timeMs: 0 });
+  expect(pod.readyChangedAtMs).toBe(Date.parse('2026-05-04T08:59:20Z'));
+});

@@ -26,6 +26,7 @@ const MOST_REMEMBERED = 10_000;
 /** What the garbage collector and the namespace controller ask for in place of whole objects. */
 const METADATA_ONLY = 'PartialObjectMetadata';
 const NEVER_SHOWN = 'the log never shows their object; add a dump to the call';
+const ONLY_WRITTEN = 'An audit log shows only what was written to while it ran, so quiet objects may be missing.';
 const EVICTED: Fields = {
   type: 'DisruptionTarget',
   reason: 'EvictionByEvictionAPI',
@@ -201,6 +202,10 @@ export class AuditReplay {
     if (gone && uid) remember(this.deletedUids, uid, true);
     const kind = kindOf(object);
     const type = gone ? 'DELETED' : 'MODIFIED';
+    const { end } = this.playback.recorder;
+    // A log that shows this namespace being made has run since the cluster began.
+    if (kind === 'Namespace' && object.metadata.name === 'kube-system' && !listed && !end.known(refOfManifest(object))) this.playback.admit([]);
+    else if (end.sequence === 0) this.playback.admit([ONLY_WRITTEN]);
     this.playback.glimpse(kind);
     const outcome = this.playback.play({ timeMs, type, object, user, listed: listed || undefined });
     if (outcome === 'other kind') this.tally.passOverKind(kind);

@@ -52,12 +52,14 @@ function ownerOf(controller: string | undefined): Fields[] {
   return name ? [{ kind, name, controller: true }] : [];
 }
 
-/** The table of conditions has neither reasons nor times. The scheduler's Events have both. */
+/** The table of conditions has neither reasons nor times. The Events have both. */
 function conditionsOf(rows: readonly Outline[], events: readonly DescribedEvent[], born: unknown): Fields[] {
   const refusals = events.filter(({ reason }) => reason === 'FailedScheduling');
   const [latest] = refusals.toSorted((a, b) => a.last.agoMs - b.last.agoMs);
+  const troubled = oldestOf(events.flatMap(({ type, reporter, first }) => (type === 'Warning' && reporter === 'kubelet' ? first : [])));
   return rows.flatMap(({ text }) => {
     const [, type, status] = /^(\S+) (True|False|Unknown)$/.exec(text) ?? [];
+    if (type === 'Ready' && status === 'False') return { type, status, lastTransitionTime: troubled };
     if (type !== 'PodScheduled' || status !== 'False') return type ? { type, status } : [];
     return { type, status, reason: latest && 'Unschedulable', message: latest?.message, lastTransitionTime: born };
   });
