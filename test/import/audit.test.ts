@@ -333,5 +333,7 @@ test('a log is no all-clear, unless a dump or the birth of the cluster shows the
   const log = jsonLines([created(), evicted()]);
   expect(await isPartial({ log })).toBe(true);
   expect(await isPartial({ log, dump: list([node('n1'), pod('b')]) })).toBe(false);
-  expect(await isPartial({ log: jsonLines([request(0, 'create', 'namespaces', 'kube-system', system)]) + log })).toBe(false);
+  expect(await isPartial({ log: jsonLines([request(0, 'create', 'namespaces', 'kube-system', system)]) + log })).toBe(
+    false,
+  );
 });

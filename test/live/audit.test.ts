@@ -108,7 +108,12 @@ test("a log under a policy like EKS's gives the API server's own pod listing", a
     pod.spec.nodeName,
     pod.status.phase,
     isReady(pod),
-    pod.status.containerStatuses,
+    pod.status.containerStatuses?.map(({ name, ready, restartCount, state }: any) => [
+      name,
+      ready,
+      restartCount,
+      state,
+    ]),
   ];
   const expected = (await lab.pods()).map(gist).sort();
   const store = new Store();

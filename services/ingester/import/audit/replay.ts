@@ -204,7 +204,8 @@ export class AuditReplay {
     const type = gone ? 'DELETED' : 'MODIFIED';
     const { end } = this.playback.recorder;
     // A log that shows this namespace being made has run since the cluster began.
-    if (kind === 'Namespace' && object.metadata.name === 'kube-system' && !listed && !end.known(refOfManifest(object))) this.playback.admit([]);
+    if (kind === 'Namespace' && object.metadata.name === 'kube-system' && !listed && !end.known(refOfManifest(object)))
+      this.playback.admit([]);
     else if (end.sequence === 0) this.playback.admit([ONLY_WRITTEN]);
     this.playback.glimpse(kind);
     const outcome = this.playback.play({ timeMs, type, object, user, listed: listed || undefined });

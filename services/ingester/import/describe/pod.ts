@@ -56,7 +56,9 @@ function ownerOf(controller: string | undefined): Fields[] {
 function conditionsOf(rows: readonly Outline[], events: readonly DescribedEvent[], born: unknown): Fields[] {
   const refusals = events.filter(({ reason }) => reason === 'FailedScheduling');
   const [latest] = refusals.toSorted((a, b) => a.last.agoMs - b.last.agoMs);
-  const troubled = oldestOf(events.flatMap(({ type, reporter, first }) => (type === 'Warning' && reporter === 'kubelet' ? first : [])));
+  const troubled = oldestOf(
+    events.flatMap(({ type, reporter, first }) => (type === 'Warning' && reporter === 'kubelet' ? first : [])),
+  );
   return rows.flatMap(({ text }) => {
     const [, type, status] = /^(\S+) (True|False|Unknown)$/.exec(text) ?? [];
     if (type === 'Ready' && status === 'False') return { type, status, lastTransitionTime: troubled };
