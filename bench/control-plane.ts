@@ -88,25 +88,26 @@ async function liveFigures(lab: Lab, [probe, ...others]: any[]): Promise<void> {
   report('peak memory watching and serving', peakMegabytesIn((await twin.stop()).stderr), 'MB');
 }
 
-/** Puts the usual size's opening state on a real API server, and compares the twin with it and with the real scheduler. */
+/** Puts the usual size's opening state on a real API server. */
+export async function onUsualLab(work: (lab: Lab, cluster: SyntheticCluster, pods: any[]) => Promise<void>) {
+  const cluster = new SyntheticCluster(300, 9000);
+  const objects = [...cluster.opening()].map((line) => JSON.parse(line, withoutLimits).object);
+  const lab = await startLab({ schedulerFlags: false, controllerFlags: false, apiServerFlags: API_SERVER_FLAGS });
+  try {
+    for (const areNamespaces of [true, false]) await createAll(lab, objects.filter(({ kind }) => (kind === 'Namespace') === areNamespaces));
+    await work(lab, cluster, objects.filter(({ kind }) => kind === 'Pod'));
+  } finally {
+    await lab.stop();
+  }
+}
+
+/** Compares the twin with a real API server and with the real scheduler. */
 export async function controlPlaneFigures(): Promise<void> {
   const imported = await serveImported('usual');
   const [twinNodeMs, twinPlacements] = [await nodeQueryMs(imported, 'usual'), await placementsPerSecond(imported)];
   await imported.stop();
 
-  const cluster = new SyntheticCluster(300, 9000);
-  const objects = [...cluster.opening()].map((line) => JSON.parse(line, withoutLimits).object);
-  const pods = objects.filter(({ kind }) => kind === 'Pod');
-  const lab = await startLab({ schedulerFlags: false, controllerFlags: false, apiServerFlags: API_SERVER_FLAGS });
-  try {
-    await createAll(
-      lab,
-      objects.filter(({ kind }) => kind === 'Namespace'),
-    );
-    await createAll(
-      lab,
-      objects.filter(({ kind }) => kind !== 'Namespace'),
-    );
+  await onUsualLab(async (lab, cluster, pods) => {
     const listing = () =>
       lab.kube.get(`/api/v1/pods?resourceVersion=0&fieldSelector=spec.nodeName%3Dnode-${cluster.dice.below(300)}`);
     const listingMs = await medianOf(300, () => millisecondsOf(listing));
@@ -120,7 +121,5 @@ export async function controlPlaneFigures(): Promise<void> {
     );
     report('`placement`, warm', twinPlacements, 'pods a second', ['kube-scheduler', scheduled]);
     await liveFigures(lab, pods);
-  } finally {
-    await lab.stop();
-  }
+  });
 }

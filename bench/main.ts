@@ -9,6 +9,7 @@ import { SHAPE_NAMES } from './histories/shapes.js';
 import { idleFigures, importFigures } from './importing.js';
 import { kafkaFigures } from './kafka.js';
 import { kindFigures } from './kinds.js';
+import { listingFigures } from './listing.js';
 import { commandFigures, servingFigures } from './serving.js';
 
 const SIZES: HistoryName[] = ['usual', 'long', 'wide', 'limit', 'month'];
@@ -30,6 +31,7 @@ const GROUPS: Record<string, () => Promise<void>> = {
   commands: commandFigures,
   'control-plane': controlPlaneFigures,
   kinds: kindFigures,
+  listing: listingFigures,
   console: consoleFigures,
   kafka: kafkaFigures,
 };

@@ -17,7 +17,7 @@ export interface Address {
 
 /** A cluster's name may hold slashes, as those of EKS do, and client-go sends them unescaped. */
 const PARTS =
-  /^(\/kube\/(.+?)(?:\/at\/([^/]+)(?:\/speed\/([^/]+))?)?)(\/(?:apis?|version|kinds|openapi|healthz|livez|readyz)(?:\/.*)?|\/)?$/s;
+  /^(\/kube\/(.+?)(?:\/at\/([^/]+)(?:\/speed\/([^/]+))?)?)(\/(?:api\/v1|apis|kinds|openapi)(?:\/.*)?|\/(?:api|version|healthz|livez|readyz)?\/?)?$/s;
 const HIGHEST_SPEED = 100_000;
 
 export function basePathOf(cluster: string, at?: string | number, speed?: number): string {

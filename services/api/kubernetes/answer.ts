@@ -10,7 +10,7 @@ import { list, objectsAfter, type Reading } from './list.js';
 import { HIDDEN_BYTES } from './manifests.js';
 import { type KubernetesQuestion, StatusError, watchEvent } from './protocol.js';
 import { decide, READ_ONLY, reviewAt } from './reviews.js';
-import { gapWarnings, sceneAt, whereAndWhen } from './scene.js';
+import { doubtsAbout, sceneAt, whereAndWhen } from './scene.js';
 import { Selection } from './selection.js';
 import { watch } from './watch.js';
 
@@ -53,7 +53,7 @@ function* get({ scene, selection, form }: Reading): Generator<string> {
   if (found?.json) return yield form.single(found.json);
   const { plural, group } = resource;
   const message = `${plural}${group && `.${group}`} "${name}" not found ${whereAndWhen(scene)}`;
-  throw new StatusError('NotFound', [message, ...gapWarnings(scene, resource.id)].join('. '), {
+  throw new StatusError('NotFound', [message, ...doubtsAbout(scene, resource.id, namespace)].join('. '), {
     name,
     group,
     kind: plural,
@@ -79,7 +79,7 @@ function replyTo({ method, accept, body, playedMs }: KubernetesQuestion, address
   const reading = { scene, selection: new Selection(resource, target, query), form, query, feed: context.feed };
   const blind = verb === 'list' && resource.id === 'Pod' ? blindSpots(scene.view.history, target.namespace) : [];
   return {
-    warnings: [...gapWarnings(scene, resource.id), ...blind],
+    warnings: [...doubtsAbout(scene, resource.id, target.namespace), ...blind],
     holdsManifests: form.isWhole,
     body: { get, list, watch }[verb](reading),
   };

@@ -1,4 +1,4 @@
-import { formatTime, gapCaveats } from '../../kube/index.js';
+import { formatTime, gapCaveats, listOf } from '../../kube/index.js';
 import type { Context } from '../context.js';
 import { type RecordedView, viewAt } from '../view.js';
 import type { Address } from './address.js';
@@ -32,8 +32,15 @@ export function sceneAt(context: Context, { cluster, at, speed }: Address, playe
   return { view: viewAt(newest, { time: timeMs }), timeMs, motion: 'replay' };
 }
 
-export function gapWarnings({ view, timeMs }: Scene, kind: string): string[] {
-  return gapCaveats(view.history, timeMs, timeMs, [kind]);
+/** Why what is served of a kind may be less than there was. */
+export function doubtsAbout({ view: { history }, timeMs }: Scene, kind: string, namespace?: string): string[] {
+  const { omissions = [], namespaces } = history.recording();
+  const isWatched = !namespaces || (namespace !== undefined && namespaces.includes(namespace));
+  return [
+    ...gapCaveats(history, timeMs, timeMs, [kind]),
+    ...omissions.flatMap((omission) => (omission.kind === kind ? `${kind}: ${omission.reason}` : [])),
+    ...(isWatched ? [] : [`The twin watched only ${listOf(namespaces)}.`]),
+  ];
 }
 
 /** `in cluster "prod" at 2026-03-01T14:05:00Z` */

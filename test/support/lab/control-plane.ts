@@ -87,6 +87,11 @@ export class ControlPlane {
     });
   }
 
+  /** From then on, only the test changes the cluster. */
+  async stopControllers() {
+    for (const name of ['kube-scheduler', 'kube-controller-manager']) await this.kill(name);
+  }
+
   async stop() {
     await Promise.all([...this.running.keys()].map((name) => this.kill(name)));
     process.off('exit', this.halt);
