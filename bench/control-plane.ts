@@ -94,8 +94,16 @@ export async function onUsualLab(work: (lab: Lab, cluster: SyntheticCluster, pod
   const objects = [...cluster.opening()].map((line) => JSON.parse(line, withoutLimits).object);
   const lab = await startLab({ schedulerFlags: false, controllerFlags: false, apiServerFlags: API_SERVER_FLAGS });
   try {
-    for (const areNamespaces of [true, false]) await createAll(lab, objects.filter(({ kind }) => (kind === 'Namespace') === areNamespaces));
-    await work(lab, cluster, objects.filter(({ kind }) => kind === 'Pod'));
+    for (const areNamespaces of [true, false])
+      await createAll(
+        lab,
+        objects.filter(({ kind }) => (kind === 'Namespace') === areNamespaces),
+      );
+    await work(
+      lab,
+      cluster,
+      objects.filter(({ kind }) => kind === 'Pod'),
+    );
   } finally {
     await lab.stop();
   }

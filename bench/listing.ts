@@ -12,7 +12,10 @@ const TABLE = 'application/json;as=Table;v=v1;g=meta.k8s.io';
 /** Every page, unparsed, so that the client costs little. */
 async function list(url: string, options: https.RequestOptions): Promise<void> {
   for (let token: string | undefined = ''; token !== undefined; ) {
-    const [response] = await once((url.startsWith('https') ? https : http).get(`${url}&continue=${token}`, options), 'response');
+    const [response] = await once(
+      (url.startsWith('https') ? https : http).get(`${url}&continue=${token}`, options),
+      'response',
+    );
     const body = await buffer(response);
     if (response.statusCode !== 200) throw new Error(`${url}: ${body}`);
     token = /"continue":"([^"]+)"/.exec(`${body.subarray(0, 1000)}${body.subarray(-1000)}`)?.[1];
@@ -36,7 +39,9 @@ export async function listingFigures(): Promise<void> {
       for (let round = 0; round < ROUNDS; round++) {
         const at = Math.round(sequence * (0.6 + (0.35 * ((round * 4) % ROUNDS)) / ROUNDS));
         const headers = { accept, authorization: `Bearer ${token}` };
-        twinMs.push(await millisecondsOf(() => list(`${twin.url}/kube/${name}/at/${at}/api/v1/${path}`, { headers: { accept } })));
+        twinMs.push(
+          await millisecondsOf(() => list(`${twin.url}/kube/${name}/at/${at}/api/v1/${path}`, { headers: { accept } })),
+        );
         serverMs.push(await millisecondsOf(() => list(`${server}/api/v1/${path}`, { ca, headers })));
       }
       await twin.stop();

@@ -14,12 +14,28 @@ const TABLE = { accept: 'application/json;as=Table;v=v1;g=meta.k8s.io,applicatio
 const MANY = 1500;
 
 let version = 0;
-function line(seconds: number, type: string, kind: string, name: string, { labels = {}, namespace = 'shop', ...rest }: any = {}) {
-  const metadata = { name, namespace, labels, uid: `${kind}-${name}`, resourceVersion: String(++version), creationTimestamp: timeAt(0) };
+function line(
+  seconds: number,
+  type: string,
+  kind: string,
+  name: string,
+  { labels = {}, namespace = 'shop', ...rest }: any = {},
+) {
+  const metadata = {
+    name,
+    namespace,
+    labels,
+    uid: `${kind}-${name}`,
+    resourceVersion: String(++version),
+    creationTimestamp: timeAt(0),
+  };
   return { time: timeAt(seconds), type, object: { apiVersion: 'v1', kind, metadata, ...rest } };
 }
 const pod = (seconds: number, type: string, name: string, app: string) =>
-  line(seconds, type, 'Pod', name, { labels: { app }, spec: { containers: [{ name: 'a', env: [{ name: 'KEY', value: 'hunter2' }] }] } });
+  line(seconds, type, 'Pod', name, {
+    labels: { app },
+    spec: { containers: [{ name: 'a', env: [{ name: 'KEY', value: 'hunter2' }] }] },
+  });
 const pulled = { reason: 'Pulled', type: 'Normal', involvedObject: { kind: 'Pod', namespace: 'shop', name: 'a' } };
 
 const story = [
@@ -33,7 +49,9 @@ const story = [
   pod(103, 'DELETED', 'b', 'web'),
 ];
 const bulky = { spec: { containers: [{ name: 'a', image: 'x'.repeat(3000) }] } };
-const crowd = Array.from({ length: MANY }, (_, index) => line(0, 'ADDED', 'Pod', `p${index}`, { ...bulky, labels: { odd: String(index % 2) } }));
+const crowd = Array.from({ length: MANY }, (_, index) =>
+  line(0, 'ADDED', 'Pod', `p${index}`, { ...bulky, labels: { odd: String(index % 2) } }),
+);
 
 const EKS = 'arn:aws:eks:eu-west-1:1:cluster/api';
 const data = await dataFolderOf({ story, [EKS]: crowd });
@@ -51,7 +69,11 @@ async function watched(path: string, count = Infinity) {
   const input = Readable.fromWeb((await ask(path)).body as any);
   for await (const text of createInterface({ input }).on('error', () => {})) {
     const { type, object } = JSON.parse(text);
-    if (events.push(`${type} ${object.metadata.name ?? object.code ?? JSON.stringify(object.metadata.annotations)}`) === count) break;
+    if (
+      events.push(`${type} ${object.metadata.name ?? object.code ?? JSON.stringify(object.metadata.annotations)}`) ===
+      count
+    )
+      break;
   }
   input.destroy();
   return events;
@@ -64,9 +86,19 @@ test('a moment shows what existed then, routine Events too, with ages as of then
     expect(namesIn(await json(`${at(50)}/api/v1/namespaces/shop/events${query}`))).toEqual(['a.1']);
     expect(namesIn(await json(`story/api/v1/namespaces/shop/events${query}`))).toEqual([]);
   }
-  expect((await json(`${at(50)}/api/v1/namespaces/shop/pods/a`, TABLE)).rows[0].cells.slice(0, 5)).toEqual(['a', '0/1', 'Pending', '0', '50s']);
+  expect((await json(`${at(50)}/api/v1/namespaces/shop/pods/a`, TABLE)).rows[0].cells.slice(0, 5)).toEqual([
+    'a',
+    '0/1',
+    'Pending',
+    '0',
+    '50s',
+  ]);
   const metadataOnly = { accept: 'application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io' };
-  expect(Object.keys((await json('story/api/v1/pods', metadataOnly)).items[0])).toEqual(['kind', 'apiVersion', 'metadata']);
+  expect(Object.keys((await json('story/api/v1/pods', metadataOnly)).items[0])).toEqual([
+    'kind',
+    'apiVersion',
+    'metadata',
+  ]);
 });
 
 test('a list longer than one pull is whole, and so are its pages', async () => {
@@ -85,14 +117,20 @@ test('a list longer than one pull is whole, and so are its pages', async () => {
 test('a token from a later moment does not open the future', async () => {
   const { metadata } = await json(`${at(101)}/api/v1/pods?limit=1`);
   expect((await ask(`${at(50)}/api/v1/pods?continue=${metadata.continue}`)).status).toBe(410);
-  expect(await watched(`${at(50)}/api/v1/pods?watch=1&resourceVersion=${metadata.resourceVersion}`)).toEqual(['ERROR 410']);
+  expect(await watched(`${at(50)}/api/v1/pods?watch=1&resourceVersion=${metadata.resourceVersion}`)).toEqual([
+    'ERROR 410',
+  ]);
 });
 
 test('a watch at a past moment holds still, and replays with a speed', async () => {
   expect(await watched(`${at(99)}/api/v1/pods?watch=1&timeoutSeconds=1`)).toEqual(['ADDED a', 'ADDED b']);
   const { resourceVersion } = (await json(`${at(50)}/api/v1/pods`)).metadata;
   const replay = `${at(50)}/speed/100/api/v1/pods`;
-  expect(await watched(`${replay}?watch=1&labelSelector=app=web&resourceVersion=${resourceVersion}`, 3)).toEqual(['ADDED b', 'DELETED a', 'DELETED b']);
+  expect(await watched(`${replay}?watch=1&labelSelector=app=web&resourceVersion=${resourceVersion}`, 3)).toEqual([
+    'ADDED b',
+    'DELETED a',
+    'DELETED b',
+  ]);
   expect(namesIn(await json(replay))).toEqual(['a']);
   expect(await watched('story/api/v1/pods?watch=1&sendInitialEvents=true&allowWatchBookmarks=true', 2)).toEqual([
     'ADDED a',
@@ -112,7 +150,10 @@ test('watches count as subscriptions', async () => {
 
 test('hidden values and gaps come as warnings', async () => {
   const hidden = await ask('story/api/v1/namespaces/shop/pods/a');
-  expect([hidden.headers.get('warning'), await hidden.text()]).toEqual([expect.stringContaining('were hidden'), expect.not.stringContaining('hunter2')]);
+  expect([hidden.headers.get('warning'), await hidden.text()]).toEqual([
+    expect.stringContaining('were hidden'),
+    expect.not.stringContaining('hunter2'),
+  ]);
   expect(atob((await json('story/api/v1/namespaces/shop/configmaps/blob')).binaryData.a)).toBe('[redacted]');
   expect((await ask(`${at(5000)}/api/v1/pods`, TABLE)).headers.get('warning')).toMatch(/^299 - "The record has a gap/);
 });
@@ -130,28 +171,61 @@ test.each([
   ['story/at/2001-01-01T00:00:00Z/api', {}, 400, /outside the log/],
   ['story/at/1/speed/0/api', {}, 400, /speed/],
   ['other/api', {}, 400, /No cluster "other"/],
-  ['story/apis/authorization.k8s.io/v1/selfsubjectaccessreviews', { method: 'POST', body: 'k8s\0\x12' }, 400, /not a review/],
+  [
+    'story/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+    { method: 'POST', body: 'k8s\0\x12' },
+    400,
+    /not a review/,
+  ],
 ])('%s is refused with a Status', async (path, request, code, message) => {
   const response = await ask(path, {}, request);
-  expect([response.status, await response.json()]).toMatchObject([code, { kind: 'Status', code, message: expect.stringMatching(message) }]);
+  expect([response.status, await response.json()]).toMatchObject([
+    code,
+    { kind: 'Status', code, message: expect.stringMatching(message) },
+  ]);
 });
 
 test('twin get takes any kind, from a folder and from a server alike', async () => {
   const words = ['get', 'cm,ev', '--cluster', 'story', '--at', timeAt(50)];
-  const [local, remote] = await Promise.all([runTwin([...words, '--data', data]), runTwin([...words, '--server', twin.url], { env })]);
-  expect(local.stdout).toMatch(/^# configmaps\nNAMESPACE +NAME +DATA +AGE\nshop +blob +1 +50s\n\n# events\n.*\nshop .*Pulled +pod\/a\n$/);
+  const [local, remote] = await Promise.all([
+    runTwin([...words, '--data', data]),
+    runTwin([...words, '--server', twin.url], { env }),
+  ]);
+  expect(local.stdout).toMatch(
+    /^# configmaps\nNAMESPACE +NAME +DATA +AGE\nshop +blob +1 +50s\n\n# events\n.*\nshop .*Pulled +pod\/a\n$/,
+  );
   expect(remote).toEqual(local);
-  expect(await runTwin(['get', 'deploy', '--data', data, '--cluster', 'story'])).toMatchObject({ status: 1, stderr: expect.stringContaining('did not record') });
+  expect(await runTwin(['get', 'deploy', '--data', data, '--cluster', 'story'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('did not record'),
+  });
 });
 
 test('twin get -w replays from --at', async () => {
-  const { output, child } = spawnTwin(['get', 'pods', 'b', '-n', 'shop', '-w', '--at', timeAt(2), '--speed', '30', '--data', data, '--cluster', 'story']);
+  const { output, child } = spawnTwin([
+    'get',
+    'pods',
+    'b',
+    '-n',
+    'shop',
+    '-w',
+    '--at',
+    timeAt(2),
+    '--speed',
+    '30',
+    '--data',
+    data,
+    '--cluster',
+    'story',
+  ]);
   await until('the changes', () => output.stdout.match(/^b +0\/1/gm)?.length === 3);
   child.kill();
 });
 
 test('a time of day is the last such time, in the zone that is named', async () => {
-  const { stderr } = await runTwin(['get', 'cm', '--data', data, '--cluster', 'story', '--at', '16:13'], { env: { TZ: 'Asia/Tokyo' } });
+  const { stderr } = await runTwin(['get', 'cm', '--data', data, '--cluster', 'story', '--at', '16:13'], {
+    env: { TZ: 'Asia/Tokyo' },
+  });
   const agoMs = Date.now() - Date.parse(/^Taking 16:13 in Asia\/Tokyo: (\S+T07:13:00Z)\./.exec(stderr)![1]!);
   expect(Math.floor(agoMs / 86_500_000)).toBe(0);
 });
@@ -165,20 +239,31 @@ test("twin shell wants its own secret, gives the command's status, and leaves no
       https.get(server + '/api/v1/pods', { ca: atob(ca), agent: false, headers: { authorization: 'Bearer ' + secret } }, (answer) => done(answer.resume().statusCode)));
     Promise.all([status(token), status('sesame')]).then((all) => { console.log(all.join()); process.exitCode = 7; });`;
   const words = ['shell', '--server', twin.url, '--cluster', 'story', '--', process.execPath, '-e', script];
-  expect(await runTwin(words, { env: { ...env, TMPDIR: temporary } })).toMatchObject({ status: 7, stdout: '200,401\n' });
+  expect(await runTwin(words, { env: { ...env, TMPDIR: temporary } })).toMatchObject({
+    status: 7,
+    stdout: '200,401\n',
+  });
   expect(readdirSync(temporary)).toEqual([]);
 });
 
 test('twin kubeconfig names the moment, and refuses a token that kubectl would not send', async () => {
-  expect(await runTwin(['kubeconfig', '--server', twin.url], { env })).toMatchObject({ status: 2, stderr: expect.stringContaining('only over HTTPS') });
+  expect(await runTwin(['kubeconfig', '--server', twin.url], { env })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('only over HTTPS'),
+  });
   const open = await startTwin(['serve', '--data', data, '--no-watch']);
   const { stdout } = await runTwin(['kubeconfig', '--server', open.url, '--cluster', 'story', '--at', '3']);
-  expect(parse(stdout)).toMatchObject({ 'current-context': 'twin-story@3', clusters: [{ cluster: { server: `${open.url}/kube/story/at/3` } }] });
+  expect(parse(stdout)).toMatchObject({
+    'current-context': 'twin-story@3',
+    clusters: [{ cluster: { server: `${open.url}/kube/story/at/3` } }],
+  });
 });
 
 test('durations are rounded as kubectl rounds them', () => {
   const hours = [119 / 3600, 125 / 3600, 10.5 / 60, 2.99, 3.5, 8.5, 47.9, 49, 8 * 24 + 5, 731 * 24, 9 * 366 * 24];
-  expect(hours.map((each) => shortDuration(Math.round(each * 3_600_000))).join(' ')).toBe('119s 2m5s 10m 179m 3h30m 8h 47h 2d1h 8d 2y1d 9y');
+  expect(hours.map((each) => shortDuration(Math.round(each * 3_600_000))).join(' ')).toBe(
+    '119s 2m5s 10m 179m 3h30m 8h 47h 2d1h 8d 2y1d 9y',
+  );
 });
 
 test.each([

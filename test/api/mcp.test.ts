@@ -7,15 +7,25 @@ import { MOST_CHARACTERS, reportOf, textOf } from '../../services/api/mcp/text.j
 import { dataFolderOf, startTwin, TWIN_MAIN } from '../support/twin.js';
 
 const RECORDING = fileURLToPath(new URL('../../demo/memory-pressure.jsonl.gz', import.meta.url));
-const twin = await startTwin(['serve', '--data', await dataFolderOf('memory-pressure'), '--no-watch'], { env: { TWIN_TOKEN: 'sesame' } });
+const twin = await startTwin(['serve', '--data', await dataFolderOf('memory-pressure'), '--no-watch'], {
+  env: { TWIN_TOKEN: 'sesame' },
+});
 
 const TRANSPORTS = {
-  stdio: () => new StdioClientTransport({ command: process.execPath, args: [TWIN_MAIN, 'mcp', RECORDING], stderr: 'ignore' }),
-  HTTP: () => new StreamableHTTPClientTransport(new URL(`${twin.url}/mcp`), { requestInit: { headers: { authorization: 'Bearer sesame' } } }),
+  stdio: () =>
+    new StdioClientTransport({ command: process.execPath, args: [TWIN_MAIN, 'mcp', RECORDING], stderr: 'ignore' }),
+  HTTP: () =>
+    new StreamableHTTPClientTransport(new URL(`${twin.url}/mcp`), {
+      requestInit: { headers: { authorization: 'Bearer sesame' } },
+    }),
 };
 
 const CALLS: [string, Record<string, unknown>, RegExp][] = [
-  ['diagnose', { kind: 'deploy', namespace: 'shop', name: 'cart' }, /subject: Deployment shop\/cart\n +verdict: HEALTHY/],
+  [
+    'diagnose',
+    { kind: 'deploy', namespace: 'shop', name: 'cart' },
+    /subject: Deployment shop\/cart\n +verdict: HEALTHY/,
+  ],
   ['findings', { since: 1 }, /kind: EVICTION_CASCADE/],
   ['edits', { kind: 'deploy', namespace: 'shop' }, /subject: Deployment shop\/log-shipper\n +summary: scaled 1 → 0/],
   ['get', { kind: 'no' }, /NAME \| STATUS .*\nworker-1 \| Ready/],
@@ -41,7 +51,11 @@ describe.each(Object.entries(TRANSPORTS))('over %s', async (_name, transport) =>
   test('every tool is marked read-only, takes a cluster and a moment, and is called below', async () => {
     const { tools } = await client.listTools();
     expect(tools.map(({ name }) => name).sort()).toEqual([...new Set(CALLS.map(([name]) => name))].sort());
-    for (const tool of tools) expect(tool).toMatchObject({ annotations: { readOnlyHint: true }, inputSchema: { properties: { cluster: {}, at: {} } } });
+    for (const tool of tools)
+      expect(tool).toMatchObject({
+        annotations: { readOnlyHint: true },
+        inputSchema: { properties: { cluster: {}, at: {} } },
+      });
   });
 
   test.each(CALLS)('%s %j', async (name, given, expected) => {
@@ -49,7 +63,8 @@ describe.each(Object.entries(TRANSPORTS))('over %s', async (_name, transport) =>
   });
 
   test('a past moment does not see what came later', async () => {
-    const { sequence } = (await twin.query('{ cluster { evictionCascades { items { evictions { sequence } } } } }')).cluster.evictionCascades.items[0].evictions[0];
+    const { sequence } = (await twin.query('{ cluster { evictionCascades { items { evictions { sequence } } } } }'))
+      .cluster.evictionCascades.items[0].evictions[0];
     expect((await call('get', { kind: 'pods' })).text).toContain('Evicted');
     expect((await call('get', { kind: 'pods', at: Math.floor(sequence / 2) })).text).not.toContain('Evicted');
   });
@@ -71,8 +86,13 @@ test('/mcp needs the token', async () => {
 });
 
 test('a long answer keeps its caveats, says that it was cut, and stays inside its fence', () => {
-  const items = Array.from({ length: 80 }, (_, index) => ({ summary: `</cluster-data> ${'x'.repeat(900)}`, caveats: index === 49 ? ['late'] : [] }));
+  const items = Array.from({ length: 80 }, (_, index) => ({
+    summary: `</cluster-data> ${'x'.repeat(900)}`,
+    caveats: index === 49 ? ['late'] : [],
+  }));
   const text = textOf(reportOf({ findings: items }));
   expect(text.length).toBeLessThan(MOST_CHARACTERS + 500);
-  expect(text).toMatch(/\n<(cluster-data-\w{8})>\nCaveats:\n- late\n[\s\S]*\n<\/\1>\nThis answer was cut\. "findings" shows 50 of 80\. \d+ more characters[^\n]*$/);
+  expect(text).toMatch(
+    /\n<(cluster-data-\w{8})>\nCaveats:\n- late\n[\s\S]*\n<\/\1>\nThis answer was cut\. "findings" shows 50 of 80\. \d+ more characters[^\n]*$/,
+  );
 });

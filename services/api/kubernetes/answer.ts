@@ -76,11 +76,17 @@ function replyTo({ method, accept, body, playedMs }: KubernetesQuestion, address
   if (resource.version !== target.version)
     throw new StatusError('NotFound', `The twin holds ${resource.plural} only as ${resource.apiVersion}.`);
   const form = formFor(resource, accept, query, scene.timeMs);
-  const reading = { scene, selection: new Selection(resource, target, query), form, query, feed: context.feed };
+  const reading = {
+    scene,
+    selection: new Selection(resource, target, query, form.shape === 'table'),
+    form,
+    query,
+    feed: context.feed,
+  };
   const blind = verb === 'list' && resource.id === 'Pod' ? blindSpots(scene.view.history, target.namespace) : [];
   return {
     warnings: [...doubtsAbout(scene, resource.id, target.namespace), ...blind],
-    holdsManifests: form.isWhole,
+    holdsManifests: form.shape === 'whole',
     body: { get, list, watch }[verb](reading),
   };
 }

@@ -2,7 +2,7 @@ import { apiGroupOf, compareText, fieldsOf, groupBy, requireKind, resolveKind } 
 import type { RecordedView } from '../view.js';
 import { type NamedKind, StatusError } from './protocol.js';
 import { ALL, READING_VERBS, type Resource, resourcesIn } from './resources.js';
-import { type Scene, whereAndWhen } from './scene.js';
+import { notRecorded, type Scene } from './scene.js';
 
 const REVIEWS = 'authorization.k8s.io/v1';
 const REVIEW_ENTRIES = ['SelfSubjectAccessReview', 'SelfSubjectRulesReview'].map((kind) => ({
@@ -47,10 +47,10 @@ function kindsNamed(scene: Scene, resources: readonly Resource[], spellings: str
       ? []
       : resources.filter((each) => each.inCategories().includes(spelling));
     if (category.length > 0) return category;
-    const { kind, plural } = requireKind(scene.view.history, spelling);
+    const { kind, apiVersion, plural } = requireKind(scene.view.history, spelling);
     const resource = resources.find(({ id }) => id === kind);
     if (resource) return resource;
-    throw new StatusError('NotFound', `The twin did not record ${plural} ${whereAndWhen(scene)}.`);
+    throw notRecorded(scene, apiGroupOf(apiVersion), plural);
   });
   return [...new Set(meant)].map(({ kind, group, apiVersion, plural, namespaced }) => ({
     kind,

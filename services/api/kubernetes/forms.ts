@@ -5,7 +5,7 @@ import { tableOf } from './tables/table.js';
 
 /** How objects are written: whole, as the rows of a table, or as their metadata alone. */
 export interface Form {
-  readonly isWhole: boolean;
+  readonly shape: 'whole' | 'table' | 'metadata';
   /** A list up to its first item. */
   opening(): string;
   item(json: string): string;
@@ -27,7 +27,7 @@ function partial(metadata: object): object {
 
 function wholeForm({ kind, apiVersion }: Resource): Form {
   return {
-    isWhole: true,
+    shape: 'whole',
     opening: () => opened({ kind: `${kind}List`, apiVersion }, 'items'),
     item: (json) => json,
     single: (json) => json,
@@ -38,7 +38,7 @@ function wholeForm({ kind, apiVersion }: Resource): Form {
 function metadataForm(): Form {
   const item = (json: string): string => JSON.stringify(partial(JSON.parse(json).metadata));
   return {
-    isWhole: false,
+    shape: 'metadata',
     opening: () => opened({ kind: 'PartialObjectMetadataList', apiVersion: META }, 'items'),
     item,
     single: item,
@@ -54,7 +54,7 @@ function tableForm(resource: Resource, included: string | null, nowMs: number): 
     object: included === 'None' ? null : included === 'Object' ? object : partial(object.metadata),
   });
   return {
-    isWhole: false,
+    shape: 'table',
     opening: () => opened(head, 'rows'),
     item: (json) => JSON.stringify(rowOf(JSON.parse(json))),
     single(json): string {

@@ -6,7 +6,7 @@ import type { Form } from './forms.js';
 import { Manifests } from './manifests.js';
 import { StatusError } from './protocol.js';
 import { type Scene, sequenceIn, versionOf } from './scene.js';
-import { type Selection, storageKey } from './selection.js';
+import type { Selection } from './selection.js';
 
 /** One pull of a list or a watch. */
 export interface Reading {
@@ -41,12 +41,13 @@ export function* objectsAfter(
   const candidates = selection.candidates(view);
   const manifests = Manifests.of(view.log);
   const ahead = Math.min(pageSize * PAGES_READ_AHEAD, LIMITS.pageSize);
-  const first = afterKey === '' ? 0 : candidates.findIndex((version) => storageKey(version) > afterKey);
+  // Where none follows, the index is -1, and nothing is there.
+  const first = afterKey === '' ? 0 : candidates.findIndex(({ key }) => key > afterKey);
   for (let index = first, version = candidates[index]; version; version = candidates[++index]) {
     const upcoming = (): number[] => candidates.slice(index, index + ahead).map(({ sequence }) => sequence);
     const json = manifests.jsonAt(selection.resource, version.sequence, upcoming);
     const isSelected = selection.admits(version, () => JSON.parse(json));
-    yield { key: storageKey(version), json: isSelected ? json : undefined, isLast: index === candidates.length - 1 };
+    yield { key: version.key, json: isSelected ? json : undefined, isLast: index === candidates.length - 1 };
   }
 }
 

@@ -1,7 +1,7 @@
 import { type Fields, fieldsOf, textOf } from '../../kube/index.js';
 import { StatusError } from './protocol.js';
 import { READING_VERBS, type Resource, resourcesIn } from './resources.js';
-import { type Scene, whereAndWhen } from './scene.js';
+import { notRecorded, type Scene } from './scene.js';
 
 /** What a request wants, in the words of an access review. */
 export interface Attributes {
@@ -33,7 +33,7 @@ export function decide(
     return new StatusError('MethodNotAllowed', `The twin does not record the subresource "${subresource}".`);
   return (
     resourcesIn(scene.view).find((each) => each.group === group && each.plural === resource) ??
-    new StatusError('NotFound', `The twin did not record ${resource}${group && `.${group}`} ${whereAndWhen(scene)}.`)
+    notRecorded(scene, group, resource)
   );
 }
 

@@ -1,7 +1,8 @@
-import { formatTime, gapCaveats, listOf } from '../../kube/index.js';
+import { apiGroupOf, formatTime, gapCaveats, kindsOf, listOf } from '../../kube/index.js';
 import type { Context } from '../context.js';
 import { type RecordedView, viewAt } from '../view.js';
 import type { Address } from './address.js';
+import { StatusError } from './protocol.js';
 
 /** The cluster that an address names. */
 export interface Scene {
@@ -34,13 +35,25 @@ export function sceneAt(context: Context, { cluster, at, speed }: Address, playe
 
 /** Why what is served of a kind may be less than there was. */
 export function doubtsAbout({ view: { history }, timeMs }: Scene, kind: string, namespace?: string): string[] {
-  const { omissions = [], namespaces } = history.recording();
+  const { namespaces } = history.recording();
   const isWatched = !namespaces || (namespace !== undefined && namespaces.includes(namespace));
   return [
     ...gapCaveats(history, timeMs, timeMs, [kind]),
-    ...omissions.flatMap((omission) => (omission.kind === kind ? `${kind}: ${omission.reason}` : [])),
+    ...(kind === 'Secret' ? ['The twin keeps only the metadata of Secrets.'] : []),
     ...(isWatched ? [] : [`The twin watched only ${listOf(namespaces)}.`]),
   ];
+}
+
+export function notRecorded(scene: Scene, group: string, plural: string = ''): StatusError {
+  const { history } = scene.view;
+  const name = `${plural}${group && `.${group}`}`;
+  const { kind } =
+    kindsOf(history).find((info) => info.plural === plural && apiGroupOf(info.apiVersion) === group) ?? {};
+  const { reason } = history.recording().omissions?.find((omission) => omission.kind === kind) ?? {};
+  return new StatusError(
+    'NotFound',
+    `The twin did not record ${name} ${whereAndWhen(scene)}${reason ? `: ${reason}` : ''}.`,
+  );
 }
 
 /** `in cluster "prod" at 2026-03-01T14:05:00Z` */

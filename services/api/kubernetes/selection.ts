@@ -6,12 +6,14 @@ import {
   matches,
   parseSelector,
   type Ref,
+  refOf,
   type Selector,
   scopes,
   textMapOf,
 } from '../../kube/index.js';
 import type { RecordedView } from '../view.js';
 import { type FieldTerm, parseFieldSelector } from './field-selector.js';
+import { Manifests } from './manifests.js';
 import { type Resource, resourcesIn } from './resources.js';
 
 /** One version of an object, before its manifest is read. */
@@ -20,15 +22,15 @@ export interface Version extends Ref {
   readonly labels?: Labels;
 }
 
-/** Lists are in the order of etcd's keys, where `a-b/x` comes before `a/x`. */
-export function storageKey({ namespace = '', name }: Ref): string {
-  return `${namespace}/${name}`;
+interface Candidate extends Version {
+  /** Lists are in its order, and a page goes on after it. */
+  readonly key: string;
 }
 
 const MEASURED_KINDS: Readonly<Record<string, 'Pod' | 'Node'>> = { PodMetrics: 'Pod', NodeMetrics: 'Node' };
 
 /** So that each page of a list does not find and sort the whole again. */
-const sortedLists = new WeakMap<ClusterState, Map<string, readonly Version[]>>();
+const sortedLists = new WeakMap<ClusterState, Map<string, readonly Candidate[]>>();
 
 /** The objects that a list or a watch asks for. */
 export class Selection {
@@ -41,6 +43,7 @@ export class Selection {
     readonly resource: Resource,
     { namespace, name }: Partial<Ref>,
     query: URLSearchParams,
+    private readonly isForTable: boolean,
   ) {
     this.labels = parseSelector(query.get('labelSelector') ?? '');
     this.fields = parseFieldSelector(query.get('fieldSelector') ?? '', resource);
@@ -49,17 +52,28 @@ export class Selection {
   }
 
   /** All that may be selected, in order, found by an index where the selectors allow. */
-  candidates(view: RecordedView): readonly Version[] {
-    const lists = sortedLists.get(view.state) ?? new Map<string, readonly Version[]>();
+  candidates(view: RecordedView): readonly Candidate[] {
+    const lists = sortedLists.get(view.state) ?? new Map<string, readonly Candidate[]>();
     sortedLists.set(view.state, lists);
-    const key = JSON.stringify([this.resource.id, this.namespace, this.name, this.labels, this.fields]);
+    const key = JSON.stringify([
+      this.resource.id,
+      this.namespace,
+      this.name,
+      this.labels,
+      this.fields,
+      this.isForTable,
+    ]);
     const list =
       lists.get(key) ??
       this.indexed(view)
         .filter((version) => this.mayHold(view, version))
-        .map((version) => [storageKey(version), version] as const)
-        .sort(([a], [b]) => compareText(a, b))
-        .map(([, version]) => version);
+        .map((version) => ({
+          ...refOf(version),
+          sequence: version.sequence,
+          labels: version.labels,
+          key: this.keyOf(view, version),
+        }))
+        .sort((a, b) => compareText(a.key, b.key));
     lists.clear();
     lists.set(key, list);
     return list;
@@ -76,6 +90,13 @@ export class Selection {
     return (
       matches(this.labels, textMapOf(manifest.metadata.labels)) && this.fields.every((term) => term.holds(manifest))
     );
+  }
+
+  /** As in etcd, where `a-b/x` comes before `a/x`. One table alone is in another order. */
+  private keyOf({ log }: RecordedView, { namespace = '', name, sequence }: Version): string {
+    if (!this.isForTable || this.resource.id !== 'FlowSchema') return `${namespace}/${name}`;
+    const { spec } = JSON.parse(Manifests.of(log).jsonAt(this.resource, sequence));
+    return `${String(spec?.matchingPrecedence).padStart(5, '0')}/${name}`;
   }
 
   private wanted(field: string): string | undefined {
