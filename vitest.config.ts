@@ -19,7 +19,9 @@ export default defineConfig({
         test: {
           name: 'live',
           include: [LIVE_TESTS],
-          fileParallelism: false,
+          // Most of their time is spent waiting for Kubernetes or Kafka.
+          maxWorkers: 4,
+          sequence: { groupOrder: 1 },
           testTimeout: 900_000,
           hookTimeout: 600_000,
         },

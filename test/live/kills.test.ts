@@ -10,6 +10,7 @@ import {
   headOf,
   keepChurning,
   presentAnswers,
+  readiness,
   untilItShows,
   untilReady,
   versionsOf,
@@ -18,16 +19,19 @@ import {
 import { alive, chance, churn } from '../support/churn.js';
 import { spawnIngester, startReplica } from '../support/ingester.js';
 import { Broker } from '../support/kafka.js';
+import { lengthen } from '../support/long-log.js';
+import { releasedDataFolder, releasedText } from '../support/release.js';
 import { ScriptedApiServer } from '../support/scripted-api-server/index.js';
 import { runTwin, scratchFolder, spawnTwin, startTwin, twinOfLog } from '../support/twin.js';
+import { until } from '../support/waiting.js';
 
-/** Of each of the three programs. */
-const KILLS = Number(process.env.KILLS ?? 34);
+/** For each of the four tests: `KILLS=25` makes a hundred. */
+const KILLS = Number(process.env.KILLS ?? 5);
 const SEED = process.env.SEED ?? '1';
 const TIME_LIMIT_MS = 1_800_000;
 
-/** The seed chooses when each kill comes, as a share of a span that is measured on this machine. */
-const moments = (what: string) => Array.from({ length: KILLS }, (_, index) => chance(`${SEED} ${what} ${index}`));
+/** When each kill comes, as a share of a span that is measured on this machine: one in each part of it, by the seed. */
+const moments = (what: string) => Array.from({ length: KILLS }, (_, index) => (index + chance(`${SEED} ${what} ${index}`)) / KILLS);
 
 async function killAfter(running: ReturnType<typeof spawnTwin>, waitMs: number) {
   await sleep(waitMs);
@@ -38,6 +42,12 @@ async function killAfter(running: ReturnType<typeof spawnTwin>, waitMs: number) 
 async function timed<Result>(work: () => Promise<Result>): Promise<[Result, number]> {
   const startedMs = performance.now();
   return [await work(), performance.now() - startedMs];
+}
+
+function copyOf(data: string) {
+  const copy = scratchFolder();
+  cpSync(data, copy, { recursive: true });
+  return copy;
 }
 
 async function scriptedServer() {
@@ -59,11 +69,6 @@ test(
       return join(scratch, `${index}.jsonl`);
     });
     const importing = (file: string, data: string) => ['import', file, '--data', data];
-    const copyOf = (data: string) => {
-      const copy = scratchFolder();
-      cpSync(data, copy, { recursive: true });
-      return copy;
-    };
     const textOf = (data: string) => withLog(data, (log) => JSON.stringify([...recordsOf(log)]));
     const before = join(scratch, 'before');
     const [, smallMs] = await timed(() => runTwin(importing(first!, before)));
@@ -141,7 +146,41 @@ test(
 );
 
 test(
-  `an ingester killed at ${KILLS} moments, and its replica at every tenth, loses nothing and repeats nothing`,
+  `an upgrade of the released folder killed at ${KILLS} moments answers all along, and ends whole`,
+  async () => {
+    const released = releasedDataFolder();
+    await lengthen(released, 'drain', 150_000);
+    const PODS = '{ cluster(name: "drain") { pods(first: 1000) { items { namespace name uid phase node { name } } } } }';
+    const { pods } = JSON.parse(releasedText('drain.answer.json.gz')).data.cluster;
+    const serving = (data: string) => ['serve', '--no-watch', '--data', data, '--port', '0'];
+    let interimAnswers = 0;
+    async function upgrade(data: string) {
+      const twin = await startTwin(serving(data));
+      await until('the upgrade', async () => {
+        const { data: answer, errors, extensions } = await twin.response(PODS);
+        expect([errors, answer?.cluster.pods]).toEqual([undefined, pods]);
+        if (extensions?.blindSpots) interimAnswers++;
+        return (await readiness(twin.url)) === 'ready\n';
+      });
+      return twin;
+    }
+    const [first, wholeMs] = await timed(() => upgrade(copyOf(released)));
+    await first.stop();
+    expect(interimAnswers).toBeGreaterThan(0);
+    for (const moment of moments('upgrade')) {
+      const data = copyOf(released);
+      await killAfter(spawnTwin(serving(data)), moment * wholeMs);
+      const twin = await upgrade(data);
+      expect(await twin.stop()).toMatchObject({ status: 0 });
+      const { status, stdout } = await runTwin(['verify', '--data', data]);
+      expect([status, stdout.match(/the history agrees/g)?.length]).toEqual([0, 2]);
+    }
+  },
+  TIME_LIMIT_MS,
+);
+
+test(
+  `an ingester killed at ${KILLS} moments, and its replica at every fifth, loses nothing and repeats nothing`,
   async () => {
     const broker = await Broker.start();
     onTestFinished(() => broker.stop());
@@ -161,7 +200,7 @@ test(
       const isKilledStarting = index % 5 === 4;
       if (!isKilledStarting) [, startMs] = await timed(() => running.logged(/Writing to Kafka/));
       expect(await killAfter(running, moment * (isKilledStarting ? startMs : 600))).toMatchObject({ status: null });
-      if (index % 10 !== 9) continue;
+      if (index % 5 !== 3) continue;
       await replica.stop('SIGKILL');
       replica = await startReplica(broker, 'killed', replica.data);
     }

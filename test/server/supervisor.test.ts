@@ -18,7 +18,7 @@ test('a cluster whose log cannot be opened fails alone, and is recorded once its
   const twin = await startTwin(['serve', '--data', data, '--context', 'east', '--context', 'west'], {
     env: { KUBECONFIG: files.join(':') },
   });
-  await until('only east to be unready', async () => /^[^\n]*east: The log \S+ is damaged[^\n]*\n$/.test(await readiness(twin.url)));
+  await until('only east to be unready', async () => /^not ready\neast: The log \S+ is damaged[^\n]*\n$/.test(await readiness(twin.url)));
   expect(await twin.response('{ clusters { name } }')).toMatchObject({
     data: { clusters: [{ name: 'west' }] },
     errors: [{ extensions: { cluster: 'east' } }],

@@ -30,13 +30,15 @@ async function run(program: string, args: string[], cwd: string) {
   }
 }
 
-async function fetchJars(dir: string) {
+/** Test files that run side by side must not race for this, so `.ci/run` calls it first. */
+export async function fetchJars() {
   if (existsSync(JARS)) return;
   const partial = `${JARS}.${process.pid}`;
   mkdirSync(partial, { recursive: true });
-  writeFileSync(join(dir, 'pom.xml'), POM);
-  await run('mvn', ['-q', '-B', 'dependency:copy-dependencies', `-DoutputDirectory=${partial}`], dir);
-  renameSync(partial, JARS);
+  writeFileSync(join(partial, 'pom.xml'), POM);
+  await run('mvn', ['-q', '-B', 'dependency:copy-dependencies', `-DoutputDirectory=${partial}`], partial);
+  if (existsSync(JARS)) rmSync(partial, { recursive: true });
+  else renameSync(partial, JARS);
 }
 
 /** Apache Kafka in KRaft mode on loopback: one listener in plain text, one with TLS and SASL, one with mutual TLS. */
@@ -52,8 +54,12 @@ export class Broker {
 
   private constructor(
     readonly dir: string,
-    private readonly ports: number[],
+    /** From 1. */
+    readonly id: number,
+    /** The four of each node of its cluster. */
+    private readonly allPorts: number[][],
   ) {
+    const ports = allPorts[id - 1]!;
     [this.address, this.saslAddress, this.mutualTlsAddress] = ports.map((port) => `127.0.0.1:${port}`) as any;
     this.certificatePath = join(dir, 'certificate.pem');
     this.keyPath = join(dir, 'key.pem');
@@ -61,11 +67,19 @@ export class Broker {
   }
 
   static async start() {
-    const broker = new Broker(mkdtempSync(join(tmpdir(), 'twin-kafka-')), await freePorts(4));
-    await fetchJars(broker.dir);
-    await broker.format();
-    await broker.restart();
-    return broker;
+    return (await Broker.startCluster(1))[0]!;
+  }
+
+  /** Each node is a controller too, and holds a replica of every topic. */
+  static async startCluster(count: number) {
+    await fetchJars();
+    const free = await freePorts(4 * count);
+    const ports = Array.from({ length: count }, () => free.splice(0, 4));
+    const brokers = ports.map((_, index) => new Broker(mkdtempSync(join(tmpdir(), 'twin-kafka-')), index + 1, ports));
+    const clusterId = randomBytes(16).toString('base64url');
+    await Promise.all(brokers.map((broker) => broker.format(clusterId)));
+    await Promise.all(brokers.map((broker) => broker.restart()));
+    return brokers;
   }
 
   settings(more: Partial<KafkaSettings> = {}): KafkaSettings {
@@ -106,7 +120,7 @@ export class Broker {
     rmSync(this.dir, { recursive: true, force: true });
   }
 
-  private async format() {
+  private async format(clusterId: string) {
     const { dir } = this;
     const subject = ['-subj', '/CN=kafka', '-addext', 'subjectAltName=IP:127.0.0.1'];
     const files = ['-keyout', this.keyPath, '-out', this.certificatePath];
@@ -118,19 +132,21 @@ export class Broker {
       '--add-scram',
       `SCRAM-SHA-${bits}=[name=${username},password=${password}]`,
     ]);
-    const id = `--cluster-id=${randomBytes(16).toString('base64url')}`;
+    const id = `--cluster-id=${clusterId}`;
     await run('java', [...JAVA, 'kafka.tools.StorageTool', 'format', id, '-c', 'server.properties', ...users], dir);
   }
 
   private properties() {
-    const controller = `127.0.0.1:${this.ports[3]}`;
+    const controllers = this.allPorts.map((ports) => `127.0.0.1:${ports[3]}`);
+    const controller = controllers[this.id - 1];
+    const majority = (controllers.length >> 1) + 1;
     const listeners = `PLAINTEXT://${this.address},SASL_SSL://${this.saslAddress},SSL://${this.mutualTlsAddress}`;
     const security = 'org.apache.kafka.common.security';
     const scram = `${security}.scram.ScramLoginModule required;`;
     return Object.entries({
       'process.roles': 'broker,controller',
-      'node.id': 1,
-      'controller.quorum.voters': `1@${controller}`,
+      'node.id': this.id,
+      'controller.quorum.voters': controllers.map((address, index) => `${index + 1}@${address}`).join(),
       'controller.listener.names': 'CONTROLLER',
       listeners: `${listeners},CONTROLLER://${controller}`,
       'advertised.listeners': listeners,
@@ -140,8 +156,10 @@ export class Broker {
       'auto.create.topics.enable': false,
       'broker.session.timeout.ms': 6000,
       'broker.heartbeat.interval.ms': 500,
-      'transaction.state.log.replication.factor': 1,
-      'transaction.state.log.min.isr': 1,
+      'default.replication.factor': controllers.length,
+      'min.insync.replicas': majority,
+      'transaction.state.log.replication.factor': controllers.length,
+      'transaction.state.log.min.isr': majority,
       'transaction.state.log.num.partitions': 1,
       'ssl.keystore.type': 'PEM',
       'ssl.keystore.location': 'keystore.pem',

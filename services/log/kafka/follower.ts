@@ -98,8 +98,8 @@ async function follow(
   if (!cursor && log.last()) {
     throw new InputError(`The local log did not come from the Kafka topic ${reader.topic}. Use another data folder.`);
   }
-  const { first, end } = await reader.offsets();
-  if (cursor && cursor.nextOffset > end) throw new TopicReplacedError(reader.topic);
+  if (cursor && !(await reader.hasReached(cursor.nextOffset))) throw new TopicReplacedError(reader.topic);
+  const { first } = await reader.offsets();
   const adrift = `The Kafka topic ${reader.topic} lacks records that this replica needs. It waits for the next baseline.`;
   for await (const { entries, nextOffset, endOffset } of reader.fetches(Math.max(cursor?.nextOffset ?? 0, first))) {
     if (signal.aborted) return;

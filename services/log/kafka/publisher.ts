@@ -119,8 +119,9 @@ export class Publisher {
   private recover(): Promise<void> {
     if (this.isFenced) return Promise.reject(new WriterFencedError(this.cluster));
     return this.withReader(async (reader) => {
+      if (!(await reader.hasReached(this.nextOffset))) throw new TopicReplacedError(this.topic);
       const { first, end } = await reader.offsets();
-      if (end < this.nextOffset) throw new TopicReplacedError(this.topic);
+      if (end < this.nextOffset) throw new Error('the last commit has yet to settle');
       if (first > this.nextOffset) this.fenced();
       await this.review(reader, end);
       // The probe settles the transaction that was under way, one way or the other.

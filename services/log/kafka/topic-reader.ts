@@ -15,6 +15,7 @@ interface FetchedMessage {
 }
 
 interface FetchedPartition {
+  readonly highWatermark: string;
   readonly lastStableOffset: string;
   readonly abortedTransactions: readonly { readonly producerId: string; readonly firstOffset: string }[];
   readonly messages: readonly FetchedMessage[];
@@ -51,6 +52,12 @@ export class TopicReader {
       return Number(answer.partitions[0].offset);
     };
     return { first: await offsetAt(true), end: await offsetAt(false) };
+  }
+
+  /** False for a topic that was made again. The committed end alone cannot tell: it trails while a commit settles. */
+  async hasReached(offset: number): Promise<boolean> {
+    const { end } = await this.offsets();
+    return end >= offset || Number((await this.fetch(end)).highWatermark) >= offset;
   }
 
   /** Never ends. At the end of the topic, each fetch waits a moment for more. */
