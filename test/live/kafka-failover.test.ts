@@ -1,5 +1,13 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { followTopic, IN_MEMORY, KafkaLog, type LogRecord, recordsOf, SqliteLog, topicOf } from '../../services/log/index.js';
+import {
+  followTopic,
+  IN_MEMORY,
+  KafkaLog,
+  type LogRecord,
+  recordsOf,
+  SqliteLog,
+  topicOf,
+} from '../../services/log/index.js';
 import { Broker } from '../support/kafka.js';
 import { until } from '../support/waiting.js';
 
@@ -15,12 +23,18 @@ test('of three brokers the leader is killed under load: writing goes on, and exa
   const { signal } = stopping;
   const settings = brokers[0]!.settings({ brokers: brokers.map(({ address }) => address) });
   const admin = brokers[0]!.admin.bind(brokers[0]);
-  await until('three brokers', () => admin(async (it) => (await it.describeCluster()).brokers.length === 3).catch(() => false));
+  await until('three brokers', () =>
+    admin(async (it) => (await it.describeCluster()).brokers.length === 3).catch(() => false),
+  );
   const open = () => until('a writer', () => KafkaLog.open(settings, 'prod', { signal }).catch(() => undefined));
   const problems = new Set<string | undefined>();
   function follow() {
     const replica = SqliteLog.open(IN_MEMORY, 'prod');
-    void followTopic(settings, 'prod', replica, { signal, onAppended() {}, onStatus: ({ problem }) => problems.add(problem) });
+    void followTopic(settings, 'prod', replica, {
+      signal,
+      onAppended() {},
+      onStatus: ({ problem }) => problems.add(problem),
+    });
     return replica;
   }
 
@@ -31,7 +45,9 @@ test('of three brokers the leader is killed under load: writing goes on, and exa
   const load = (async () => {
     for (let attempt = 0; isLoaded && !signal.aborted; attempt++) {
       // Every attempt differs, so a refused one that was kept would show.
-      const batch = [1, 2, 3].map((step): LogRecord => ({ sequence: confirmed.length + step, timeMs: attempt, type: 'WATCHING' }));
+      const batch = [1, 2, 3].map(
+        (step): LogRecord => ({ sequence: confirmed.length + step, timeMs: attempt, type: 'WATCHING' }),
+      );
       await log.append(batch).then(
         () => confirmed.push(...batch),
         (error) => problems.add(error.message),
@@ -41,13 +57,17 @@ test('of three brokers the leader is killed under load: writing goes on, and exa
   const progress = (from = confirmed.length + 30) =>
     until('appends to reach the replica', () => (early.last()?.sequence ?? 0) > from, 300_000);
   const partition = () =>
-    admin(async (it) => (await it.fetchTopicMetadata({ topics: [topicOf(settings, 'prod')] })).topics[0]?.partitions[0]).catch(() => undefined);
+    admin(
+      async (it) => (await it.fetchTopicMetadata({ topics: [topicOf(settings, 'prod')] })).topics[0]?.partitions[0],
+    ).catch(() => undefined);
 
   let dead: Broker | undefined;
   for (let round = 0; round < ROUNDS; round++) {
     await dead?.restart();
     await progress();
-    const { leader } = await until('three replicas in step', () => partition().then((it) => it?.isr.length === 3 && it));
+    const { leader } = await until('three replicas in step', () =>
+      partition().then((it) => it?.isr.length === 3 && it),
+    );
     dead = brokers[leader - 1]!;
     await dead.kill();
     await progress();

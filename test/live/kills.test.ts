@@ -31,7 +31,8 @@ const SEED = process.env.SEED ?? '1';
 const TIME_LIMIT_MS = 1_800_000;
 
 /** When each kill comes, as a share of a span that is measured on this machine: one in each part of it, by the seed. */
-const moments = (what: string) => Array.from({ length: KILLS }, (_, index) => (index + chance(`${SEED} ${what} ${index}`)) / KILLS);
+const moments = (what: string) =>
+  Array.from({ length: KILLS }, (_, index) => (index + chance(`${SEED} ${what} ${index}`)) / KILLS);
 
 async function killAfter(running: ReturnType<typeof spawnTwin>, waitMs: number) {
   await sleep(waitMs);
@@ -150,7 +151,8 @@ test(
   async () => {
     const released = releasedDataFolder();
     await lengthen(released, 'drain', 150_000);
-    const PODS = '{ cluster(name: "drain") { pods(first: 1000) { items { namespace name uid phase node { name } } } } }';
+    const PODS =
+      '{ cluster(name: "drain") { pods(first: 1000) { items { namespace name uid phase node { name } } } } }';
     const { pods } = JSON.parse(releasedText('drain.answer.json.gz')).data.cluster;
     const serving = (data: string) => ['serve', '--no-watch', '--data', data, '--port', '0'];
     let interimAnswers = 0;

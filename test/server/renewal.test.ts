@@ -83,35 +83,42 @@ test('the released folder is asked and recorded into all through its upgrade, an
 test.each([
   ['the released folder', async () => releasedDataFolder(), 'drain', undefined],
   ['other thresholds', () => dataFolderOf('rolling-drain'), 'rolling-drain', STRICTER],
-])('%s: a kill between any two steps, or before any file is removed or renamed, does no harm', async (_, make, cluster, thresholds) => {
-  const data = await make();
-  const end = await lengthen(data, cluster, LONG);
-  const remains: string[] = [];
-  const die = () => {
-    remains.push(scratchFolder());
-    cpSync(join(data, cluster), join(remains.at(-1)!, cluster), { recursive: true });
-  };
-  const finish = async (kept: KeptCluster) => kept.makeAnswerable().then(() => kept.keepUp(false));
-  spy.beforeFileChange = die;
-  const first = keep(data, cluster, thresholds);
-  await during(finish(first), die);
-  spy.beforeFileChange = undefined;
-  await first.close();
-  expect(remains.length).toBeGreaterThan(10);
+])(
+  '%s: a kill between any two steps, or before any file is removed or renamed, does no harm',
+  async (_, make, cluster, thresholds) => {
+    const data = await make();
+    const end = await lengthen(data, cluster, LONG);
+    const remains: string[] = [];
+    const die = () => {
+      remains.push(scratchFolder());
+      cpSync(join(data, cluster), join(remains.at(-1)!, cluster), { recursive: true });
+    };
+    const finish = async (kept: KeptCluster) => kept.makeAnswerable().then(() => kept.keepUp(false));
+    spy.beforeFileChange = die;
+    const first = keep(data, cluster, thresholds);
+    await during(finish(first), die);
+    spy.beforeFileChange = undefined;
+    await first.close();
+    expect(remains.length).toBeGreaterThan(10);
 
-  for (const folder of remains) {
-    const kept = keep(folder, cluster, thresholds);
-    await kept.makeAnswerable();
-    await kept.catchUp();
-    expect((await (await readerOf(folder)).query(PRESENT)).cluster).toEqual({ nodes, pods });
-    await kept.keepUp(false);
-    await kept.close();
-    const path = join(folder, cluster, 'history.sqlite');
-    expect(progressAt(path)).toEqual(progressAt(join(data, cluster, 'history.sqlite')));
-    expect(progressAt(path)).toMatchObject({ start: { sequence: 1 }, head: { sequence: end }, thresholds: thresholds ?? {} });
-    expect(withSql(path, (database) => database.prepare('SELECT count(*) FROM records').pluck().get())).toBe(end);
-  }
-});
+    for (const folder of remains) {
+      const kept = keep(folder, cluster, thresholds);
+      await kept.makeAnswerable();
+      await kept.catchUp();
+      expect((await (await readerOf(folder)).query(PRESENT)).cluster).toEqual({ nodes, pods });
+      await kept.keepUp(false);
+      await kept.close();
+      const path = join(folder, cluster, 'history.sqlite');
+      expect(progressAt(path)).toEqual(progressAt(join(data, cluster, 'history.sqlite')));
+      expect(progressAt(path)).toMatchObject({
+        start: { sequence: 1 },
+        head: { sequence: end },
+        thresholds: thresholds ?? {},
+      });
+      expect(withSql(path, (database) => database.prepare('SELECT count(*) FROM records').pluck().get())).toBe(end);
+    }
+  },
+);
 
 test('an interim history keeps the id and the age of open findings', async () => {
   const data = await dataFolderOf('new-node');
@@ -150,13 +157,18 @@ test('a history that stops short of its log does not pass for the present', asyn
   const cut = Object.assign(Object.create(log), { read: (after: number) => (after === 0 ? log.read(0, 100) : []) });
   rebuildHistory({ path: join(data, 'shop/history.sqlite'), cluster: 'shop', log: cut });
   log.close();
-  expect((await (await readerOf(data)).query(WHOLE)).cluster).toMatchObject({ sequence: 100, coverage: { gaps: [{ to: null }] } });
+  expect((await (await readerOf(data)).query(WHOLE)).cluster).toMatchObject({
+    sequence: 100,
+    coverage: { gaps: [{ to: null }] },
+  });
 });
 
 test('a cluster whose fields fail is left out of `clusters`, and the others stay', async () => {
   const data = await dataFolderOf({ a: lines.slice(0, 5), b: lines, c: lines.slice(0, 5) });
   damageSegment(join(data, 'b/log.sqlite'), 0);
-  expect(await (await readerOf(data)).response('{ clusters { name changes(first: 1) { items { object } } } }')).toMatchObject({
+  expect(
+    await (await readerOf(data)).response('{ clusters { name changes(first: 1) { items { object } } } }'),
+  ).toMatchObject({
     data: { clusters: [{ name: 'a' }, { name: 'c' }] },
     errors: [{ message: expect.stringContaining('is damaged'), extensions: { cluster: 'b' } }],
   });

@@ -18,7 +18,9 @@ test('a cluster whose log cannot be opened fails alone, and is recorded once its
   const twin = await startTwin(['serve', '--data', data, '--context', 'east', '--context', 'west'], {
     env: { KUBECONFIG: files.join(':') },
   });
-  await until('only east to be unready', async () => /^not ready\neast: The log \S+ is damaged[^\n]*\n$/.test(await readiness(twin.url)));
+  await until('only east to be unready', async () =>
+    /^not ready\neast: The log \S+ is damaged[^\n]*\n$/.test(await readiness(twin.url)),
+  );
   expect(await twin.response('{ clusters { name } }')).toMatchObject({
     data: { clusters: [{ name: 'west' }] },
     errors: [{ extensions: { cluster: 'east' } }],
@@ -30,7 +32,15 @@ test('a cluster whose log cannot be opened fails alone, and is recorded once its
 });
 
 test('a command answers from the released folder as it is', async () => {
-  const asking = ['query', '--data', releasedDataFolder(), '--cluster', 'drain', '-f', releasedPath('question.graphql')];
+  const asking = [
+    'query',
+    '--data',
+    releasedDataFolder(),
+    '--cluster',
+    'drain',
+    '-f',
+    releasedPath('question.graphql'),
+  ];
   const { stdout, stderr } = await runTwin(asking);
   expect(JSON.parse(stdout).data).toEqual(JSON.parse(releasedText('drain.answer.json.gz')).data);
   expect(stderr).toContain('twin rebuild');

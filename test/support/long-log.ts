@@ -4,7 +4,10 @@ import { DataFolder, type LogRecord, SqliteLog } from '../../services/log/index.
 export async function lengthen(data: string, cluster: string, count: number) {
   const log = SqliteLog.open(DataFolder.forReading(data).logPath(cluster), cluster);
   const { sequence, timeMs } = log.last()!;
-  const notes = Array.from({ length: count }, (_, index): LogRecord => ({ sequence: sequence + index + 1, timeMs, type: 'WATCHING' }));
+  const notes = Array.from(
+    { length: count },
+    (_, index): LogRecord => ({ sequence: sequence + index + 1, timeMs, type: 'WATCHING' }),
+  );
   await log.atomically(() => log.append(notes));
   log.close();
   return sequence + count;
