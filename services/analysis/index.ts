@@ -1,5 +1,6 @@
 export * from './blind-spots.js';
 export * from './cascades/index.js';
+export * from './diagnosis/index.js';
 export * from './disruptions/index.js';
 export * from './edits.js';
 export * from './findings/index.js';

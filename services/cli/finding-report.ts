@@ -1,65 +1,16 @@
 import { countOf, formatTime, qualifiedName, type Severity } from '../kube/index.js';
 import type { Client } from './client/client.js';
-
-export const FINDING_FIELDS: string = `fragment Told on Finding {
-  id kind severity cause summary remedy caveats since openedAt resolvedAt
-  subject { ...Named } related { ...Named } affected { ...Named }
-  causedBy { id kind subject { ...Named } }
-  evidence { sequence time summary subject { ...Named } }
-}
-fragment Named on Ref { kind namespace name }`;
-
-export interface Named {
-  readonly kind: string;
-  readonly namespace: string | null;
-  readonly name: string;
-}
-
-export interface ToldFinding {
-  readonly id: string;
-  readonly kind: string;
-  readonly severity: Severity;
-  readonly subject: Named;
-  readonly related: readonly Named[];
-  readonly summary: string;
-  readonly remedy: string | null;
-  readonly caveats: readonly string[];
-  readonly since: string;
-  readonly resolvedAt: string | null;
-  readonly causedBy: Pick<ToldFinding, 'id' | 'kind' | 'subject'> | null;
-  readonly evidence: readonly { sequence: number; time: string; summary: string; subject: Named }[];
-}
-
-const FINDINGS = `query ($cluster: String, $at: At, $since: At, $kinds: [FindingKind!], $least: Severity, $namespace: String, $after: String) {
-  cluster(name: $cluster, at: $at) {
-    findings(since: $since, kinds: $kinds, minSeverity: $least, namespace: $namespace, first: 500, after: $after) {
-      items { ...Told }
-      pageInfo { endCursor hasNextPage }
-    }
-  }
-}
-${FINDING_FIELDS}`;
-
-interface Findings {
-  readonly cluster: {
-    readonly findings: { items: ToldFinding[]; pageInfo: { endCursor: string | null; hasNextPage: boolean } };
-  };
-}
-
-export function fetchFindings(twin: Client, variables: Readonly<Record<string, unknown>>): Promise<ToldFinding[]> {
-  return twin.all<Findings, ToldFinding>(FINDINGS, variables, ({ cluster }) => cluster.findings);
-}
+import { type NamedFragment, PositionDocument, type ToldFindingFragment } from './generated/operations.js';
 
 export async function fetchPosition(twin: Client): Promise<{ name: string; time: string }> {
-  const document = 'query ($cluster: String, $at: At) { cluster(name: $cluster, at: $at) { name time } }';
-  return (await twin.query<{ cluster: { name: string; time: string } }>(document)).cluster;
+  return (await twin.query(PositionDocument)).cluster;
 }
 
 /** Beyond this, findings of one kind under one cause are counted and not shown. */
 const MOST_ALIKE = 5;
 const WIDEST_LINE = 120;
 
-export function nameOf({ kind, namespace, name }: Named): string {
+export function nameOf({ kind, namespace, name }: NamedFragment): string {
   return `${kind.toLowerCase()} ${qualifiedName({ namespace: namespace ?? undefined, name })}`;
 }
 
@@ -79,7 +30,7 @@ export function paragraph(text: string, indent: string): string {
   return lines.join('\n');
 }
 
-function findingText(finding: ToldFinding, isUrgent: boolean, verbose: boolean, indent: string): string {
+function findingText(finding: ToldFindingFragment, isUrgent: boolean, verbose: boolean, indent: string): string {
   const { id, kind, severity, subject, summary, remedy, caveats, since, resolvedAt, causedBy, evidence } = finding;
   const when = resolvedAt ? `${shortTime(since)} to ${shortTime(resolvedAt)}` : `since ${shortTime(since)}`;
   const rank = resolvedAt ? `resolved ${severity}` : severity;
@@ -100,8 +51,8 @@ function findingText(finding: ToldFinding, isUrgent: boolean, verbose: boolean, 
 
 /** A cause that is only INFO by itself is still the thing to mend when its symptoms are worse. */
 function needsAction(
-  { id, severity, resolvedAt }: ToldFinding,
-  symptomsOf: ReadonlyMap<string, ToldFinding[]>,
+  { id, severity, resolvedAt }: ToldFindingFragment,
+  symptomsOf: ReadonlyMap<string, ToldFindingFragment[]>,
 ): boolean {
   return (
     !resolvedAt &&
@@ -110,8 +61,8 @@ function needsAction(
 }
 
 function branches(
-  findings: readonly ToldFinding[],
-  symptomsOf: ReadonlyMap<string, ToldFinding[]>,
+  findings: readonly ToldFindingFragment[],
+  symptomsOf: ReadonlyMap<string, ToldFindingFragment[]>,
   verbose: boolean,
   indent: string,
 ): string[] {
@@ -136,11 +87,11 @@ function branches(
 }
 
 /** Each root cause with its symptoms beneath it. The incident that holds the first finding comes first. */
-export function findingsText(findings: readonly ToldFinding[], verbose: boolean): string {
+export function findingsText(findings: readonly ToldFindingFragment[], verbose: boolean): string {
   const byId = new Map(findings.map((finding) => [finding.id, finding]));
-  const causeOf = ({ causedBy }: ToldFinding): ToldFinding | undefined => byId.get(causedBy?.id ?? '');
-  const roots = new Set<ToldFinding>();
-  const symptomsOf = new Map<string, ToldFinding[]>();
+  const causeOf = ({ causedBy }: ToldFindingFragment): ToldFindingFragment | undefined => byId.get(causedBy?.id ?? '');
+  const roots = new Set<ToldFindingFragment>();
+  const symptomsOf = new Map<string, ToldFindingFragment[]>();
   for (const finding of findings) {
     const chain = [finding];
     for (let cause = causeOf(finding); cause && !chain.includes(cause); cause = causeOf(cause)) chain.push(cause);
@@ -155,7 +106,7 @@ export function findingsText(findings: readonly ToldFinding[], verbose: boolean)
 }
 
 /** `1 critical, 2 warnings, 3 info, 4 resolved`. */
-export function tallyOf(findings: readonly ToldFinding[]): string {
+export function tallyOf(findings: readonly ToldFindingFragment[]): string {
   const open = (severity: Severity): number =>
     findings.filter((each) => !each.resolvedAt && each.severity === severity).length;
   const counts = [

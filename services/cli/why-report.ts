@@ -1,99 +1,71 @@
-import { countOf, formatDuration, listOf } from '../kube/index.js';
-import { findingsText, type Named, nameOf, paragraph, shortTime, type ToldFinding } from './finding-report.js';
+import { listOf } from '../kube/index.js';
+import { findingsText, nameOf, paragraph, shortTime } from './finding-report.js';
+import type {
+  BlamedEditFragment,
+  NamedFragment,
+  ToldDiagnosisFragment,
+  ToldFindingFragment,
+  ToldPodFragment,
+} from './generated/operations.js';
 import type { Moment } from './parsers.js';
 import { table } from './terminal.js';
 
-export interface ToldPod {
-  readonly namespace: string;
-  readonly name: string;
-  readonly nodeName: string | null;
-  readonly status: string;
-  readonly health: string;
-  readonly restarts: number;
-  readonly evidence: readonly { readonly summary: string }[];
-}
-
+/** What `twin why -o json` prints. */
 export interface Explanation {
   readonly cluster: string;
   readonly time: string;
   readonly since: Moment;
-  readonly subject: Named;
+  /** What the fields beside `diagnosis` are about: for a pod, its workload. */
+  readonly subject: NamedFragment;
+  readonly diagnosis: ToldDiagnosisFragment;
   readonly desired?: number | null;
   readonly ready?: number;
-  readonly findings: readonly ToldFinding[];
+  readonly findings: readonly ToldFindingFragment[];
   readonly outages: readonly { from: string; to: string | null; summary: string }[];
-  readonly pods: readonly ToldPod[];
+  readonly pods: readonly ToldPodFragment[];
   readonly edits: readonly { sequence: number; time: string; summary: string; actor: string | null }[];
 }
 
 const MOST_ROWS = 10;
 
-/** A resolved cause may be older than what was asked for: the chain then ends before it. */
-function rootOf(finding: ToldFinding, all: readonly ToldFinding[]): ToldFinding {
-  const chain = new Set([finding]);
-  for (const { causedBy } of chain) for (const cause of all) if (cause.id === causedBy?.id) chain.add(cause);
-  return [...chain].at(-1) ?? finding;
-}
-
-function firstSentence({ summary }: ToldFinding): string {
-  return summary.split(/(?<=\.) (?=[A-Z\d])/)[0] ?? summary;
-}
-
-/** The symptom nearest to the subject: an outage, else the last of the most severe, as causes come first. */
-function chiefOf(open: readonly ToldFinding[]): ToldFinding | undefined {
-  return (
-    open.find(({ kind, severity }) => kind === 'BLIND' && severity !== 'INFO') ??
-    open.find(({ kind }) => kind === 'OUTAGE') ??
-    open.findLast(({ severity }) => severity === 'CRITICAL') ??
-    open.find(({ kind }) => kind === 'DEGRADED') ??
-    open.findLast(({ severity }) => severity === 'WARNING')
-  );
-}
-
-function countsText({ desired, ready, pods }: Explanation): string {
-  const serving = pods.filter(({ health }) => health === 'SERVING').length;
-  if (ready === undefined) return `${serving} of ${countOf(pods.length, 'pod')} serving`;
-  const counts =
-    typeof desired === 'number' ? `${ready} of ${countOf(desired, 'pod')} ready` : `${countOf(ready, 'pod')} ready`;
-  return serving < ready ? `${counts}, ${ready - serving} of them in doubt` : counts;
+function labelled(label: string, text: string | null | undefined): string[] {
+  return text ? [paragraph(`${label}: ${text}`, '')] : [];
 }
 
 /** The answer in brief, for someone who reads no further. */
-function verdictOf({ time, findings, outages, pods }: Explanation): string {
-  const open = findings.filter(({ resolvedAt }) => !resolvedAt);
-  const chief = chiefOf(open);
-  if (chief) {
-    const root = rootOf(chief, findings);
-    const lines = [
-      `What: ${root === chief ? chief.summary : firstSentence(chief)}`,
-      `Since: ${shortTime(chief.since)}`,
-      ...(root === chief ? [] : [`Root cause: ${firstSentence(root)}`]),
-    ];
-    return lines.map((line) => paragraph(line, '')).join('\n');
-  }
-  const ended = outages.findLast(({ to }) => to)?.to;
-  const past = ended
-    ? ` Its last outage ended ${formatDuration(Date.parse(time) - Date.parse(ended))} before this.`
-    : '';
-  if (open.length > 0)
-    return `No warning is open, but see ${listOf([...new Set(open.map(({ kind }) => kind))])} below.${past}`;
-  const isTroubled = pods.some(({ health }) => !['SERVING', 'SUCCEEDED'].includes(health));
-  return `${isTroubled ? 'No finding is open, but some pods are not serving.' : 'Nothing is wrong with it now.'}${past}`;
+function briefOf({ verdict, since, summary, remedy, checked, caveats }: ToldDiagnosisFragment, name: string): string {
+  const isClear = verdict === 'HEALTHY' || verdict === 'UNKNOWN';
+  return [
+    `${name}: ${verdict}${since ? ` since ${shortTime(since)}` : ''}`,
+    ...summary.split(/(?<=\.) (?=[A-Z\d])/).map((sentence) => paragraph(sentence, '')),
+    ...labelled('Remedy', remedy),
+    ...labelled('Checked', isClear && checked.length > 0 ? `${checked.join('; ')}.` : undefined),
+    ...caveats.flatMap((caveat) => labelled('Caveat', caveat)),
+  ].join('\n');
 }
 
-function newest<Row>(rows: readonly Row[], verbose: boolean, textOf: (shown: readonly Row[]) => string): string {
-  const shown = verbose ? rows : rows.slice(-MOST_ROWS);
+function firstRows<Row>(rows: readonly Row[], verbose: boolean, textOf: (shown: readonly Row[]) => string): string {
+  const shown = verbose ? rows : rows.slice(0, MOST_ROWS);
   if (rows.length === 0) return '';
   return shown.length < rows.length
     ? `${textOf(shown)}\n... and ${rows.length - shown.length} more (--verbose shows all)`
     : textOf(shown);
 }
 
-function podsText(pods: readonly ToldPod[], verbose: boolean): string {
+function editColumns<Row>(editOf: (row: Row) => BlamedEditFragment): Record<string, (row: Row) => string | null> {
+  return {
+    TIME: (row) => shortTime(editOf(row).time),
+    OBJECT: (row) => nameOf(editOf(row).subject),
+    BY: (row) => editOf(row).user ?? editOf(row).actor,
+    EDIT: (row) => editOf(row).summary,
+  };
+}
+
+function podsText(pods: readonly ToldPodFragment[], verbose: boolean): string {
   const troubled = pods.filter(({ health }) => verbose || !['SERVING', 'SUCCEEDED'].includes(health));
-  // The living come last, where a cut list keeps them.
-  const ordered = troubled.toSorted((a, b) => Number(b.health === 'FAILED') - Number(a.health === 'FAILED'));
-  return newest(ordered, verbose, (shown) =>
+  // The living come first, where a cut list keeps them.
+  const ordered = troubled.toSorted((a, b) => Number(a.health === 'FAILED') - Number(b.health === 'FAILED'));
+  return firstRows(ordered, verbose, (shown) =>
     table(shown, {
       NAME: ({ name }) => name,
       NODE: ({ nodeName }) => nodeName,
@@ -104,28 +76,85 @@ function podsText(pods: readonly ToldPod[], verbose: boolean): string {
   );
 }
 
-export function explanationText(explanation: Explanation, verbose: boolean): string {
-  const { cluster, time, subject, findings, outages, pods, edits } = explanation;
-  const open = findings.filter(({ resolvedAt }) => !resolvedAt);
-  const resolved = findings.filter(({ resolvedAt, kind }) => resolvedAt && kind !== 'OUTAGE');
-  const ended = outages.filter(({ to }) => to);
-  const sections = {
-    'Open findings, causes first': findingsText(open, verbose),
-    [verbose ? 'Pods' : 'Pods that are not serving']: podsText(pods, verbose),
-    'Earlier outages': newest(ended, verbose, (shown) =>
-      shown.map(({ from, summary }) => `${shortTime(from)}\n${paragraph(summary, '  ')}`).join('\n'),
-    ),
-    'Earlier findings': findingsText(resolved, verbose),
-    'Changes to its spec': newest(edits, verbose, (shown) =>
-      table(shown, {
-        TIME: (edit) => shortTime(edit.time),
-        BY: ({ actor }) => actor,
-        CHANGE: ({ summary }) => summary,
-      }),
-    ),
-  };
-  const head = `${nameOf(subject)} in cluster ${cluster} at ${shortTime(time)}: ${countsText(explanation)}.\n${verdictOf(explanation)}`;
+function chainText({ chain }: ToldDiagnosisFragment, verbose: boolean): string {
+  // The summary holds a chain of up to three.
+  if (chain.length <= 3 && !verbose) return '';
+  return chain
+    .map(({ sequence, summary }, depth) =>
+      paragraph(`${depth > 0 ? '-> ' : ''}${summary}${verbose ? ` (#${sequence})` : ''}`, ' '.repeat(depth)),
+    )
+    .join('\n');
+}
+
+function withSections(head: string, sections: Readonly<Record<string, string>>): string {
   return [head, ...Object.entries(sections).flatMap(([title, text]) => (text ? `== ${title} ==\n${text}` : []))].join(
     '\n\n',
   );
+}
+
+function headOf({ cluster, time, diagnosis }: Explanation): string {
+  return briefOf(diagnosis, `${nameOf(diagnosis.subject)} in cluster ${cluster} at ${shortTime(time)}`);
+}
+
+function editsSection({ recentEdits, subject }: ToldDiagnosisFragment, verbose: boolean): Record<string, string> {
+  const title = `The last hour's edits of it and of what it ${subject.kind === 'Namespace' ? 'holds' : 'depends on'}`;
+  return {
+    [title]: firstRows(recentEdits, verbose, (shown) =>
+      table(
+        shown,
+        editColumns((edit) => edit),
+      ),
+    ),
+  };
+}
+
+export function explanationText(explanation: Explanation, verbose: boolean): string {
+  const { diagnosis, findings, outages, pods } = explanation;
+  const ended = outages.filter(({ to }) => to).toReversed();
+  const suspects = verbose || diagnosis.suspects.length > 1 ? diagnosis.suspects : [];
+  return withSections(headOf(explanation), {
+    'From the symptom to its cause': chainText(diagnosis, verbose),
+    'Suspect edits, likeliest first': firstRows(suspects, verbose, (shown) =>
+      table(shown, { ...editColumns<(typeof shown)[number]>(({ edit }) => edit), WHY: ({ reason }) => reason }),
+    ),
+    ...editsSection(diagnosis, verbose),
+    [verbose ? 'Pods' : 'Pods that are not serving']: podsText(pods, verbose),
+    'Open findings, causes first': findingsText(
+      findings.filter(({ resolvedAt }) => !resolvedAt),
+      verbose,
+    ),
+    'Earlier outages': firstRows(ended, verbose, (shown) =>
+      shown.map(({ from, summary }) => `${shortTime(from)}\n${paragraph(summary, '  ')}`).join('\n'),
+    ),
+    'Earlier findings': findingsText(
+      findings.filter(({ resolvedAt, kind }) => resolvedAt && kind !== 'OUTAGE'),
+      verbose,
+    ),
+  });
+}
+
+/** Each failure is told once. What only fails because of it is named beneath. */
+export function namespaceText(
+  explanation: Explanation,
+  failing: readonly ToldDiagnosisFragment[],
+  verbose: boolean,
+): string {
+  if (failing.length === 0) return explanationText(explanation, verbose);
+  const { cluster, time, diagnosis } = explanation;
+  const names = new Set(failing.map(({ subject }) => nameOf(subject)));
+  const rootOf = ({ chain, subject }: ToldDiagnosisFragment): string =>
+    chain.map((link) => nameOf(link.subject)).findLast((name) => names.has(name)) ?? nameOf(subject);
+  const blocks = failing.flatMap((each) => {
+    const name = nameOf(each.subject);
+    const echoes = failing
+      .filter((other) => other !== each && rootOf(other) === name)
+      .map(({ subject }) => nameOf(subject));
+    if (rootOf(each) !== name && echoes.length === 0 && !verbose) return [];
+    return [
+      briefOf(each, name),
+      ...labelled('FAILING because of it', echoes.length > 0 && !verbose ? `${listOf(echoes, MOST_ROWS)}.` : undefined),
+    ].join('\n');
+  });
+  const head = `${nameOf(diagnosis.subject)} in cluster ${cluster} at ${shortTime(time)}: ${failing.length} FAILING`;
+  return withSections([head, ...blocks].join('\n\n'), editsSection(diagnosis, verbose));
 }

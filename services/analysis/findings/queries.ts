@@ -3,14 +3,18 @@ import {
   compareRefs,
   compareText,
   controllersUnder,
+  type Evidence,
   type History,
   ownerChain,
   type Pod,
+  podsOf,
   type Ref,
   type Scope,
   type Severity,
   sameRef,
   scopes,
+  uniqueRefs,
+  workloadOf,
 } from '../../kube/index.js';
 import {
   FINDING_KINDS,
@@ -149,4 +153,36 @@ export function findingsOfWorkload(
   const isWanted = ({ id, resolvedAtMs }: Finding): boolean =>
     resolvedAtMs === undefined || own.some((each) => each.id === id);
   return [...new Map(rootsFirst.filter(isWanted).map((finding) => [finding.id, finding])).values()];
+}
+
+/** The findings that bear on an object or on a link of its diagnosis, with what caused them: root causes first. */
+export function findingsAbout(
+  history: FoldedHistory,
+  { subject, chain }: { readonly subject: Ref; readonly chain: readonly Evidence[] },
+  filter: Pick<FindingFilter, 'since' | 'wallClockMs'>,
+): Finding[] {
+  const { state } = history;
+  if (subject.kind === 'Namespace') return findingsAt(history, { ...filter, namespace: subject.name });
+  const pod = subject.kind === 'Pod' ? history.lastSeen({ ...subject, kind: 'Pod' })?.model : undefined;
+  const links = uniqueRefs([
+    subject,
+    ...chain.map((link) => link.subject),
+    ...(pod && workloadOf(state, pod) ? [workloadOf(state, pod) as Ref] : []),
+  ]);
+  const all = sharedFindings(history, filter);
+  const isOwn = (finding: Finding): boolean =>
+    links.some((link) => sameRef(link, finding.subject)) ||
+    (finding.subject.name === pod?.nodeName && finding.related.some((ref) => sameRef(ref, subject)));
+  const own = all.filter((finding) => finding.kind === 'BLIND' || isOwn(finding));
+  const symptoms =
+    subject.kind === 'Node' && own.length > 0
+      ? all.filter((each) => causalChain(each).some((cause) => sameRef(cause.subject, subject)))
+      : [];
+  const workloads = links.filter((ref) => state.controller(ref) ?? podsOf(state, ref).length > 0);
+  const ids = new Set(all.map(({ id }) => id));
+  const found = [
+    ...workloads.flatMap((workload) => findingsOfWorkload(history, workload, filter)),
+    ...[...own, ...symptoms].flatMap((finding) => causalChain(finding).reverse()).filter(({ id }) => ids.has(id)),
+  ];
+  return [...new Map(found.map((finding) => [finding.id, finding])).values()];
 }

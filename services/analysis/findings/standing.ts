@@ -13,14 +13,11 @@ import {
   replicaGroupOf,
   type Stage,
 } from '../../kube/index.js';
+import { isLooping, SHORT_RUN_MS } from '../health/container-faults.js';
 import { isReannotated } from './changes.js';
 import type { Examination, Held } from './examination.js';
 import type { Draft, Facts } from './rule.js';
 import { severityAt } from './stages.js';
-
-/** A crash-looping container without a readiness probe is ready for the seconds that it runs. */
-const SHORT_RUN_MS = 60_000;
-const LOOP_RESTARTS = 3;
 
 /** How many pods a replica group wants, and has. */
 export interface Standing {
@@ -60,16 +57,6 @@ export function groupResizedBy(change: Change, state: ClusterState): Ref | undef
     before.failure?.reason === model.failure?.reason &&
     !isReannotated(change);
   return isSame ? undefined : replicaGroupOf(state, model);
-}
-
-function isLooping({ containers, readyChangedAtMs = 0 }: Pod, nowMs: number): boolean {
-  return (
-    nowMs - readyChangedAtMs < SHORT_RUN_MS &&
-    containers.some(
-      ({ restarts, lastTerminated: last }) =>
-        restarts >= LOOP_RESTARTS && (last?.finishedAtMs ?? Infinity) - (last?.startedAtMs ?? 0) < SHORT_RUN_MS,
-    )
-  );
 }
 
 /**

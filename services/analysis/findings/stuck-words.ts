@@ -73,7 +73,7 @@ function describeNode({ state, subject, facts, endMs }: Case): Description {
   };
 }
 
-function reasonAndRemedy(pod: Pod, cause: FindingCause | undefined): [why: string, remedy: string] {
+export function stuckReasonAndRemedy(pod: Pod, cause: FindingCause | undefined): [why: string, remedy: string] {
   const { finalizers = [], nodeName } = pod;
   if (cause === 'FINALIZER')
     return [
@@ -97,7 +97,7 @@ function reasonAndRemedy(pod: Pod, cause: FindingCause | undefined): [why: strin
 function describePod({ state, subject, facts, endMs }: Case): Description {
   const pod = state.pod(subject.namespace ?? '', subject.name);
   if (!pod) return { summary: `Pod ${qualifiedName(subject)} is stuck terminating.`, evidence: [] };
-  const [why, remedy] = reasonAndRemedy(pod, facts.cause);
+  const [why, remedy] = stuckReasonAndRemedy(pod, facts.cause);
   return {
     summary: sentences(
       `Pod ${qualifiedName(pod)} is stuck terminating, ${overdueText([pod], endMs)} overdue: ${why}.`,

@@ -1,4 +1,5 @@
 import {
+  bareKind,
   type Change,
   type ClusterState,
   countOf,
@@ -19,7 +20,7 @@ const LONGEST_QUOTE = 300;
 
 /** `Deployment shop/web`, `Node node-1`. */
 export function titleOf(ref: Ref): string {
-  return `${ref.kind} ${qualifiedName(ref)}`;
+  return `${bareKind(ref.kind)} ${qualifiedName(ref)}`;
 }
 
 /** `2 pods (shop/a and shop/b)`. */
@@ -31,14 +32,29 @@ export function plural(count: number, one: string, many: string): string {
   return count === 1 ? one : many;
 }
 
-/** A message from the cluster, on one line and without its full stop. */
+/** A message from the cluster, in quotation marks, as one clause. */
 export function quoted(message: string): string {
   const line = message
     .slice(0, 2 * LONGEST_QUOTE)
+    .replace(/[“”]/g, '"')
     .replace(/\s+/g, ' ')
     .trim()
-    .replace(/\.$/, '');
-  return line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line;
+    .replace(/\.$/, '')
+    .replaceAll('. ', '; ');
+  return `“${line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line}”`;
+}
+
+/** Whether the text holds this name or value whole, and not as a part of a longer one. */
+export function mentions(text: string, word: string): boolean {
+  if (word === '') return false;
+  for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1))
+    if (!/[-\w]/.test(text[at - 1] ?? '') && !/[-\w]/.test(text[at + word.length] ?? '')) return true;
+  return false;
+}
+
+/** Only an ordinary first word is capitalised: a name keeps its case. */
+export function sentence(clause: string): string {
+  return `${clause.replace(/^[a-z]+(?=,? )/, (word) => word.charAt(0).toUpperCase() + word.slice(1))}.`;
 }
 
 export function sentences(...parts: readonly (string | false | undefined)[]): string {

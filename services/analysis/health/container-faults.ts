@@ -5,6 +5,10 @@ const REPORT_LAG_MS = 30_000;
 /** After a run this long the kubelet forgets its back-off. */
 const STABLE_RUN_MS = 600_000;
 
+/** A crash-looping container without a readiness probe is ready for the seconds that it runs. */
+export const SHORT_RUN_MS: number = 60_000;
+const LOOP_RESTARTS = 3;
+
 const CRASH_REASONS: readonly string[] = ['CrashLoopBackOff', 'RunContainerError', 'StartError', 'PostStartHookError'];
 const IMAGE_REASONS: readonly string[] = [
   'ErrImagePull',
@@ -85,6 +89,20 @@ export function containerFaultOf(pod: Pod): ContainerFault | undefined {
     if (type) first ??= { type, container };
   }
   return first;
+}
+
+/** The fault of a pod that is ready only between crashes. */
+export function loopingFaultOf({ containers, readyChangedAtMs = 0 }: Pod, nowMs: number): ContainerFault | undefined {
+  if (nowMs - readyChangedAtMs >= SHORT_RUN_MS) return undefined;
+  const container = containers.find(
+    ({ restarts, lastTerminated: last }) =>
+      restarts >= LOOP_RESTARTS && (last?.finishedAtMs ?? Infinity) - (last?.startedAtMs ?? 0) < SHORT_RUN_MS,
+  );
+  return container && { type: isOom(container.lastTerminated) ? 'OOM' : 'CRASH', container };
+}
+
+export function isLooping(pod: Pod, nowMs: number): boolean {
+  return loopingFaultOf(pod, nowMs) !== undefined;
 }
 
 export function faultText({ type, container }: ContainerFault): string {

@@ -1,2 +1,2 @@
-export { type Diagnosis, diagnosePod, type PodHealth, podHealth } from './pod-health.js';
+export { diagnosePod, type PodHealth, type PodJudgement, podHealth } from './pod-health.js';
 export { podRestarts, podStatus } from './pod-status.js';

@@ -25,7 +25,7 @@ export type PodHealth =
   | 'SUCCEEDED'
   | 'FAILED';
 
-export interface Diagnosis {
+export interface PodJudgement {
   readonly health: PodHealth;
   /** Why it is not SERVING. */
   readonly evidence: readonly Evidence[];
@@ -33,13 +33,13 @@ export interface Diagnosis {
 
 /** A pod that has run for this long without ever being ready is no longer starting. */
 const LONGEST_START_MS = 600_000;
-const SERVING: Diagnosis = { health: 'SERVING', evidence: [] };
+const SERVING: PodJudgement = { health: 'SERVING', evidence: [] };
 
-function because(health: PodHealth, pod: Pod, summary: string): Diagnosis {
+function because(health: PodHealth, pod: Pod, summary: string): PodJudgement {
   return { health, evidence: [evidenceOf(pod, summary)] };
 }
 
-function diagnoseFinished(pod: Pod): Diagnosis {
+function diagnoseFinished(pod: Pod): PodJudgement {
   // An evicted pod whose containers exit with 0 on SIGTERM is shown as Succeeded.
   if (pod.disruption?.reason === 'TerminationByKubelet')
     return because(
@@ -61,7 +61,7 @@ function nodeDeletion(state: ClusterState, nodeName: string, history: History | 
     : undefined;
 }
 
-function diagnoseBound(state: ClusterState, pod: Pod, nodeName: string, history: History | undefined): Diagnosis {
+function diagnoseBound(state: ClusterState, pod: Pod, nodeName: string, history: History | undefined): PodJudgement {
   const isRunning = pod.phase === 'Running';
   const doubt = isRunning ? nodeDoubt(state, nodeName) : undefined;
   const against = doubt?.evidence ?? (isRunning ? nodeDeletion(state, nodeName, history) : undefined);
@@ -72,18 +72,15 @@ function diagnoseBound(state: ClusterState, pod: Pod, nodeName: string, history:
   if (fault?.type === 'CRASH') return because('CRASHING', pod, faultText(fault));
   // A table lists the pods that a node runs, and says nothing against them.
   if (pod.readyCondition || isPartial(pod)) return SERVING;
-  if (!isRunning) return because('STARTING', pod, fault ? faultText(fault) : `not started yet: ${podStatus(pod)}`);
+  if (fault) return because('UNREADY', pod, faultText(fault));
+  if (!isRunning) return because('STARTING', pod, `not started yet: ${podStatus(pod)}`);
   const isYoung = state.position.timeMs - (pod.startedAtMs ?? pod.createdAtMs ?? 0) < LONGEST_START_MS;
   if (isYoung && !hasBeenReady(pod)) return because('STARTING', pod, 'running, and not ready yet');
-  return because(
-    'UNREADY',
-    pod,
-    fault ? faultText(fault) : `running, but not ready${pod.readyReason ? `: ${pod.readyReason}` : ''}`,
-  );
+  return because('UNREADY', pod, `running, but not ready${pod.readyReason ? `: ${pod.readyReason}` : ''}`);
 }
 
 /** What the evidence says of a pod. With `history`, it also knows of nodes that were deleted. */
-export function diagnosePod(state: ClusterState, pod: Pod, history?: History): Diagnosis {
+export function diagnosePod(state: ClusterState, pod: Pod, history?: History): PodJudgement {
   if (pod.deletionDueMs !== undefined)
     return because('TERMINATING', pod, `being deleted, due to be gone by ${formatTime(pod.deletionDueMs)}`);
   if (isFinished(pod)) return diagnoseFinished(pod);

@@ -1,9 +1,10 @@
 import { FINDING_KINDS, isAtLeast, SEVERITIES } from '../../analysis/index.js';
 import { countOf, type Severity } from '../../kube/index.js';
-import type { Client, Variables } from '../client/client.js';
+import type { Client } from '../client/client.js';
 import { type Command, defineCommand } from '../command.js';
 import { failOn, MAX_AGE } from '../fail-on.js';
-import { fetchFindings, fetchPosition, findingsText, shortTime, tallyOf } from '../finding-report.js';
+import { fetchPosition, findingsText, shortTime, tallyOf } from '../finding-report.js';
+import { FindingsDocument, FindingsEverDocument, type FindingsEverQueryVariables } from '../generated/operations.js';
 import { option, toggle, type Values } from '../option.js';
 import { printResult, remark } from '../output.js';
 import { choice, commaSeparated } from '../parsers.js';
@@ -30,15 +31,9 @@ const OPTIONS = {
   ...FILE_OPTIONS,
 } as const;
 
-const COUNT_EVER = `query ($cluster: String, $at: At, $kinds: [FindingKind!], $least: Severity, $namespace: String) {
-  cluster(name: $cluster, at: $at) {
-    findings(since: {sequence: 0}, kinds: $kinds, minSeverity: $least, namespace: $namespace) { totalCount }
-  }
-}`;
-
 /** Someone who brings a recording wants to know what happened in it, not only how it ends. */
-async function earlierHint(twin: Client, filter: Variables, shown: number): Promise<string> {
-  const { cluster } = await twin.query<{ cluster: { findings: { totalCount: number } } }>(COUNT_EVER, filter);
+async function earlierHint(twin: Client, filter: FindingsEverQueryVariables, shown: number): Promise<string> {
+  const { cluster } = await twin.query(FindingsEverDocument, filter);
   const resolved = cluster.findings.totalCount - shown;
   return resolved > 0 ? ` ${resolved} more resolved earlier: add --since 0 to see them.` : '';
 }
@@ -46,7 +41,7 @@ async function earlierHint(twin: Client, filter: Variables, shown: number): Prom
 async function report(twin: Client, options: Values<typeof OPTIONS>, isFromFiles: boolean): Promise<void> {
   const { namespace, since, kind: kinds, severity, verbose, output } = options;
   const least = options.failOn && isAtLeast(severity, options.failOn) ? options.failOn : severity;
-  const all = await fetchFindings(twin, { since, kinds, least, namespace });
+  const all = await twin.all(FindingsDocument, { since, kinds, least, namespace }, ({ cluster }) => cluster.findings);
   const findings = all.filter((finding) => isAtLeast(finding.severity, severity));
   await printResult(output, findings, (each) => findingsText(each, verbose));
   if (output === 'table') {

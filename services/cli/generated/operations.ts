@@ -21,6 +21,18 @@ export type Basis =
   | 'REQUESTS'
   | 'USAGE';
 
+export type ChangeFilter = {
+  readonly kinds?: ReadonlyArray<string> | null | undefined;
+  readonly name?: string | null | undefined;
+  readonly namespace?: string | null | undefined;
+  readonly node?: string | null | undefined;
+};
+
+export type ChangeType =
+  | 'ADDED'
+  | 'DELETED'
+  | 'MODIFIED';
+
 export type ConsolidationOptions = {
   readonly downtime?: boolean | null | undefined;
   readonly localData?: boolean | null | undefined;
@@ -41,6 +53,36 @@ export type DrainOptions = {
   readonly ownerless?: boolean | null | undefined;
 };
 
+export type FindingCause =
+  | 'BYPASSED_SCHEDULER'
+  | 'DRIFT'
+  | 'FINALIZER'
+  | 'KUBELET_SLOW'
+  | 'NODE_UNREACHABLE'
+  | 'NO_CONTROLLER'
+  | 'SCHEDULER_IGNORED_RULE'
+  | 'STATEFULSET_WAITS';
+
+export type FindingKind =
+  | 'ADMISSION_LOOP'
+  | 'ANTI_AFFINITY_VIOLATED'
+  | 'BLIND'
+  | 'CONCENTRATED'
+  | 'DEGRADED'
+  | 'DRAIN_BLOCKED'
+  | 'EVICTION_CASCADE'
+  | 'IMBALANCED'
+  | 'NAMESPACE_BLOCKED'
+  | 'NODE_LOST'
+  | 'NODE_OVERLOADED'
+  | 'NOT_REPLACED'
+  | 'OOM_KILLED'
+  | 'OUTAGE'
+  | 'SPREAD_VIOLATED'
+  | 'STALE_RUNNING'
+  | 'STUCK_TERMINATING'
+  | 'UNSCHEDULABLE';
+
 export type Growth = {
   readonly evictionThreshold?: string | null | undefined;
   readonly memory: string;
@@ -59,6 +101,18 @@ export type PodGroup = {
   readonly service?: string | null | undefined;
   readonly workload?: string | null | undefined;
 };
+
+export type PodHealth =
+  | 'CRASHING'
+  | 'DOUBTFUL'
+  | 'FAILED'
+  | 'OOM_KILLED'
+  | 'PENDING'
+  | 'SERVING'
+  | 'STARTING'
+  | 'SUCCEEDED'
+  | 'TERMINATING'
+  | 'UNREADY';
 
 export type PodName = {
   readonly name: string;
@@ -92,6 +146,11 @@ export type Scale = {
   readonly workload: string;
 };
 
+export type Severity =
+  | 'CRITICAL'
+  | 'INFO'
+  | 'WARNING';
+
 export type SpreadCause =
   | 'DELETED'
   | 'DRAIN'
@@ -121,10 +180,46 @@ export type Step =
   |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never;   readonly scale: Scale; readonly uncordon?: never; }
   |  { readonly addNode?: never; readonly apply?: never; readonly cordon?: never; readonly drain?: never; readonly evict?: never; readonly forceDelete?: never; readonly forceDrain?: never; readonly grow?: never; readonly loseNodes?: never; readonly removeNode?: never; readonly scale?: never;   readonly uncordon: string; };
 
+export type Verdict =
+  | 'CHANGING'
+  | 'FAILING'
+  | 'GONE'
+  | 'HEALTHY'
+  | 'IDLE'
+  | 'UNKNOWN';
+
 export type ClustersQueryVariables = Exact<{ [key: string]: never; }>;
 
 
 export type ClustersQuery = { readonly clusters: ReadonlyArray<{ readonly name: string, readonly sequence: number, readonly time: string, readonly coverage: { readonly from: string, readonly to: string, readonly kinds: ReadonlyArray<string>, readonly gaps: ReadonlyArray<{ readonly from: string, readonly to: string | null, readonly kinds: ReadonlyArray<string>, readonly reason: string }> } }> };
+
+export type NamedFragment = { readonly kind: string, readonly namespace: string | null, readonly name: string };
+
+export type ToldFindingFragment = { readonly id: string, readonly kind: FindingKind, readonly severity: Severity, readonly cause: FindingCause | null, readonly summary: string, readonly remedy: string | null, readonly caveats: ReadonlyArray<string>, readonly since: string, readonly openedAt: string, readonly resolvedAt: string | null, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly related: ReadonlyArray<{ readonly kind: string, readonly namespace: string | null, readonly name: string }>, readonly affected: ReadonlyArray<{ readonly kind: string, readonly namespace: string | null, readonly name: string }>, readonly causedBy: { readonly id: string, readonly kind: FindingKind, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } } | null, readonly evidence: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }> };
+
+export type FindingsQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  kinds?: ReadonlyArray<FindingKind> | FindingKind | null | undefined;
+  least?: Severity | null | undefined;
+  namespace?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type FindingsQuery = { readonly cluster: { readonly findings: { readonly items: ReadonlyArray<{ readonly id: string, readonly kind: FindingKind, readonly severity: Severity, readonly cause: FindingCause | null, readonly summary: string, readonly remedy: string | null, readonly caveats: ReadonlyArray<string>, readonly since: string, readonly openedAt: string, readonly resolvedAt: string | null, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly related: ReadonlyArray<{ readonly kind: string, readonly namespace: string | null, readonly name: string }>, readonly affected: ReadonlyArray<{ readonly kind: string, readonly namespace: string | null, readonly name: string }>, readonly causedBy: { readonly id: string, readonly kind: FindingKind, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } } | null, readonly evidence: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }> }>, readonly pageInfo: { readonly endCursor: string | null, readonly hasNextPage: boolean } } } };
+
+export type FindingsEverQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  kinds?: ReadonlyArray<FindingKind> | FindingKind | null | undefined;
+  least?: Severity | null | undefined;
+  namespace?: string | null | undefined;
+}>;
+
+
+export type FindingsEverQuery = { readonly cluster: { readonly findings: { readonly totalCount: number } } };
 
 export type PageEndFragment = { readonly endCursor: string | null, readonly hasNextPage: boolean };
 
@@ -239,6 +334,63 @@ export type WhatIfQueryVariables = Exact<{
 
 export type WhatIfQuery = { readonly cluster: { readonly whatIf: { readonly caveats: ReadonlyArray<string>, readonly steps: ReadonlyArray<{ readonly summary: string, readonly moves: ReadonlyArray<{ readonly from: string | null, readonly to: string | null, readonly alternatives: ReadonlyArray<string>, readonly certain: boolean, readonly reason: string, readonly pod: { readonly namespace: string, readonly name: string } }>, readonly blocked: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly lostWork: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly outages: ReadonlyArray<{ readonly kind: string, readonly namespace: string | null, readonly name: string }>, readonly unschedulable: ReadonlyArray<{ readonly pod: { readonly namespace: string, readonly name: string } }>, readonly rollouts: ReadonlyArray<{ readonly wanted: number, readonly ready: number, readonly outdated: number, readonly complete: boolean, readonly summary: string, readonly workload: { readonly kind: string, readonly namespace: string | null, readonly name: string } }> }> } } };
 
+export type ToldPodFragment = { readonly namespace: string, readonly name: string, readonly nodeName: string | null, readonly status: string, readonly health: PodHealth, readonly restarts: number, readonly evidence: ReadonlyArray<{ readonly summary: string }> };
+
+export type BlamedEditFragment = { readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly user: string | null, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly fields: ReadonlyArray<{ readonly path: string, readonly from: unknown, readonly to: unknown, readonly hidden: boolean }> };
+
+export type ToldDiagnosisFragment = { readonly verdict: Verdict, readonly summary: string, readonly since: string | null, readonly remedy: string | null, readonly checked: ReadonlyArray<string>, readonly caveats: ReadonlyArray<string>, readonly subject: { readonly group: string | null, readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly chain: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly suspects: ReadonlyArray<{ readonly reason: string, readonly edit: { readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly user: string | null, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly fields: ReadonlyArray<{ readonly path: string, readonly from: unknown, readonly to: unknown, readonly hidden: boolean }> } }>, readonly recentEdits: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly user: string | null, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly fields: ReadonlyArray<{ readonly path: string, readonly from: unknown, readonly to: unknown, readonly hidden: boolean }> }> };
+
+export type WhyQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  kind: string;
+  namespace?: string | null | undefined;
+  name: string;
+}>;
+
+
+export type WhyQuery = { readonly cluster: { readonly diagnosis: { readonly verdict: Verdict, readonly summary: string, readonly since: string | null, readonly remedy: string | null, readonly checked: ReadonlyArray<string>, readonly caveats: ReadonlyArray<string>, readonly findings: ReadonlyArray<{ readonly id: string, readonly kind: FindingKind, readonly severity: Severity, readonly cause: FindingCause | null, readonly summary: string, readonly remedy: string | null, readonly caveats: ReadonlyArray<string>, readonly since: string, readonly openedAt: string, readonly resolvedAt: string | null, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly related: ReadonlyArray<{ readonly kind: string, readonly namespace: string | null, readonly name: string }>, readonly affected: ReadonlyArray<{ readonly kind: string, readonly namespace: string | null, readonly name: string }>, readonly causedBy: { readonly id: string, readonly kind: FindingKind, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } } | null, readonly evidence: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }> }>, readonly workload: { readonly kind: string, readonly namespace: string, readonly name: string, readonly desired: number | null, readonly ready: number, readonly pods: { readonly items: ReadonlyArray<{ readonly namespace: string, readonly name: string, readonly nodeName: string | null, readonly status: string, readonly health: PodHealth, readonly restarts: number, readonly evidence: ReadonlyArray<{ readonly summary: string }> }> }, readonly outages: ReadonlyArray<{ readonly from: string, readonly to: string | null, readonly seconds: number, readonly cause: SpreadCause, readonly summary: string }> } | null, readonly subject: { readonly group: string | null, readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly chain: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly suspects: ReadonlyArray<{ readonly reason: string, readonly edit: { readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly user: string | null, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly fields: ReadonlyArray<{ readonly path: string, readonly from: unknown, readonly to: unknown, readonly hidden: boolean }> } }>, readonly recentEdits: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly user: string | null, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly fields: ReadonlyArray<{ readonly path: string, readonly from: unknown, readonly to: unknown, readonly hidden: boolean }> }> } } };
+
+export type WhyEditsQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  filter?: ChangeFilter | null | undefined;
+}>;
+
+
+export type WhyEditsQuery = { readonly cluster: { readonly edits: { readonly items: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly summary: string, readonly actor: string | null }> } } };
+
+export type WhyNodePodsQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  name: string;
+}>;
+
+
+export type WhyNodePodsQuery = { readonly cluster: { readonly node: { readonly pods: { readonly items: ReadonlyArray<{ readonly namespace: string, readonly name: string, readonly nodeName: string | null, readonly status: string, readonly health: PodHealth, readonly restarts: number, readonly evidence: ReadonlyArray<{ readonly summary: string }> }> } } | null } };
+
+export type WhyBarePodQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  namespace?: string | null | undefined;
+  name: string;
+}>;
+
+
+export type WhyBarePodQuery = { readonly cluster: { readonly pastPods: { readonly items: ReadonlyArray<{ readonly namespace: string, readonly name: string, readonly nodeName: string | null, readonly status: string, readonly health: PodHealth, readonly restarts: number, readonly evidence: ReadonlyArray<{ readonly summary: string }> }> } } };
+
+export type WhyNamespaceQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  namespace: string;
+  after?: string | null | undefined;
+}>;
+
+
+export type WhyNamespaceQuery = { readonly cluster: { readonly diagnoses: { readonly items: ReadonlyArray<{ readonly verdict: Verdict, readonly summary: string, readonly since: string | null, readonly remedy: string | null, readonly checked: ReadonlyArray<string>, readonly caveats: ReadonlyArray<string>, readonly subject: { readonly group: string | null, readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly chain: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly suspects: ReadonlyArray<{ readonly reason: string, readonly edit: { readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly user: string | null, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly fields: ReadonlyArray<{ readonly path: string, readonly from: unknown, readonly to: unknown, readonly hidden: boolean }> } }>, readonly recentEdits: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly user: string | null, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string }, readonly fields: ReadonlyArray<{ readonly path: string, readonly from: unknown, readonly to: unknown, readonly hidden: boolean }> }> }>, readonly pageInfo: { readonly endCursor: string | null, readonly hasNextPage: boolean } } } };
+
 export class TypedDocumentString<TResult, TVariables>
   extends String
   implements DocumentTypeDecoration<TResult, TVariables>
@@ -257,6 +409,55 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const NamedFragmentDoc = new TypedDocumentString(`
+    fragment Named on Ref {
+  kind
+  namespace
+  name
+}
+    `, {"fragmentName":"Named"}) as unknown as TypedDocumentString<NamedFragment, unknown>;
+export const ToldFindingFragmentDoc = new TypedDocumentString(`
+    fragment ToldFinding on Finding {
+  id
+  kind
+  severity
+  cause
+  summary
+  remedy
+  caveats
+  since
+  openedAt
+  resolvedAt
+  subject {
+    ...Named
+  }
+  related {
+    ...Named
+  }
+  affected {
+    ...Named
+  }
+  causedBy {
+    id
+    kind
+    subject {
+      ...Named
+    }
+  }
+  evidence {
+    sequence
+    time
+    summary
+    subject {
+      ...Named
+    }
+  }
+}
+    fragment Named on Ref {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"ToldFinding"}) as unknown as TypedDocumentString<ToldFindingFragment, unknown>;
 export const PageEndFragmentDoc = new TypedDocumentString(`
     fragment PageEnd on PageInfo {
   endCursor
@@ -351,6 +552,94 @@ export const SimulatedObstacleFragmentDoc = new TypedDocumentString(`
   reason
 }
     `, {"fragmentName":"SimulatedObstacle"}) as unknown as TypedDocumentString<SimulatedObstacleFragment, unknown>;
+export const ToldPodFragmentDoc = new TypedDocumentString(`
+    fragment ToldPod on Pod {
+  namespace
+  name
+  nodeName
+  status
+  health
+  restarts
+  evidence {
+    summary
+  }
+}
+    `, {"fragmentName":"ToldPod"}) as unknown as TypedDocumentString<ToldPodFragment, unknown>;
+export const BlamedEditFragmentDoc = new TypedDocumentString(`
+    fragment BlamedEdit on Edit {
+  sequence
+  time
+  type
+  subject {
+    ...Named
+  }
+  summary
+  actor
+  user
+  fields {
+    path
+    from
+    to
+    hidden
+  }
+}
+    fragment Named on Ref {
+  kind
+  namespace
+  name
+}`, {"fragmentName":"BlamedEdit"}) as unknown as TypedDocumentString<BlamedEditFragment, unknown>;
+export const ToldDiagnosisFragmentDoc = new TypedDocumentString(`
+    fragment ToldDiagnosis on Diagnosis {
+  subject {
+    ...Named
+    group
+  }
+  verdict
+  summary
+  since
+  chain {
+    sequence
+    time
+    summary
+    subject {
+      ...Named
+    }
+  }
+  suspects {
+    reason
+    edit {
+      ...BlamedEdit
+    }
+  }
+  recentEdits {
+    ...BlamedEdit
+  }
+  remedy
+  checked
+  caveats
+}
+    fragment Named on Ref {
+  kind
+  namespace
+  name
+}
+fragment BlamedEdit on Edit {
+  sequence
+  time
+  type
+  subject {
+    ...Named
+  }
+  summary
+  actor
+  user
+  fields {
+    path
+    from
+    to
+    hidden
+  }
+}`, {"fragmentName":"ToldDiagnosis"}) as unknown as TypedDocumentString<ToldDiagnosisFragment, unknown>;
 export const ClustersDocument = new TypedDocumentString(`
     query Clusters {
   clusters {
@@ -371,6 +660,85 @@ export const ClustersDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<ClustersQuery, ClustersQueryVariables>;
+export const FindingsDocument = new TypedDocumentString(`
+    query Findings($cluster: String, $at: At, $since: At, $kinds: [FindingKind!], $least: Severity, $namespace: String, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    findings(
+      since: $since
+      kinds: $kinds
+      minSeverity: $least
+      namespace: $namespace
+      first: 500
+      after: $after
+    ) {
+      items {
+        ...ToldFinding
+      }
+      pageInfo {
+        ...PageEnd
+      }
+    }
+  }
+}
+    fragment Named on Ref {
+  kind
+  namespace
+  name
+}
+fragment ToldFinding on Finding {
+  id
+  kind
+  severity
+  cause
+  summary
+  remedy
+  caveats
+  since
+  openedAt
+  resolvedAt
+  subject {
+    ...Named
+  }
+  related {
+    ...Named
+  }
+  affected {
+    ...Named
+  }
+  causedBy {
+    id
+    kind
+    subject {
+      ...Named
+    }
+  }
+  evidence {
+    sequence
+    time
+    summary
+    subject {
+      ...Named
+    }
+  }
+}
+fragment PageEnd on PageInfo {
+  endCursor
+  hasNextPage
+}`) as unknown as TypedDocumentString<FindingsQuery, FindingsQueryVariables>;
+export const FindingsEverDocument = new TypedDocumentString(`
+    query FindingsEver($cluster: String, $at: At, $kinds: [FindingKind!], $least: Severity, $namespace: String) {
+  cluster(name: $cluster, at: $at) {
+    findings(
+      since: {sequence: 0}
+      kinds: $kinds
+      minSeverity: $least
+      namespace: $namespace
+    ) {
+      totalCount
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<FindingsEverQuery, FindingsEverQueryVariables>;
 export const RebalancePlanDocument = new TypedDocumentString(`
     query RebalancePlan($cluster: String, $at: At, $options: RebalanceOptions, $basis: Basis) {
   cluster(name: $cluster, at: $at) {
@@ -771,3 +1139,257 @@ export const WhatIfDocument = new TypedDocumentString(`
   }
   reason
 }`) as unknown as TypedDocumentString<WhatIfQuery, WhatIfQueryVariables>;
+export const WhyDocument = new TypedDocumentString(`
+    query Why($cluster: String, $at: At, $since: At, $kind: String!, $namespace: String, $name: String!) {
+  cluster(name: $cluster, at: $at) {
+    diagnosis(kind: $kind, namespace: $namespace, name: $name) {
+      ...ToldDiagnosis
+      findings(since: $since) {
+        ...ToldFinding
+      }
+      workload {
+        kind
+        namespace
+        name
+        desired
+        ready
+        pods(first: 10000) {
+          items {
+            ...ToldPod
+          }
+        }
+        outages(since: $since) {
+          from
+          to
+          seconds
+          cause
+          summary
+        }
+      }
+    }
+  }
+}
+    fragment Named on Ref {
+  kind
+  namespace
+  name
+}
+fragment ToldFinding on Finding {
+  id
+  kind
+  severity
+  cause
+  summary
+  remedy
+  caveats
+  since
+  openedAt
+  resolvedAt
+  subject {
+    ...Named
+  }
+  related {
+    ...Named
+  }
+  affected {
+    ...Named
+  }
+  causedBy {
+    id
+    kind
+    subject {
+      ...Named
+    }
+  }
+  evidence {
+    sequence
+    time
+    summary
+    subject {
+      ...Named
+    }
+  }
+}
+fragment ToldPod on Pod {
+  namespace
+  name
+  nodeName
+  status
+  health
+  restarts
+  evidence {
+    summary
+  }
+}
+fragment BlamedEdit on Edit {
+  sequence
+  time
+  type
+  subject {
+    ...Named
+  }
+  summary
+  actor
+  user
+  fields {
+    path
+    from
+    to
+    hidden
+  }
+}
+fragment ToldDiagnosis on Diagnosis {
+  subject {
+    ...Named
+    group
+  }
+  verdict
+  summary
+  since
+  chain {
+    sequence
+    time
+    summary
+    subject {
+      ...Named
+    }
+  }
+  suspects {
+    reason
+    edit {
+      ...BlamedEdit
+    }
+  }
+  recentEdits {
+    ...BlamedEdit
+  }
+  remedy
+  checked
+  caveats
+}`) as unknown as TypedDocumentString<WhyQuery, WhyQueryVariables>;
+export const WhyEditsDocument = new TypedDocumentString(`
+    query WhyEdits($cluster: String, $at: At, $since: At, $filter: ChangeFilter) {
+  cluster(name: $cluster, at: $at) {
+    edits(since: $since, filter: $filter, first: 200) {
+      items {
+        sequence
+        time
+        summary
+        actor
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<WhyEditsQuery, WhyEditsQueryVariables>;
+export const WhyNodePodsDocument = new TypedDocumentString(`
+    query WhyNodePods($cluster: String, $at: At, $name: String!) {
+  cluster(name: $cluster, at: $at) {
+    node(name: $name) {
+      pods(first: 1000) {
+        items {
+          ...ToldPod
+        }
+      }
+    }
+  }
+}
+    fragment ToldPod on Pod {
+  namespace
+  name
+  nodeName
+  status
+  health
+  restarts
+  evidence {
+    summary
+  }
+}`) as unknown as TypedDocumentString<WhyNodePodsQuery, WhyNodePodsQueryVariables>;
+export const WhyBarePodDocument = new TypedDocumentString(`
+    query WhyBarePod($cluster: String, $at: At, $namespace: String, $name: String!) {
+  cluster(name: $cluster, at: $at) {
+    pastPods(namespace: $namespace, name: $name, first: 1000) {
+      items {
+        ...ToldPod
+      }
+    }
+  }
+}
+    fragment ToldPod on Pod {
+  namespace
+  name
+  nodeName
+  status
+  health
+  restarts
+  evidence {
+    summary
+  }
+}`) as unknown as TypedDocumentString<WhyBarePodQuery, WhyBarePodQueryVariables>;
+export const WhyNamespaceDocument = new TypedDocumentString(`
+    query WhyNamespace($cluster: String, $at: At, $namespace: String!, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    diagnoses(namespace: $namespace, verdicts: [FAILING], first: 100, after: $after) {
+      items {
+        ...ToldDiagnosis
+      }
+      pageInfo {
+        ...PageEnd
+      }
+    }
+  }
+}
+    fragment Named on Ref {
+  kind
+  namespace
+  name
+}
+fragment PageEnd on PageInfo {
+  endCursor
+  hasNextPage
+}
+fragment BlamedEdit on Edit {
+  sequence
+  time
+  type
+  subject {
+    ...Named
+  }
+  summary
+  actor
+  user
+  fields {
+    path
+    from
+    to
+    hidden
+  }
+}
+fragment ToldDiagnosis on Diagnosis {
+  subject {
+    ...Named
+    group
+  }
+  verdict
+  summary
+  since
+  chain {
+    sequence
+    time
+    summary
+    subject {
+      ...Named
+    }
+  }
+  suspects {
+    reason
+    edit {
+      ...BlamedEdit
+    }
+  }
+  recentEdits {
+    ...BlamedEdit
+  }
+  remedy
+  checked
+  caveats
+}`) as unknown as TypedDocumentString<WhyNamespaceQuery, WhyNamespaceQueryVariables>;

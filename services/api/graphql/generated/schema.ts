@@ -1,6 +1,6 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { ClusterParent, SimulatedClusterParent, CoverageParent, EditParent, FieldChangeParent, GapParent, EvidenceParent, NodeParent, PodParent, WorkloadParent, ChangeParent, FrameParent, NodeSampleParent } from '../parents/core.js';
-import type { FindingParent } from '../parents/findings.js';
+import type { FindingParent, SuspectParent, DiagnosisParent } from '../parents/findings.js';
 import type { EvictionCascadeParent, EvictionParent, OutageParent, SpreadHistoryParent, SpreadPointParent, ConcentrationParent } from '../parents/incidents.js';
 import type { MapPodsParent, MapNodeParent, ClusterMapParent, SearchHitParent } from '../parents/overview.js';
 import type { PlacementParent, PreemptionParent, MoveParent, StepResultParent, SimulationParent, ExposureParent, AgreementParent, DisagreementParent, ActionParent, PlanParent } from '../parents/simulation.js';
@@ -104,6 +104,8 @@ export type Cluster = ClusterState & {
   readonly changes: ChangePage;
   readonly consolidationPlan: Plan;
   readonly coverage: Coverage;
+  readonly diagnoses: DiagnosisPage;
+  readonly diagnosis: Diagnosis;
   readonly diff: ChangePage;
   readonly drainPlan: Plan;
   readonly edits: EditPage;
@@ -164,6 +166,21 @@ export type ClusterChangesArgs = {
 
 export type ClusterConsolidationPlanArgs = {
   options?: InputMaybe<ConsolidationOptions>;
+};
+
+
+export type ClusterDiagnosesArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  namespace: Scalars['String']['input'];
+  verdicts?: InputMaybe<ReadonlyArray<Verdict>>;
+};
+
+
+export type ClusterDiagnosisArgs = {
+  kind: Scalars['String']['input'];
+  name: Scalars['String']['input'];
+  namespace?: InputMaybe<Scalars['String']['input']>;
 };
 
 
@@ -445,6 +462,32 @@ export type Coverage = {
   readonly namespaces?: Maybe<ReadonlyArray<Scalars['String']['output']>>;
   readonly omissions: ReadonlyArray<Omission>;
   readonly to: Scalars['DateTime']['output'];
+};
+
+export type Diagnosis = {
+  readonly caveats: ReadonlyArray<Scalars['String']['output']>;
+  readonly chain: ReadonlyArray<Evidence>;
+  readonly checked: ReadonlyArray<Scalars['String']['output']>;
+  readonly findings: ReadonlyArray<Finding>;
+  readonly recentEdits: ReadonlyArray<Edit>;
+  readonly remedy?: Maybe<Scalars['String']['output']>;
+  readonly since?: Maybe<Scalars['DateTime']['output']>;
+  readonly subject: Ref;
+  readonly summary: Scalars['String']['output'];
+  readonly suspects: ReadonlyArray<Suspect>;
+  readonly verdict: Verdict;
+  readonly workload?: Maybe<Workload>;
+};
+
+
+export type DiagnosisFindingsArgs = {
+  since?: InputMaybe<At>;
+};
+
+export type DiagnosisPage = {
+  readonly items: ReadonlyArray<Diagnosis>;
+  readonly pageInfo: PageInfo;
+  readonly totalCount: Scalars['Int']['output'];
 };
 
 export type Disagreement = {
@@ -1123,6 +1166,11 @@ export type SubscriptionReplayArgs = {
   to?: InputMaybe<At>;
 };
 
+export type Suspect = {
+  readonly edit: Edit;
+  readonly reason: Scalars['String']['output'];
+};
+
 export type Taint = {
   readonly effect: Scalars['String']['output'];
   readonly key: Scalars['String']['output'];
@@ -1134,6 +1182,14 @@ export type Utilization = {
   readonly memory: Scalars['Float']['output'];
   readonly pods: Scalars['Float']['output'];
 };
+
+export type Verdict =
+  | 'CHANGING'
+  | 'FAILING'
+  | 'GONE'
+  | 'HEALTHY'
+  | 'IDLE'
+  | 'UNKNOWN';
 
 export type Workload = {
   readonly desired?: Maybe<Scalars['Int']['output']>;
@@ -1274,6 +1330,8 @@ export type ResolversTypes = {
   ConsolidationOptions: ConsolidationOptions;
   Coverage: ResolverTypeWrapper<CoverageParent>;
   DateTime: ResolverTypeWrapper<Scalars['DateTime']['output']>;
+  Diagnosis: ResolverTypeWrapper<DiagnosisParent>;
+  DiagnosisPage: ResolverTypeWrapper<Omit<DiagnosisPage, 'items'> & { items: ReadonlyArray<ResolversTypes['Diagnosis']> }>;
   Disagreement: ResolverTypeWrapper<DisagreementParent>;
   DisruptionCause: DisruptionCause;
   Domain: ResolverTypeWrapper<Domain>;
@@ -1341,8 +1399,10 @@ export type ResolversTypes = {
   StepResult: ResolverTypeWrapper<StepResultParent>;
   String: ResolverTypeWrapper<Scalars['String']['output']>;
   Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
+  Suspect: ResolverTypeWrapper<SuspectParent>;
   Taint: ResolverTypeWrapper<Taint>;
   Utilization: ResolverTypeWrapper<Utilization>;
+  Verdict: Verdict;
   Workload: ResolverTypeWrapper<WorkloadParent>;
   WorkloadPage: ResolverTypeWrapper<Omit<WorkloadPage, 'items'> & { items: ReadonlyArray<ResolversTypes['Workload']> }>;
 };
@@ -1365,6 +1425,8 @@ export type ResolversParentTypes = {
   ConsolidationOptions: ConsolidationOptions;
   Coverage: CoverageParent;
   DateTime: Scalars['DateTime']['output'];
+  Diagnosis: DiagnosisParent;
+  DiagnosisPage: Omit<DiagnosisPage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Diagnosis']> };
   Disagreement: DisagreementParent;
   Domain: Domain;
   DrainOptions: DrainOptions;
@@ -1424,6 +1486,7 @@ export type ResolversParentTypes = {
   StepResult: StepResultParent;
   String: Scalars['String']['output'];
   Subscription: Record<PropertyKey, never>;
+  Suspect: SuspectParent;
   Taint: Taint;
   Utilization: Utilization;
   Workload: WorkloadParent;
@@ -1487,6 +1550,8 @@ export type ClusterResolvers<ContextType = Context, ParentType extends Resolvers
   changes?: Resolver<ResolversTypes['ChangePage'], ParentType, ContextType, RequireFields<ClusterChangesArgs, 'first' | 'newestFirst'>>;
   consolidationPlan?: Resolver<ResolversTypes['Plan'], ParentType, ContextType, Partial<ClusterConsolidationPlanArgs>>;
   coverage?: Resolver<ResolversTypes['Coverage'], ParentType, ContextType>;
+  diagnoses?: Resolver<ResolversTypes['DiagnosisPage'], ParentType, ContextType, RequireFields<ClusterDiagnosesArgs, 'first' | 'namespace'>>;
+  diagnosis?: Resolver<ResolversTypes['Diagnosis'], ParentType, ContextType, RequireFields<ClusterDiagnosisArgs, 'kind' | 'name'>>;
   diff?: Resolver<ResolversTypes['ChangePage'], ParentType, ContextType, RequireFields<ClusterDiffArgs, 'first' | 'since'>>;
   drainPlan?: Resolver<ResolversTypes['Plan'], ParentType, ContextType, Partial<ClusterDrainPlanArgs>>;
   edits?: Resolver<ResolversTypes['EditPage'], ParentType, ContextType, RequireFields<ClusterEditsArgs, 'first'>>;
@@ -1551,6 +1616,27 @@ export type CoverageResolvers<ContextType = Context, ParentType extends Resolver
 export interface DateTimeScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['DateTime'], any> {
   name: 'DateTime';
 }
+
+export type DiagnosisResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Diagnosis'] = ResolversParentTypes['Diagnosis']> = {
+  caveats?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
+  chain?: Resolver<ReadonlyArray<ResolversTypes['Evidence']>, ParentType, ContextType>;
+  checked?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
+  findings?: Resolver<ReadonlyArray<ResolversTypes['Finding']>, ParentType, ContextType, Partial<DiagnosisFindingsArgs>>;
+  recentEdits?: Resolver<ReadonlyArray<ResolversTypes['Edit']>, ParentType, ContextType>;
+  remedy?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  since?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  subject?: Resolver<ResolversTypes['Ref'], ParentType, ContextType>;
+  summary?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  suspects?: Resolver<ReadonlyArray<ResolversTypes['Suspect']>, ParentType, ContextType>;
+  verdict?: Resolver<ResolversTypes['Verdict'], ParentType, ContextType>;
+  workload?: Resolver<Maybe<ResolversTypes['Workload']>, ParentType, ContextType>;
+};
+
+export type DiagnosisPageResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DiagnosisPage'] = ResolversParentTypes['DiagnosisPage']> = {
+  items?: Resolver<ReadonlyArray<ResolversTypes['Diagnosis']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
+  totalCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
 
 export type DisagreementResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Disagreement'] = ResolversParentTypes['Disagreement']> = {
   nodeName?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
@@ -1958,6 +2044,11 @@ export type SubscriptionResolvers<ContextType = Context, ParentType extends Reso
   replay?: SubscriptionResolver<ResolversTypes['Frame'], "replay", ParentType, ContextType, RequireFields<SubscriptionReplayArgs, 'from' | 'speed'>>;
 };
 
+export type SuspectResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Suspect'] = ResolversParentTypes['Suspect']> = {
+  edit?: Resolver<ResolversTypes['Edit'], ParentType, ContextType>;
+  reason?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+};
+
 export type TaintResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Taint'] = ResolversParentTypes['Taint']> = {
   effect?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   key?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
@@ -2002,6 +2093,8 @@ export type Resolvers<ContextType = Context> = {
   Concentration?: ConcentrationResolvers<ContextType>;
   Coverage?: CoverageResolvers<ContextType>;
   DateTime?: GraphQLScalarType;
+  Diagnosis?: DiagnosisResolvers<ContextType>;
+  DiagnosisPage?: DiagnosisPageResolvers<ContextType>;
   Disagreement?: DisagreementResolvers<ContextType>;
   Domain?: DomainResolvers<ContextType>;
   Edit?: EditResolvers<ContextType>;
@@ -2049,6 +2142,7 @@ export type Resolvers<ContextType = Context> = {
   SpreadPoint?: SpreadPointResolvers<ContextType>;
   StepResult?: StepResultResolvers<ContextType>;
   Subscription?: SubscriptionResolvers<ContextType>;
+  Suspect?: SuspectResolvers<ContextType>;
   Taint?: TaintResolvers<ContextType>;
   Utilization?: UtilizationResolvers<ContextType>;
   Workload?: WorkloadResolvers<ContextType>;

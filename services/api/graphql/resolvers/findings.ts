@@ -1,10 +1,10 @@
 import {
-  type Diagnosis,
   diagnosePod,
   type Finding,
   findingById,
   findingsAt,
   findingsOfWorkload,
+  type PodJudgement,
   podStatus,
 } from '../../../analysis/index.js';
 import { sequenceSince, type View } from '../../view.js';
@@ -20,7 +20,7 @@ function sinceOf(view: View, since: At | undefined): number | undefined {
   return since && (sequenceSince(view, since) ?? 0);
 }
 
-function diagnosisOf(parent: PodParent): Diagnosis {
+function diagnosisOf(parent: PodParent): PodJudgement {
   const { state, history } = viewWhereSeen(parent);
   return diagnosePod(state, parent.pod, history);
 }

@@ -1,6 +1,7 @@
 import type { Resolvers } from '../generated/schema.js';
 import { resolvers as changes } from './changes.js';
 import { resolvers as clusters } from './clusters.js';
+import { resolvers as diagnosis } from './diagnosis.js';
 import { resolvers as findings } from './findings.js';
 import { resolvers as incidents } from './incidents.js';
 import { resolvers as nodes } from './nodes.js';
@@ -18,6 +19,7 @@ export const RESOLVERS: readonly Resolvers[] = [
   changes,
   subscriptions,
   findings,
+  diagnosis,
   incidents,
   simulation,
   overview,

@@ -1,0 +1,130 @@
+import { type Edit, type FieldChange, HOUR_MS, keyOf } from '../../kube/index.js';
+import { mentions } from '../findings/words.js';
+import { type Assessment, type Concern, type Course, PATIENCE_MS, type Tie } from './assessment.js';
+import type { Inquiry } from './inquiry.js';
+
+export interface Suspect {
+  readonly edit: Edit;
+  readonly reason: string;
+  /** Those of its fields that bear on the failure. */
+  readonly fields: readonly FieldChange[];
+  /** CAUSE changed what the failure is about and has not been proved harmless. TRIGGER only made new pods. */
+  readonly role: 'CAUSE' | 'TRIGGER' | 'DOUBTFUL';
+  readonly weight: number;
+}
+
+const WEIGHTS: Readonly<Record<Tie, number>> = { DECIDES: 45, TOUCHES: 30, MAY_MATTER: 20, TRIGGERS: 10 };
+/** For a changed value that the failure's own words hold. */
+const QUOTED_WEIGHT = 10;
+/** What is left once pods have started well after an edit: less than a trigger has, unless it is quoted. */
+const CLEARED_WEIGHT = 5;
+const LATE_PENALTY = 18;
+/** Objects are dated in whole seconds, and the watches of two kinds may swap neighbours. */
+const ORDER_SLACK_MS = 2000;
+const MOST_EDITS_READ = 200;
+const MOST_SUSPECTS = 5;
+const OUTSIDE_METADATA = /^(?!metadata\.)/;
+
+function overlaps(a: string, b: string): boolean {
+  const [short, long] = a.length < b.length ? [a, b] : [b, a];
+  return long.startsWith(short) && /^(?:$|[.[])/.test(long.slice(short.length));
+}
+
+/** An object's edits, newest first, each with the fields that no later one has written over. */
+function standingEdits(edits: readonly Edit[]): { edit: Edit; standing: FieldChange[] }[] {
+  const found: { edit: Edit; standing: FieldChange[] }[] = [];
+  const later = new Set<string>();
+  for (const edit of edits) {
+    const isRewritten = ({ path }: FieldChange): boolean =>
+      [...later].some((other) => other.length <= path.length && overlaps(other, path));
+    found.push({ edit, standing: edit.fields.filter((field) => !isRewritten(field)) });
+    if (edit.type !== 'MODIFIED') break;
+    for (const { path } of edit.fields) later.add(path);
+  }
+  return found;
+}
+
+/** The words of a changed value, and the key that holds it where that is somebody's choice. */
+function wordsOf({ path, from, to }: FieldChange): string[] {
+  const key = /(?:^data|labels|nodeSelector)[.[]([^\]]+)\]?$/.exec(path)?.[1];
+  const values = JSON.stringify(to ?? from ?? '').match(/"(?:[^"\\]|\\.)*"(?!:)|\d{3,}/g) ?? [];
+  return [key ?? '', ...values.map((value) => value.replaceAll('"', ''))].filter((word) => word.length > 2);
+}
+
+function judge(
+  concern: Concern,
+  course: Course | undefined,
+  text: string,
+  edits: readonly Edit[],
+  { history }: Inquiry,
+): Suspect[] {
+  const { tie, reason, fields: pattern = OUTSIDE_METADATA, fits, isTemplate } = concern;
+  const { onsetMs = Infinity, goodStartMs = 0, goodTemplateMs = 0 } = course ?? {};
+  const isLate = ({ timeMs, listed }: Edit): boolean => !listed && timeMs > onsetMs + ORDER_SLACK_MS;
+  const bearsOn = ({ path }: FieldChange): boolean => pattern.test(path);
+  const candidates = standingEdits(edits);
+  // A later attempt that wrote over the faulty field, and fails too, takes its place.
+  const wasRewritten = candidates.some(
+    ({ edit, standing }) => !isLate(edit) && edit.fields.some(bearsOn) && !standing.some(bearsOn),
+  );
+  return candidates.flatMap(({ edit, standing }): Suspect | [] => {
+    const fields = standing.filter(bearsOn);
+    const change = fits && history.change(edit.sequence);
+    if ((edit.type === 'MODIFIED' && fields.length === 0) || (fits && !(change && fits(change)))) return [];
+    const isQuoted = tie !== 'TRIGGERS' && fields.flatMap(wordsOf).some((word) => mentions(text, word));
+    const weight = WEIGHTS[tie] + (isQuoted ? QUOTED_WEIGHT : 0);
+    const isOld = edit.timeMs < onsetMs - HOUR_MS && course !== undefined;
+    const isCleared = tie !== 'DECIDES' && edit.timeMs < (isTemplate ? goodTemplateMs : goodStartMs) + 1000;
+    if (fields.length > 0 && fields.every(({ unsure }) => unsure))
+      return isCleared ? [] : { edit, fields, weight: CLEARED_WEIGHT, role: 'DOUBTFUL', reason };
+    if (isCleared) {
+      if (edit.type === 'ADDED' || tie === 'TRIGGERS' || isLate(edit) || (isOld && !isQuoted)) return [];
+      const left = CLEARED_WEIGHT + (isQuoted ? QUOTED_WEIGHT : 0) - Number(tie === 'MAY_MATTER');
+      return {
+        edit,
+        fields,
+        weight: left,
+        role: isQuoted ? 'CAUSE' : 'DOUBTFUL',
+        reason: `${reason} Pods have started well since.`,
+      };
+    }
+    if (tie === 'TRIGGERS')
+      return isLate(edit) || edit.timeMs < onsetMs - PATIENCE_MS
+        ? []
+        : { edit, fields, weight, role: 'TRIGGER', reason };
+    if (!isLate(edit) || tie === 'DECIDES') return { edit, fields, weight, role: 'CAUSE', reason };
+    const isHeir = isQuoted || (wasRewritten && tie === 'TOUCHES');
+    return isHeir
+      ? {
+          edit,
+          fields,
+          weight: weight - LATE_PENALTY,
+          role: 'CAUSE',
+          reason: `${reason} It came after the failure began.`,
+        }
+      : [];
+  });
+}
+
+/** The edits that could have caused a chain's failure: by how closely they touch it, and only then by time. */
+export function blame(chain: readonly Assessment[], inquiry: Inquiry): Suspect[] {
+  const text = chain.map(({ says }) => says).join('\n');
+  const editsByObject = new Map<string, Edit[]>();
+  const best = new Map<number, Suspect>();
+  let course: Course | undefined;
+  for (const link of chain) {
+    course = link.course ?? course;
+    for (const concern of link.concerns ?? []) {
+      const key = keyOf(concern.subject);
+      const edits =
+        editsByObject.get(key) ??
+        inquiry.history.editsOf(concern.subject, { newestFirst: true, limit: MOST_EDITS_READ });
+      editsByObject.set(key, edits);
+      for (const suspect of judge(concern, course, text, edits, inquiry))
+        if (suspect.weight > (best.get(suspect.edit.sequence)?.weight ?? 0)) best.set(suspect.edit.sequence, suspect);
+    }
+  }
+  return [...best.values()]
+    .sort((a, b) => b.weight - a.weight || b.edit.sequence - a.edit.sequence)
+    .slice(0, MOST_SUSPECTS);
+}

@@ -1,0 +1,214 @@
+import {
+  controllersUnder,
+  GATEKEEPER_KINDS,
+  type Gate,
+  isActive,
+  isController,
+  keyOf,
+  type Labels,
+  matches,
+  nodeRef,
+  ownerChain,
+  type Pod,
+  type PodReference,
+  type PodSpec,
+  podsOf,
+  type Ref,
+  refOf,
+  type Selector,
+  sameRef,
+  scopes,
+  uniqueRefs,
+} from '../../kube/index.js';
+import type { Tie, Topic } from './assessment.js';
+import type { Inquiry } from './inquiry.js';
+import { workloadsOnceSelected, workloadsSelected } from './selection.js';
+
+/** A pod, or the template of pods that may not exist. */
+export interface PodPlan {
+  readonly namespace: string;
+  readonly labels: Labels;
+  readonly spec: PodSpec;
+}
+
+/** One way in which pods depend on other objects. */
+export interface Edge {
+  /** Why an edit of such an object matters. */
+  readonly reason: string;
+  /** The failures that it can bring about. */
+  readonly ties: Partial<Record<Topic, Tie>>;
+  readonly fields?: RegExp;
+  /** Deleted objects too, and those that applied before an edit. */
+  find(plan: PodPlan, inquiry: Inquiry): readonly Ref[];
+}
+
+const MOST_DEPENDENCIES = 200;
+const MOST_PODS_FOLLOWED = 20;
+
+export function referenceRef({ kind, name }: PodReference, { namespace }: PodPlan): Ref {
+  return kind.endsWith('Class') ? { kind, name } : { kind, namespace, name };
+}
+
+export function claimRefs({ namespace, spec }: PodPlan): Ref[] {
+  return spec.claimNames?.map((name) => ({ kind: 'PersistentVolumeClaim', namespace, name })) ?? [];
+}
+
+function referenced(...uses: PodReference['use'][]): Edge['find'] {
+  return (plan) =>
+    plan.spec.references?.filter(({ use }) => uses.includes(use)).map((each) => referenceRef(each, plan)) ?? [];
+}
+
+function everyIn(kind: string, namespace: string, inquiry: Inquiry): Ref[] {
+  return [...inquiry.state.list(kind, namespace), ...inquiry.editedVersions(kind, namespace)];
+}
+
+function selecting(kind: 'Service' | 'NetworkPolicy' | 'PodDisruptionBudget'): Edge['find'] {
+  return ({ namespace, labels }, inquiry) =>
+    (everyIn(kind, namespace, inquiry) as (Ref & { readonly selector?: Selector })[]).filter(({ selector }) =>
+      matches(selector, labels),
+    );
+}
+
+function gatekeepers({ namespace, labels }: PodPlan, { history, state, since }: Inquiry): Ref[] {
+  const namespaceLabels = state.get('Namespace', undefined, namespace)?.labels ?? {
+    'kubernetes.io/metadata.name': namespace,
+  };
+  const applies = (gate: Gate): boolean =>
+    matches(gate.namespaceSelector, namespaceLabels) && matches(gate.objectSelector, labels);
+  return GATEKEEPER_KINDS.filter((kind) => state.covers(kind))
+    .flatMap((kind) => history.lastSeenIn(scopes.kind(kind), since))
+    .flatMap(({ model }) => {
+      const gates = model.gates.filter(applies);
+      const policies = gates.flatMap(({ judge }) => (judge?.kind === 'ValidatingAdmissionPolicy' ? judge : []));
+      return gates.length > 0 ? [model, ...policies] : [];
+    });
+}
+
+/** Everything that pods depend on, other than their owners and their nodes. */
+export const POD_EDGES: readonly Edge[] = [
+  {
+    reason: 'Its pods read this when they start.',
+    ties: { CONFIG: 'MAY_MATTER', VOLUME: 'MAY_MATTER', CRASH: 'TOUCHES', PROBE: 'MAY_MATTER', MEMORY: 'MAY_MATTER' },
+    find: referenced('env', 'mount'),
+  },
+  { reason: 'Its images are pulled with this.', ties: { IMAGE: 'MAY_MATTER' }, find: referenced('pull') },
+  {
+    reason: 'Its pods name this.',
+    ties: { REFERENCE: 'TOUCHES', IMAGE: 'MAY_MATTER', CRASH: 'MAY_MATTER' },
+    find: referenced('admission'),
+  },
+  { reason: 'Its pods mount this claim.', ties: { VOLUME: 'TOUCHES' }, find: claimRefs },
+  {
+    reason: 'This limits what the namespace may hold.',
+    ties: { QUOTA: 'TOUCHES' },
+    find: ({ namespace }, inquiry) => everyIn('ResourceQuota', namespace, inquiry),
+  },
+  {
+    reason: 'This bounds and fills in the requests and limits of new pods.',
+    ties: { LIMITS: 'TOUCHES', QUOTA: 'MAY_MATTER', MEMORY: 'TOUCHES', SIZE: 'TOUCHES', ROOM: 'MAY_MATTER' },
+    find: ({ namespace }, inquiry) => everyIn('LimitRange', namespace, inquiry),
+  },
+  {
+    reason: "The namespace's labels choose the policies and webhooks that judge its pods.",
+    ties: { SECURITY: 'TOUCHES', POLICY: 'MAY_MATTER', WEBHOOK: 'MAY_MATTER' },
+    fields: /^metadata\.labels/,
+    find: ({ namespace }) => [{ kind: 'Namespace', name: namespace }],
+  },
+  {
+    reason: 'This judges every new pod of the workload.',
+    ties: { POLICY: 'TOUCHES', WEBHOOK: 'TOUCHES' },
+    find: gatekeepers,
+  },
+  {
+    reason: "This limits its pods' traffic.",
+    ties: { CRASH: 'MAY_MATTER', PROBE: 'MAY_MATTER' },
+    find: selecting('NetworkPolicy'),
+  },
+  { reason: 'This leads traffic to its pods.', ties: {}, find: selecting('Service') },
+  { reason: 'This limits the eviction of its pods.', ties: {}, find: selecting('PodDisruptionBudget') },
+];
+
+function ofWorkload(ref: Ref, pods: readonly Pod[], inquiry: Inquiry): Ref[] {
+  const { state } = inquiry;
+  const namespace = ref.namespace ?? '';
+  const template = state.controller(ref)?.template;
+  const some = pods.filter(isActive).slice(0, MOST_PODS_FOLLOWED);
+  const plans: PodPlan[] = [
+    ...new Map(some.map((pod) => [pod.spec, pod])).values(),
+    ...(template ? [{ ...template, namespace }] : []),
+  ];
+  const scalers = state
+    .list('HorizontalPodAutoscaler', namespace)
+    .filter(({ target }) => sameRef({ ...target, namespace }, ref));
+  const near = uniqueRefs(plans.flatMap((plan) => POD_EDGES.flatMap((edge) => edge.find(plan, inquiry))));
+  const isRoutedTo = (serviceName: string): boolean =>
+    near.some(({ kind, name }) => kind === 'Service' && name === serviceName);
+  return [
+    ...near,
+    ...scalers,
+    ...ingressesTo(namespace, isRoutedTo, inquiry),
+    ...some.flatMap(({ nodeName }) => (nodeName ? nodeRef(nodeName) : [])),
+  ];
+}
+
+function ingressesTo(namespace: string, isMeant: (serviceName: string) => boolean, inquiry: Inquiry): Ref[] {
+  const versions = [...inquiry.state.list('Ingress', namespace), ...inquiry.editedVersions('Ingress', namespace)];
+  return versions.filter(({ backends }) => backends.some(({ serviceName }) => isMeant(serviceName)));
+}
+
+/** `onward` are followed in their turn. `beside` are not: a Service's other pods are nothing to this workload. */
+function edgesOf(ref: Ref, inquiry: Inquiry): { readonly onward?: readonly Ref[]; readonly beside?: readonly Ref[] } {
+  const { state } = inquiry;
+  const { namespace = '' } = ref;
+  const model = inquiry.get(ref) ?? inquiry.history.lastSeen(ref)?.model;
+  const named = (kind: string, name: string | undefined, within?: string): Ref[] =>
+    name ? [{ kind, namespace: within, name }] : [];
+  switch (model?.kind) {
+    case 'Service': {
+      const { selector } = model;
+      return {
+        onward: selector && [
+          ...workloadsSelected(state, namespace, selector),
+          ...workloadsOnceSelected(namespace, selector, inquiry),
+        ],
+        beside: ingressesTo(namespace, (name) => name === ref.name, inquiry),
+      };
+    }
+    case 'Ingress':
+      return {
+        onward: model.backends.flatMap(({ serviceName }) => named('Service', serviceName, namespace)),
+        beside: [
+          ...named('IngressClass', model.className),
+          ...model.secretNames.flatMap((name) => named('Secret', name, namespace)),
+        ],
+      };
+    case 'PersistentVolumeClaim':
+      return { beside: [...named('StorageClass', model.className), ...named('PersistentVolume', model.volumeName)] };
+    case 'HorizontalPodAutoscaler':
+      return { onward: named(model.target.kind, model.target.name, namespace) };
+    case 'Pod':
+      return { beside: [...ownerChain(state, model), ...ofWorkload(ref, [model], inquiry)] };
+    default: {
+      if (model && isController(model))
+        return { beside: [...ownerChain(state, model), ...ofWorkload(ref, podsOf(state, ref), inquiry)] };
+      const pods = podsOf(state, ref);
+      return {
+        onward: controllersUnder(state, ref).filter(({ kind }) => kind !== 'ReplicaSet'),
+        beside: pods.length > 0 ? ofWorkload(ref, pods, inquiry) : [],
+      };
+    }
+  }
+}
+
+/** An object, and all that it depends on. */
+export function dependenciesOf(subject: Ref, inquiry: Inquiry): Ref[] {
+  const followed = new Map([[keyOf(subject), refOf(subject)]]);
+  const others: Ref[] = subject.namespace === undefined ? [] : [{ kind: 'Namespace', name: subject.namespace }];
+  for (const ref of followed.values()) {
+    const { onward = [], beside = [] } = edgesOf(ref, inquiry);
+    for (const next of [...onward, ...beside.filter(({ kind }) => kind === 'PersistentVolumeClaim')])
+      if (followed.size < MOST_DEPENDENCIES) followed.set(keyOf(next), refOf(next));
+    others.push(...beside);
+  }
+  return uniqueRefs([...followed.values(), ...others]);
+}

@@ -1,0 +1,147 @@
+import {
+  countOf,
+  isControllerKind,
+  listOf,
+  type OtherObject,
+  podsOf,
+  type Ref,
+  type StatusCondition,
+  scopes,
+  uniqueRefs,
+} from '../../../kube/index.js';
+import { kubectlOn, mentions, quoted, titleOf } from '../../findings/words.js';
+import { type Assessment, assessed, type Concern, PATIENCE_MS, type Verdict, worstFirst } from '../assessment.js';
+import type { Inquiry } from '../inquiry.js';
+import { revisionsOf } from '../rollout.js';
+import { assessReplicas } from './replicas.js';
+
+/** Conditions that are bad when true, whatever else their name holds. */
+const ILL = /Degraded|Fail|Error|Stalled|Invalid|Unhealthy|NotReady|Unavailable|Denied|Missing/;
+/** Conditions that are bad when false. Of any other the twin cannot tell which way is good. */
+const WELL =
+  /(Ready|Available|Healthy|Synced|Established|Accepted|Programmed|ResolvedRefs|Reconciled|Succeeded|Success|Released|Valid|Bound|Admitted|Provisioned|Initialized|Installed)$/;
+const UNDER_WAY =
+  /^(?!.*(Fail|Error|Invalid|Exceeded))(.*(Progress|Pending|Reconcil|Creating|Provisioning|Initializing|Installing|Updating|Upgrading|Scaling|Starting|Issuing|Waiting|Paused))/i;
+const MOST_CHILDREN = 50;
+
+function verdictOf(condition: StatusCondition, inquiry: Inquiry, seenMs: number): Verdict | undefined {
+  const { type, status, reason = '', sinceMs = seenMs } = condition;
+  if (ILL.test(type)) return status === 'True' ? 'FAILING' : undefined;
+  if (!WELL.test(type)) return undefined;
+  if (status === 'True') return 'HEALTHY';
+  return status === 'False' && !UNDER_WAY.test(reason) ? 'FAILING' : inquiry.verdictOnWaiting(sinceMs);
+}
+
+function conditionText({ type, status, reason, message }: StatusCondition): string {
+  return `${type}=${status}${reason ? `, for ${reason}` : ''}${message ? ` (${quoted(message)})` : ''}`;
+}
+
+function concernsOf(object: OtherObject, { message = '' }: StatusCondition, inquiry: Inquiry): Concern[] {
+  const edited = object.namespace === undefined ? [] : inquiry.editsIn(object.namespace).map(({ subject }) => subject);
+  const named = uniqueRefs(edited).filter(({ name }) => name !== object.name && mentions(message, name));
+  return [
+    {
+      subject: object,
+      tie: 'TOUCHES',
+      reason: 'It is the last change to what the resource asks for, before its condition turned.',
+    },
+    ...named.map((subject): Concern => ({ subject, tie: 'TOUCHES', reason: 'The message names it.' })),
+  ];
+}
+
+function byConditions(object: OtherObject, inquiry: Inquiry): Assessment {
+  const { conditions = [], generation = 0, observedGeneration = generation } = object;
+  const title = titleOf(object);
+  const judged = conditions.flatMap((condition) => {
+    const verdict = verdictOf(condition, inquiry, object.timeMs);
+    return verdict ? { condition, verdict } : [];
+  });
+  const [worst] = judged.sort(
+    (a, b) => worstFirst(a, b) || Number(!a.condition.message) - Number(!b.condition.message),
+  );
+  const checked =
+    conditions.length > 0
+      ? [
+          `its conditions ${listOf(
+            conditions.map(({ type }) => type),
+            6,
+          )}`,
+        ]
+      : [];
+  if (worst && worst.verdict !== 'HEALTHY') {
+    const { condition, verdict } = worst;
+    const onsetMs = condition.sinceMs ?? object.timeMs;
+    return assessed(object, verdict, `${title} reports ${conditionText(condition)}`, {
+      sinceMs: onsetMs,
+      // An operator's word is the only sign that an edit went well, and it lags.
+      course: { onsetMs, goodStartMs: onsetMs - PATIENCE_MS },
+      concerns: concernsOf(object, condition, inquiry),
+      remedy: `Read ${kubectlOn('describe', object)}, then the logs of its controller.`,
+      checked,
+    });
+  }
+  if (observedGeneration < generation)
+    return assessed(
+      object,
+      inquiry.verdictOnWaiting(object.timeMs),
+      `${title} has a change that its controller has not taken up`,
+      {
+        sinceMs: object.timeMs,
+        remedy: 'If it lasts, check that its controller runs.',
+        checked,
+      },
+    );
+  if (worst) return assessed(object, 'HEALTHY', `${title} reports ${worst.condition.type}=True`, { checked });
+  return assessed(object, 'UNKNOWN', `${title} exists, and reports no condition that tells how it is doing`, {
+    checked,
+  });
+}
+
+/** What it owns: pods that are its replicas, and other objects. */
+function childrenOf(owner: Ref, inquiry: Inquiry): Assessment[] {
+  const { state } = inquiry;
+  const revisions = revisionsOf(state, owner);
+  const hasReplicas = revisions.length > 0 || state.members(scopes.podsOwnedBy(owner)).length > 0;
+  const others = [...state.members(scopes.controllersOwnedBy(owner)), ...state.members(scopes.othersOwnedBy(owner))]
+    .filter(({ kind }) => kind.includes('.') || (isControllerKind(kind) && !kind.startsWith('Replica')))
+    .slice(0, MOST_CHILDREN);
+  return [
+    ...((hasReplicas && podsOf(state, owner).some(({ phase }) => phase !== 'Succeeded')) || revisions.length > 0
+      ? [assessReplicas(owner, inquiry)]
+      : []),
+    ...others.map((child) => inquiry.assess(child)),
+  ];
+}
+
+/** Of a kind with no comparison of its own, or of an owner that is only named. Undefined if nothing is known of it. */
+export function assessByConditions(
+  ref: Ref,
+  object: OtherObject | undefined,
+  inquiry: Inquiry,
+): Assessment | undefined {
+  const own = object && byConditions(object, inquiry);
+  const children = childrenOf(ref, inquiry).filter(
+    ({ verdict, subject }) => verdict !== 'UNKNOWN' || !subject.kind.includes('.'),
+  );
+  // Old runs and orders stay behind, failed, under an owner that has long been well again.
+  const isLeftOver = ({ subject }: Assessment): boolean =>
+    own?.verdict === 'HEALTHY' && subject.kind !== ref.kind && (subject.kind === 'Job' || subject.kind.includes('.'));
+  const [worst] = children.filter((child) => !isLeftOver(child)).sort(worstFirst);
+  if (!worst) return own;
+  const checked = [
+    ...(own?.checked ?? []),
+    ...(worst.subject.kind === ref.kind
+      ? (worst.checked ?? [])
+      : [`the ${countOf(children.length, 'object')} that it owns`]),
+  ];
+  if (own && own.verdict !== 'UNKNOWN' && worstFirst(own, worst) <= 0)
+    return { ...own, checked, cause: worst.verdict === own.verdict && own.verdict !== 'HEALTHY' ? worst : undefined };
+  if (worst.subject.kind === ref.kind) return { ...worst, checked };
+  const seen = object ?? { ...ref, ...inquiry.history.position };
+  return worst.verdict === 'HEALTHY'
+    ? assessed(seen, 'HEALTHY', `all that ${titleOf(ref)} owns has what it wants`, { checked })
+    : assessed(seen, worst.verdict, `a part of ${titleOf(ref)} is ${worst.verdict.toLowerCase()}`, {
+        cause: worst,
+        checked,
+      });
+}

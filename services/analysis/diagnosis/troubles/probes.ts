@@ -1,0 +1,51 @@
+import { type Fields, fieldsOf, itemsOf, type Pod } from '../../../kube/index.js';
+import { kubectl, quoted } from '../../findings/words.js';
+import type { Inquiry } from '../inquiry.js';
+
+type ProbeType = 'Readiness' | 'Liveness' | 'Startup';
+
+export interface FailedProbe {
+  readonly text: string;
+  readonly remedy: string;
+  /** The application answered, and will go on answering so. A refused connection may only be a slow start. */
+  readonly isDefinite: boolean;
+}
+
+const DEFINITE_ANSWER =
+  /statuscode: 4(?!08|25|29)\d\d|no such file|executable file not found|unknown service|not found in|probe errored/i;
+
+function targetOf({ httpGet, tcpSocket, grpc }: Fields): string | undefined {
+  const { path = '/', port } = fieldsOf(httpGet ?? tcpSocket ?? grpc);
+  return port === undefined ? undefined : `${httpGet ? `${path} on ` : ''}port ${port}`;
+}
+
+/** Where the probe of the pod's first unready container points. */
+export function probeName(pod: Pod, type: ProbeType, { history }: Inquiry): string {
+  const isUnready = ({ name }: Fields): boolean => !pod.containers.some((each) => each.name === name && each.ready);
+  const [target] = itemsOf(fieldsOf(history.manifestOf(pod)?.spec).containers)
+    .filter(isUnready)
+    .flatMap((container) => targetOf(fieldsOf(container[`${type.toLowerCase()}Probe`])) ?? []);
+  return `${type.toLowerCase()} probe${target ? ` of ${target}` : ''}`;
+}
+
+/** A probe's result is in no status, only in Events. The most telling is quoted, not the latest. */
+export function failedProbe(pod: Pod, types: readonly ProbeType[], inquiry: Inquiry): FailedProbe | undefined {
+  const failures = inquiry.warningsAbout(pod).flatMap(({ message }) => {
+    const type = types.find((each) => message.startsWith(`${each} probe `));
+    return type ? { type, message, isDefinite: DEFINITE_ANSWER.test(message) } : [];
+  });
+  const failure =
+    failures.find(({ isDefinite }) => isDefinite) ??
+    failures.find(({ message }) => /statuscode/.test(message)) ??
+    failures[0];
+  if (!failure) return undefined;
+  const { type, message, isDefinite } = failure;
+  const name = probeName(pod, type, inquiry);
+  return {
+    text: `the ${name} fails: ${quoted(message.replace(/^\w+ probe \w+: /, ''))}`,
+    remedy: isDefinite
+      ? `Point the ${type.toLowerCase()} probe at what the application serves.`
+      : `Find why the application does not answer its ${type.toLowerCase()} probe, often a dependency: ${kubectl('logs', pod, '--all-containers')}.`,
+    isDefinite,
+  };
+}
