@@ -1,3 +1,4 @@
+import { FreshnessDocument } from './generated/operations.js';
 import { formatDuration, InputError } from '../kube/index.js';
 import type { Client } from './client/client.js';
 import { EXIT } from './exit.js';
@@ -14,23 +15,9 @@ export const MAX_AGE: Option<number> = setting(
   ),
 );
 
-const FRESHNESS = `query ($cluster: String) {
-  now
-  cluster(name: $cluster) { name time coverage { gaps { from to kinds reason } } }
-}`;
-
-interface Freshness {
-  readonly now: string;
-  readonly cluster: {
-    readonly name: string;
-    readonly time: string;
-    readonly coverage: { readonly gaps: { from: string; to: string | null; kinds: string[]; reason: string }[] };
-  };
-}
-
 /** Both times are the server's, so a pipeline's own clock does not matter. */
 async function requireFresh(twin: Client, maxAgeMs: number): Promise<void> {
-  const { now, cluster } = await twin.query<Freshness>(FRESHNESS);
+  const { now, cluster } = await twin.query(FreshnessDocument);
   const stale = `The server's data on cluster "${cluster.name}" is stale, so passing would prove nothing`;
   const gap = cluster.coverage.gaps.find(
     ({ to, kinds }) => to === null && kinds.some((kind) => /^(Pod|Node)$/.test(kind)),

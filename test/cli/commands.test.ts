@@ -161,6 +161,11 @@ test('a damaged cluster is reported, and does not hide the others', async () => 
     data: { clusters: [{ name: 'good' }] },
     errors: [{ message: expect.stringMatching(/"bad" is damaged.*twin rebuild/) }],
   });
+  expect(await runTwin(['get', 'clusters', '--data', folder])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('good'),
+    stderr: expect.stringContaining('"bad" is damaged'),
+  });
 });
 
 describe('--fail-on against a server', async () => {

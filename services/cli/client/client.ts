@@ -43,6 +43,15 @@ export class Client {
     for await (const response of this.transport.responses(question)) yield JSON.parse(response);
   }
 
+  /** For a query whose data is worth having beside its errors. */
+  async response<Data, Given>(operation: Operation<Data, Given>): Promise<Response<Data>> {
+    for await (const response of this.responses<Data>(String(operation))) {
+      for (const spot of response.extensions?.blindSpots ?? []) this.blindSpots.add(spot);
+      return response;
+    }
+    throw new InputError('The twin gave no answer.');
+  }
+
   /** The data of each event. An error in a response is thrown. */
   async *subscribe<Data, Given extends object = Variables>(
     operation: Operation<Data, Given>,

@@ -1,3 +1,4 @@
+import { CascadesDocument, type CascadesQuery } from '../generated/operations.js';
 import { DISRUPTION_CAUSES } from '../../analysis/index.js';
 import { formatBytes, formatDuration, formatTime, qualifiedName } from '../../kube/index.js';
 import { type Command, defineCommand } from '../command.js';
@@ -7,53 +8,8 @@ import { choice, commaSeparated, text } from '../parsers.js';
 import { FILE_OPTIONS, NAMESPACE, READING_OPTIONS, SINCE, withTwin } from '../reading.js';
 import { type Cell, table } from '../terminal.js';
 
-interface Eviction {
-  readonly time: string;
-  readonly pod: { readonly namespace: string; readonly name: string };
-  readonly nodeName: string;
-  readonly depth: number;
-  readonly memoryBytes: number | null;
-  readonly needless: boolean | null;
-  readonly replacement: { readonly nodeName: string | null } | null;
-  readonly recoveredAt: string | null;
-}
-
-interface Cascade {
-  readonly id: string;
-  readonly cause: string;
-  readonly startedAt: string;
-  readonly endedAt: string | null;
-  readonly depth: number;
-  readonly summary: string;
-  readonly evictions: readonly Eviction[];
-  readonly outages: readonly { readonly summary: string }[];
-  readonly caveats: readonly string[];
-}
-
-interface Answer {
-  readonly cluster: {
-    readonly evictionCascades: { items: Cascade[]; pageInfo: { endCursor: string | null; hasNextPage: boolean } };
-  };
-}
-
-const DOCUMENT = `query ($cluster: String, $at: At, $since: At, $node: String, $namespace: String,
-    $causes: [DisruptionCause!], $after: String) {
-  cluster(name: $cluster, at: $at) {
-    evictionCascades(since: $since, node: $node, namespace: $namespace, causes: $causes, first: 50, after: $after) {
-      items {
-        id cause nodeNames startedAt endedAt depth rejectedAdmissions summary caveats
-        culprit { namespace name }
-        evictions {
-          sequence time cause nodeName message depth memoryBytes needless recoveredAt
-          pod { namespace name } replacement { name nodeName }
-        }
-        outages { subject { kind namespace name } from to seconds summary }
-        evidence { sequence time summary }
-      }
-      pageInfo { endCursor hasNextPage }
-    }
-  }
-}`;
+type Cascade = CascadesQuery['cluster']['evictionCascades']['items'][number];
+type Eviction = Cascade['evictions'][number];
 
 const MOST_ROWS = 30;
 
@@ -113,7 +69,7 @@ const command: Command = defineCommand({
     const cascades = await withTwin(
       invocation,
       (twin) =>
-        twin.all(DOCUMENT, { since, namespace, node, causes }, ({ cluster }: Answer) => cluster.evictionCascades),
+        twin.all(CascadesDocument, { since, namespace, node, causes }, ({ cluster }) => cluster.evictionCascades),
       invocation.operands,
     );
     if (cascades.length === 0 && output === 'table') remark('No eviction cascades.');

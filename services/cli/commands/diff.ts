@@ -1,5 +1,6 @@
-import { CHANGE_FIELDS, CHANGE_FILTER_OPTIONS, changeFilterOf, type ShownChange, subjectText } from '../change-list.js';
-import type { Client, Paged } from '../client/client.js';
+import { DiffDocument, type DiffQuery, RecordedKindsDocument } from '../generated/operations.js';
+import { CHANGE_FILTER_OPTIONS, changeFilterOf, subjectText } from '../change-list.js';
+import type { Client } from '../client/client.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
 import { toggle } from '../option.js';
@@ -7,31 +8,21 @@ import { printResult, remark } from '../output.js';
 import { FILE_OPTIONS, READING_OPTIONS, SINCE, withTwin } from '../reading.js';
 import { table } from '../terminal.js';
 
-const DIFF = `query ($cluster: String, $at: At, $since: At!, $filter: ChangeFilter, $patch: Boolean!, $after: String) {
-  cluster(name: $cluster, at: $at) {
-    diff(since: $since, filter: $filter, first: 1000, after: $after) {
-      items { ${CHANGE_FIELDS} patch @include(if: $patch) }
-      pageInfo { endCursor hasNextPage }
-    }
-  }
-}`;
+type Difference = DiffQuery['cluster']['diff']['items'][number];
 
-const KINDS = `query ($cluster: String, $at: At) { cluster(name: $cluster, at: $at) { coverage { kinds } } }`;
-
-interface Difference extends ShownChange {
-  readonly patch?: readonly { readonly op: string; readonly path: string; readonly value?: unknown }[] | null;
-}
+/** RFC 6902. */
+type Patch = readonly { readonly op: string; readonly path: string; readonly value?: unknown }[];
 
 /** They differ between any two moments, and would bury the rest. */
 const NOISY_KINDS: readonly string[] = ['Event', 'NodeMetrics', 'PodMetrics'];
 
 async function quietKindsOf(twin: Client): Promise<string[]> {
-  const { cluster } = await twin.query<{ cluster: { coverage: { kinds: string[] } } }>(KINDS);
+  const { cluster } = await twin.query(RecordedKindsDocument);
   return cluster.coverage.kinds.filter((kind) => !NOISY_KINDS.includes(kind));
 }
 
 function withPatch(difference: Difference): string {
-  const operations = (difference.patch ?? []).map(({ op, path, value }) =>
+  const operations = ((difference.patch ?? []) as Patch).map(({ op, path, value }) =>
     `    ${op} ${path} ${JSON.stringify(value) ?? ''}`.trimEnd(),
   );
   return [`${difference.type} ${subjectText(difference)}: ${difference.summary}`, ...operations].join('\n');
@@ -64,16 +55,17 @@ const command: Command = defineCommand({
   },
   async run(invocation): Promise<void> {
     const { options, operands } = invocation;
-    if (!options.since) throw new UsageError('Say what to compare with, as in --since 1h.');
+    const { since } = options;
+    if (!since) throw new UsageError('Say what to compare with, as in --since 1h.');
     const differences = await withTwin(
       invocation,
       async (twin) => {
         const variables = {
-          since: options.since,
+          since,
           filter: changeFilterOf({ ...options, kind: options.kind ?? (await quietKindsOf(twin)) }),
           patch: options.patch || options.output !== 'table',
         };
-        return twin.all(DIFF, variables, ({ cluster }: { cluster: { diff: Paged<Difference> } }) => cluster.diff);
+        return twin.all(DiffDocument, variables, ({ cluster }) => cluster.diff);
       },
       operands,
     );

@@ -1,24 +1,12 @@
-import { CHANGE_FIELDS, CHANGE_FILTER_OPTIONS, changeFilterOf, type ShownChange, subjectText } from '../change-list.js';
-import type { Paged } from '../client/client.js';
+import { EditsDocument, type EditsQuery } from '../generated/operations.js';
+import { CHANGE_FILTER_OPTIONS, changeFilterOf, subjectText } from '../change-list.js';
 import { type Command, defineCommand } from '../command.js';
 import { toggle } from '../option.js';
 import { printResult, remark } from '../output.js';
 import { FILE_OPTIONS, READING_OPTIONS, SINCE, withTwin } from '../reading.js';
 import { oneLine, table } from '../terminal.js';
 
-const EDITS = `query ($cluster: String, $at: At, $since: At, $filter: ChangeFilter, $after: String) {
-  cluster(name: $cluster, at: $at) {
-    edits(since: $since, filter: $filter, first: 1000, after: $after) {
-      items { ${CHANGE_FIELDS} user fields { path from to hidden } }
-      pageInfo { endCursor hasNextPage }
-    }
-  }
-}`;
-
-interface ShownEdit extends ShownChange {
-  readonly user: string | null;
-  readonly fields: readonly { path: string; from: unknown; to: unknown; hidden: boolean }[];
-}
+type ShownEdit = EditsQuery['cluster']['edits']['items'][number];
 
 function authorOf({ user, actor }: ShownEdit): string | null {
   return user && actor ? `${user}, with ${actor}` : (user ?? actor);
@@ -66,7 +54,7 @@ const command: Command = defineCommand({
     const variables = { since: options.since, filter: changeFilterOf(options) };
     const edits = await withTwin(
       invocation,
-      (twin) => twin.all(EDITS, variables, ({ cluster }: { cluster: { edits: Paged<ShownEdit> } }) => cluster.edits),
+      (twin) => twin.all(EditsDocument, variables, ({ cluster }) => cluster.edits),
       operands,
     );
     if (edits.length === 0 && options.output === 'table')

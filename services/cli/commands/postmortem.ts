@@ -1,12 +1,9 @@
+import { PostmortemDocument } from '../generated/operations.js';
 import { type Command, defineCommand } from '../command.js';
 import { option } from '../option.js';
 import { printResult } from '../output.js';
 import { text } from '../parsers.js';
 import { FILE_OPTIONS, NAMESPACE, READING_OPTIONS, SINCE, withTwin } from '../reading.js';
-
-const DOCUMENT = `query ($cluster: String, $at: At, $since: At, $namespace: String, $finding: ID) {
-  cluster(name: $cluster, at: $at) { postmortem(since: $since, namespace: $namespace, finding: $finding) }
-}`;
 
 const command: Command = defineCommand({
   description:
@@ -29,7 +26,7 @@ const command: Command = defineCommand({
     const { since, namespace, finding, output } = invocation.options;
     const { cluster } = await withTwin(
       invocation,
-      (twin) => twin.query<{ cluster: { postmortem: string } }>(DOCUMENT, { since, namespace, finding }),
+      (twin) => twin.query(PostmortemDocument, { since, namespace, finding }),
       invocation.operands,
     );
     await printResult(output, cluster, ({ postmortem }) => postmortem.trimEnd());

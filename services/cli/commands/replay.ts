@@ -1,4 +1,5 @@
-import { CHANGE_FIELDS, CHANGE_FILTER_OPTIONS, changeFilterOf, type ShownChange, subjectText } from '../change-list.js';
+import { type ChangeFilter, ChangesDocument, ReplayDocument, ReplayEndDocument, type ShownChangeFragment } from '../generated/operations.js';
+import { CHANGE_FILTER_OPTIONS, changeFilterOf, subjectText } from '../change-list.js';
 import type { Client } from '../client/client.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
@@ -8,37 +9,27 @@ import { type Moment, number } from '../parsers.js';
 import { FILE_OPTIONS, READING_OPTIONS, SINCE, withTwin } from '../reading.js';
 import { oneLine } from '../terminal.js';
 
-const ENDS = `query ($cluster: String, $at: At) { cluster(name: $cluster, at: $at) { sequence time } }`;
-
-const REPLAY = `subscription ($cluster: String, $from: At!, $to: At, $speed: Float, $filter: ChangeFilter) {
-  replay(cluster: $cluster, from: $from, to: $to, speed: $speed, filter: $filter) { change { ${CHANGE_FIELDS} } }
-}`;
-
-const CHANGES = `subscription ($cluster: String, $after: SafeInt, $filter: ChangeFilter) {
-  changes(cluster: $cluster, after: $after, filter: $filter) { ${CHANGE_FIELDS} }
-}`;
-
 interface Playing {
   readonly from: Moment | undefined;
   readonly speed: number;
   readonly follow: boolean;
-  readonly filter: object;
+  readonly filter: ChangeFilter;
 }
 
-async function* changesOf(twin: Client, { from, speed, follow, filter }: Playing): AsyncGenerator<ShownChange> {
-  const { cluster: end } = await twin.query<{ cluster: { sequence: number; time: string } }>(ENDS);
+async function* changesOf(twin: Client, { from, speed, follow, filter }: Playing): AsyncGenerator<ShownChangeFragment> {
+  const { cluster: end } = await twin.query(ReplayEndDocument);
   const hasPast = from && ('time' in from ? from.time <= end.time : from.sequence <= end.sequence);
   if (hasPast) {
     const variables = { from, to: { sequence: end.sequence }, speed, filter };
-    for await (const { replay } of twin.subscribe<{ replay: { change: ShownChange } }>(REPLAY, variables))
+    for await (const { replay } of twin.subscribe(ReplayDocument, variables))
       yield replay.change;
   } else if (!follow) remark(`The stretch is empty: it ends at ${end.time}, sequence ${end.sequence}.`);
   if (!follow) return;
-  for await (const { changes } of twin.subscribe<{ changes: ShownChange }>(CHANGES, { after: end.sequence, filter }))
+  for await (const { changes } of twin.subscribe(ChangesDocument, { after: end.sequence, filter }))
     yield changes;
 }
 
-function lineOf(change: ShownChange): string {
+function lineOf(change: ShownChangeFragment): string {
   const { time, sequence, summary, actor } = change;
   return oneLine(
     `${time} ${String(sequence).padStart(7)}  ${subjectText(change)}: ${summary}${actor ? `  [${actor}]` : ''}`,

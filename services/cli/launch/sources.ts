@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { InputError, listOf } from '../../kube/index.js';
-import type { Source } from '../../server/index.js';
+import type { RecordSource } from '../../server/index.js';
 import { UsageError } from '../exit.js';
 import { option, type Values } from '../option.js';
 import { text } from '../parsers.js';
@@ -39,7 +39,7 @@ export const SERVE_OPTIONS = {
 type ServeOptions = Values<typeof SERVE_OPTIONS>;
 
 /** Undefined when it should watch, and no cluster is set up. It contacts nothing. */
-export async function sourceOf(options: ServeOptions): Promise<Source | undefined> {
+export async function sourceOf(options: ServeOptions): Promise<RecordSource | undefined> {
   const { kubeconfig, context: contexts, cluster, follow } = options;
   const settings = kafkaSettingsOf(options);
   if (cluster !== undefined && (settings || !options.watch || contexts.length > 1))
@@ -62,7 +62,7 @@ export async function sourceOf(options: ServeOptions): Promise<Source | undefine
   return clusters.length > 0 ? { type: 'watch', clusters } : undefined;
 }
 
-export async function requireSource(options: ServeOptions): Promise<Source> {
+export async function requireSource(options: ServeOptions): Promise<RecordSource> {
   const source = await sourceOf(options);
   if (source) return source;
   const { NO_CREDENTIALS } = await import('../../ingester/index.js');
@@ -71,7 +71,7 @@ export async function requireSource(options: ServeOptions): Promise<Source> {
   );
 }
 
-function headlineOf(source: Source, dataPath: string): string {
+function headlineOf(source: RecordSource, dataPath: string): string {
   if (source.type === 'none') return `Serving ${dataPath}, and watching no cluster.`;
   if (source.type === 'watch')
     return `Watching ${listOf(
@@ -83,7 +83,7 @@ function headlineOf(source: Source, dataPath: string): string {
 
 function auditTokenOf(
   { auditTokenFile: auditToken, tokenFile, token }: ServeOptions,
-  source: Source,
+  source: RecordSource,
 ): string | undefined {
   if (auditToken === undefined) return undefined;
   if (source.type !== 'watch') throw new UsageError('--audit-token-file needs a twin that watches a cluster itself.');
@@ -94,7 +94,7 @@ function auditTokenOf(
   return auditToken;
 }
 
-export function servingOf(options: ServeOptions, source: Source): Launch {
+export function servingOf(options: ServeOptions, source: RecordSource): Launch {
   const dataPath = resolve(options.data);
   const retention = { maxAgeMs: options.retentionAge, maxBytes: options.retentionSize };
   const { alerts, alertmanager, webhook, webhookSecret, webhookSecretFile, slack, thresholds, externalUrl } = options;

@@ -1,3 +1,4 @@
+import { InputError } from '../../kube/index.js';
 import { type Action, defineCommand } from '../command.js';
 import { ClustersDocument, type ClustersQuery } from '../generated/operations.js';
 import { OUTPUT, printResult, remark } from '../output.js';
@@ -17,8 +18,11 @@ export const clusters: Action = defineCommand({
   examples: { 'What a data folder holds': 'twin get clusters --data twin-data' },
   async run(invocation): Promise<void> {
     const { output, cluster } = invocation.options;
-    const data = await withTwin(invocation, (twin) => twin.query(ClustersDocument));
+    const { data, errors = [] } = await withTwin(invocation, (twin) => twin.response(ClustersDocument));
+    const failures = errors.map(({ message }) => message).join('\n');
+    if (!data) throw new InputError(failures);
     const listed = data.clusters.filter(({ name }) => (cluster ?? name) === name);
+    if (listed.length === 0 && failures) throw new InputError(failures);
     if (listed.length === 0 && output === 'table') return remark('No clusters found.');
     await printResult(output, listed, () =>
       table(listed, {
@@ -29,5 +33,6 @@ export const clusters: Action = defineCommand({
         GAPS: gapsOf,
       }),
     );
+    if (failures && cluster === undefined) throw new InputError(failures);
   },
 });

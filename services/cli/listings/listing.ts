@@ -1,36 +1,26 @@
+import { type ListedAtFragment } from '../generated/operations.js';
 import { formatDuration, InputError, listOf } from '../../kube/index.js';
-import type { Client, Paged, Variables } from '../client/client.js';
+import type { Client, Operation, Paged } from '../client/client.js';
 import { type Option, toggle } from '../option.js';
 import { type Format, printResult, remark } from '../output.js';
 import { type Cell, table } from '../terminal.js';
 
-export const PAGE_INFO: string = 'pageInfo { endCursor hasNextPage }';
-
-/** The moment that a listing shows. Ages count up to it, not up to the wall clock. */
-export interface Moment {
-  readonly name: string;
-  readonly time: string;
-  readonly coverage: {
-    readonly clockWarning: string | null;
-    readonly gaps: readonly { readonly to: string | null; readonly kinds: string[]; readonly reason: string }[];
-  };
-}
-
-export const MOMENT_FIELDS: string = 'name time coverage { clockWarning gaps { to kinds reason } }';
-
 export interface Listing<Item> {
   readonly items: readonly Item[];
-  readonly moment: Moment;
+  readonly moment: ListedAtFragment;
 }
 
-/** The document names its paged field `page`, and selects MOMENT_FIELDS beside it. */
-export async function fetchListing<Item>(twin: Client, document: string, variables: Variables): Promise<Listing<Item>> {
-  let moment: Moment | undefined;
-  const items = await twin.all(document, variables, ({ cluster }: { cluster: Moment & { page: Paged<Item> } }) => {
+export async function fetchListing<Item, Given extends object>(
+  twin: Client,
+  operation: Operation<{ readonly cluster: ListedAtFragment & { readonly page: Paged<Item> } }, Given>,
+  variables: NoInfer<Given>,
+): Promise<Listing<Item>> {
+  let moment: ListedAtFragment | undefined;
+  const items = await twin.all(operation, variables, ({ cluster }) => {
     moment ??= cluster;
     return cluster.page;
   });
-  return { items, moment: moment as Moment };
+  return { items, moment: moment as ListedAtFragment };
 }
 
 export function onlyNamed<Item extends { readonly name: string }>(
@@ -46,7 +36,7 @@ export function onlyNamed<Item extends { readonly name: string }>(
   return { items: names.length > 0 ? items.filter(({ name }) => names.includes(name)) : items, moment };
 }
 
-export function ageAt({ time }: Moment, since: string | null): string | undefined {
+export function ageAt({ time }: ListedAtFragment, since: string | null): string | undefined {
   return since === null ? undefined : formatDuration(Date.parse(time) - Date.parse(since)).replace(' ', '');
 }
 

@@ -1,46 +1,17 @@
+import { type ListedNodeFragment, NodesDocument, PastNodesDocument } from '../generated/operations.js';
 import { formatPercent } from '../../kube/index.js';
 import { type Action, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
 import { READING_OPTIONS, SELECTOR, SINCE, withTwin } from '../reading.js';
 import { KUBECTL_OPTIONS, listKinds } from './any-kind.js';
-import { fetchListing, MOMENT_FIELDS, onlyNamed, PAGE_INFO, printListing } from './listing.js';
+import { fetchListing, onlyNamed, printListing } from './listing.js';
 
-function documentOf(withDeleted: boolean): string {
-  return `query ($cluster: String, $at: At, ${withDeleted ? '$since: At,' : ''} $selector: String, $after: String) {
-    cluster(name: $cluster, at: $at) {
-      ${MOMENT_FIELDS}
-      page: ${withDeleted ? 'pastNodes(since: $since,' : 'nodes('} selector: $selector, first: 5000, after: $after) {
-        items {
-          name zone labels ready schedulable pressures taints { key value effect } deletedAt pods(first: 0) { totalCount }
-          allocatable { cpuMillis memoryBytes } requested { cpuMillis memoryBytes } usage { cpuMillis memoryBytes }
-        }
-        ${PAGE_INFO}
-      }
-    }
-  }`;
-}
-
-type Resources = Readonly<Record<'cpuMillis' | 'memoryBytes', number>>;
-
-interface ListedNode {
-  readonly name: string;
-  readonly zone: string | null;
-  readonly ready: boolean;
-  readonly schedulable: boolean;
-  readonly pressures: readonly string[];
-  readonly deletedAt: string | null;
-  readonly pods: { readonly totalCount: number };
-  readonly allocatable: Resources;
-  readonly requested: Resources;
-  readonly usage: Resources | null;
-}
-
-function statusOf({ ready, schedulable, pressures, deletedAt }: ListedNode): string {
+function statusOf({ ready, schedulable, pressures, deletedAt }: ListedNodeFragment): string {
   if (deletedAt) return 'Deleted';
   return [ready ? 'Ready' : 'NotReady', ...(schedulable ? [] : ['SchedulingDisabled']), ...pressures].join(',');
 }
 
-function shareOf(basis: 'requested' | 'usage', resource: keyof Resources): (node: ListedNode) => string | undefined {
+function shareOf(basis: 'requested' | 'usage', resource: 'cpuMillis' | 'memoryBytes'): (node: ListedNodeFragment) => string | undefined {
   return ({ [basis]: amounts, allocatable }) =>
     amounts && allocatable[resource] > 0 ? formatPercent(amounts[resource] / allocatable[resource]) : undefined;
 }
@@ -66,7 +37,7 @@ export const nodes: Action = defineCommand({
       return withTwin(invocation, (twin) => listKinds(twin, ['nodes', ...invocation.operands], invocation.options));
     }
     const listing = await withTwin(invocation, (twin) =>
-      fetchListing<ListedNode>(twin, documentOf(since !== undefined), { since, selector }),
+      since ? fetchListing(twin, PastNodesDocument, { since, selector }) : fetchListing(twin, NodesDocument, { selector }),
     );
     const isMeasured = listing.items.some(({ usage }) => usage);
     await printListing(output, onlyNamed(listing, invocation.operands, 'node'), 'nodes', {
@@ -77,7 +48,7 @@ export const nodes: Action = defineCommand({
       'CPU REQUESTED': shareOf('requested', 'cpuMillis'),
       'MEMORY REQUESTED': shareOf('requested', 'memoryBytes'),
       ...(isMeasured && { 'CPU USED': shareOf('usage', 'cpuMillis'), 'MEMORY USED': shareOf('usage', 'memoryBytes') }),
-      ...(since && { DELETED: (node: ListedNode) => node.deletedAt }),
+      ...(since && { DELETED: (node: ListedNodeFragment) => node.deletedAt }),
     });
   },
 });

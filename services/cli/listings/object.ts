@@ -1,3 +1,4 @@
+import { ManifestDocument } from '../generated/operations.js';
 import { holdsPlaceholder, InputError, REDACTED } from '../../kube/index.js';
 import { type Action, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
@@ -5,10 +6,6 @@ import { option } from '../option.js';
 import { printResult, warn } from '../output.js';
 import { choice, text } from '../parsers.js';
 import { AT, SOURCE_OPTIONS, withTwin } from '../reading.js';
-
-const OBJECT = `query ($cluster: String, $at: At, $kind: String!, $namespace: String, $name: String!) {
-  cluster(name: $cluster, at: $at) { time object(kind: $kind, namespace: $namespace, name: $name) }
-}`;
 
 export const object: Action = defineCommand({
   description: 'Print any recorded object as the API server sent it, but for redaction.',
@@ -23,10 +20,10 @@ export const object: Action = defineCommand({
   async run(invocation): Promise<void> {
     const { namespace, output } = invocation.options;
     const [spelling = ''] = invocation.operands;
-    const [, kind, name] = /^([^/]+)\/(.+)$/.exec(spelling) ?? [];
+    const [, kind = '', name] = /^([^/]+)\/(.+)$/.exec(spelling) ?? [];
     if (!name) throw new UsageError(`Name the object with its kind, as deploy/web, not "${spelling}".`);
     const { cluster } = await withTwin(invocation, (twin) =>
-      twin.query<{ cluster: { time: string; object: object | null } }>(OBJECT, { kind, namespace, name }),
+      twin.query(ManifestDocument, { kind, namespace, name }),
     );
     if (!cluster.object) throw new InputError(`There is no ${spelling} at ${cluster.time}. Check -n and --at.`);
     if (holdsPlaceholder(cluster.object))

@@ -1,3 +1,4 @@
+import { type ListedPodFragment, PastPodsDocument, PodsDocument } from '../generated/operations.js';
 import { NODE } from '../change-list.js';
 import { type Action, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
@@ -5,7 +6,7 @@ import { option } from '../option.js';
 import { choice, commaSeparated } from '../parsers.js';
 import { NAMESPACE, READING_OPTIONS, SELECTOR, SINCE, withTwin } from '../reading.js';
 import { KUBECTL_OPTIONS, listKinds } from './any-kind.js';
-import { ALL_NAMESPACES, ageAt, fetchListing, MOMENT_FIELDS, onlyNamed, PAGE_INFO, printListing } from './listing.js';
+import { ALL_NAMESPACES, ageAt, fetchListing, onlyNamed, printListing } from './listing.js';
 
 const HEALTHS = [
   'SERVING',
@@ -19,33 +20,6 @@ const HEALTHS = [
   'SUCCEEDED',
   'FAILED',
 ] as const;
-
-function documentOf(withDeleted: boolean): string {
-  return `query ($cluster: String, $at: At, ${withDeleted ? '$since: At' : '$health: [PodHealth!]'}, $namespace: String, $node: String, $selector: String, $after: String) {
-    cluster(name: $cluster, at: $at) {
-      ${MOMENT_FIELDS}
-      page: ${withDeleted ? 'pastPods(since: $since' : 'pods(health: $health'}, namespace: $namespace, node: $node, selector: $selector, first: 5000, after: $after) {
-        items {
-          namespace name uid labels nodeName phase status health ready terminating restarts createdAt deletedAt
-          requests { cpuMillis memoryBytes } usage { cpuMillis memoryBytes }
-        }
-        ${PAGE_INFO}
-      }
-    }
-  }`;
-}
-
-interface ListedPod {
-  readonly namespace: string;
-  readonly name: string;
-  readonly nodeName: string | null;
-  readonly status: string;
-  readonly health: (typeof HEALTHS)[number];
-  readonly ready: boolean;
-  readonly restarts: number;
-  readonly createdAt: string | null;
-  readonly deletedAt: string | null;
-}
 
 export const pods: Action = defineCommand({
   description:
@@ -76,11 +50,11 @@ export const pods: Action = defineCommand({
       return withTwin(invocation, (twin) => listKinds(twin, ['pods', ...invocation.operands], request));
     }
     const { items, moment } = await withTwin(invocation, (twin) =>
-      fetchListing<ListedPod>(twin, documentOf(since !== undefined), { since, namespace, selector, node, health }),
+      since ? fetchListing(twin, PastPodsDocument, { since, namespace, selector, node }) : fetchListing(twin, PodsDocument, { health, namespace, selector, node }),
     );
     const listing = { items: items.filter((pod) => health?.includes(pod.health) ?? true), moment };
     await printListing(output, onlyNamed(listing, invocation.operands, 'pod'), 'pods', {
-      ...(namespace === undefined && { NAMESPACE: (pod: ListedPod) => pod.namespace }),
+      ...(namespace === undefined && { NAMESPACE: (pod: ListedPodFragment) => pod.namespace }),
       NAME: (pod) => pod.name,
       READY: (pod) => pod.ready,
       STATUS: (pod) => pod.status,
@@ -88,7 +62,7 @@ export const pods: Action = defineCommand({
       RESTARTS: (pod) => pod.restarts,
       AGE: (pod) => ageAt(moment, pod.createdAt),
       NODE: (pod) => pod.nodeName,
-      ...(since && { DELETED: (pod: ListedPod) => pod.deletedAt }),
+      ...(since && { DELETED: (pod: ListedPodFragment) => pod.deletedAt }),
     });
   },
 });

@@ -3,9 +3,6 @@ import type { Balance, Plan } from '../../planner/index.js';
 import type { Obstacle } from '../../simulator/index.js';
 import { oneLine, table } from '../terminal.js';
 
-export const MOVE_FIELDS = 'pod { namespace name } from to alternatives certain reason';
-export const OBSTACLE_FIELDS = 'subject { kind namespace name } reason';
-export const BALANCE_FIELDS = 'maxLoad minLoad meanLoad standardDeviation';
 
 export interface RefReport {
   readonly kind: string;

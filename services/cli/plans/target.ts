@@ -1,3 +1,4 @@
+import { RecordedIdentityDocument, type RecordedIdentityQuery } from '../generated/operations.js';
 import { existsSync } from 'node:fs';
 import { type Identity, PersistentClient, readCluster, requireSameCluster } from '../../executor/index.js';
 import { findClusters, NO_CREDENTIALS } from '../../ingester/index.js';
@@ -34,24 +35,6 @@ export interface Target {
   readonly ignoredPlugins: readonly string[];
 }
 
-const RECORDED = `query ($cluster: String) {
-  cluster(name: $cluster) {
-    name
-    ignoredSchedulerPlugins
-    system: object(kind: "Namespace", name: "kube-system")
-    nodes(first: 50) { items { manifest } }
-  }
-}`;
-
-interface Recorded {
-  readonly cluster: {
-    readonly name: string;
-    readonly ignoredSchedulerPlugins: readonly string[];
-    readonly system: unknown;
-    readonly nodes: { readonly items: readonly { readonly manifest: unknown }[] };
-  };
-}
-
 /** Whether a twin is named or lies in the default folder. A kubeconfig on the command line outranks that folder. */
 export function hasTwin({ options, flags }: TargetInvocation): boolean {
   const isGiven = (...names: string[]): boolean => flags.some(({ name }) => names.includes(name));
@@ -59,7 +42,7 @@ export function hasTwin({ options, flags }: TargetInvocation): boolean {
   return !isGiven('kubeconfig', 'context') && existsSync(options.data);
 }
 
-function identityOf({ cluster: { name, system, nodes } }: Recorded): Identity {
+function identityOf({ cluster: { name, system, nodes } }: RecordedIdentityQuery): Identity {
   const uidOf = (manifest: unknown): string | undefined => textOf(fieldsOf(fieldsOf(manifest).metadata).uid);
   return {
     name,
@@ -77,7 +60,7 @@ export async function withTarget(
   const { kubeconfig, context, at } = invocation.options;
   if (at) throw new UsageError('--apply acts on the cluster as it is now, so it cannot be given with --at.');
   const recorded = hasTwin(invocation)
-    ? await withTwin(invocation, (twin) => twin.query<Recorded>(RECORDED))
+    ? await withTwin(invocation, (twin) => twin.query(RecordedIdentityDocument))
     : undefined;
   const [access] = await findClusters({ kubeconfig, contexts: context ? [context] : undefined });
   if (!access)
