@@ -6,7 +6,7 @@ import { ALERTS_FILE, AlertStore } from './alert-store.js';
 import type { ClusterSoundness } from './channels/channel.js';
 import { Follower } from './follower.js';
 import { Ledger } from './ledger.js';
-import { generatedSecretPath, type Receiver, receiverConfigsOf, receiverOf, type Surroundings } from './receivers.js';
+import { generatedSecretPath, type Receiver, receiverConfigsOf, receiverOf, type ReceiverSurroundings } from './receivers.js';
 import { type Deliveries, type Logger, Sender } from './sender.js';
 import type { AlertSettings } from './settings.js';
 
@@ -15,7 +15,7 @@ export interface AlertedCluster {
   head(): FoldedHistory | undefined;
 }
 
-export interface AlerterOptions extends Surroundings {
+export interface AlerterOptions extends ReceiverSurroundings {
   readonly settings: AlertSettings;
   readonly logger: Logger;
   /** Those that are watched, or followed through Kafka. An imported cluster has no present to alert about. */

@@ -3,7 +3,7 @@ import type { Payload } from './channels/channel.js';
 import type { Receiver } from './receivers.js';
 
 /** Safe to log: it holds nothing of the address, the headers or the answer's body. */
-export interface Failure {
+export interface DeliveryFailure {
   readonly reason: string;
   readonly status?: number;
   readonly retryAfterMs?: number;
@@ -25,7 +25,7 @@ function reasonOf(error: unknown): string {
 
 export interface Receipt {
   /** Absent when the receiver accepted it. */
-  readonly failure?: Failure;
+  readonly failure?: DeliveryFailure;
   /** The receiver's clock as it accepted, rounded down to a second. */
   readonly clockMs?: number;
 }

@@ -19,7 +19,7 @@ export interface Receiver extends Routed {
   headers(): Headers;
 }
 
-export interface Surroundings {
+export interface ReceiverSurroundings {
   readonly dataDirectory: string;
   readonly consoleUrl: string;
 }
@@ -118,7 +118,7 @@ function headersOf(config: ReceiverConfig, { username, password }: URL): Headers
   }
 }
 
-function channelOf(config: ReceiverConfig, { dataDirectory, consoleUrl }: Surroundings): Channel {
+function channelOf(config: ReceiverConfig, { dataDirectory, consoleUrl }: ReceiverSurroundings): Channel {
   switch (config.type) {
     case 'alertmanager':
       return alertmanagerChannel(consoleUrl, config.labels);
@@ -130,7 +130,7 @@ function channelOf(config: ReceiverConfig, { dataDirectory, consoleUrl }: Surrou
 }
 
 /** Reads the files that the settings name, and throws an InputError for whatever would make every delivery fail. */
-export function receiverOf(config: ReceiverConfig & Routed, surroundings: Surroundings): Receiver {
+export function receiverOf(config: ReceiverConfig & Routed, surroundings: ReceiverSurroundings): Receiver {
   if (!URL.canParse(surroundings.consoleUrl) || !/^https?:/i.test(surroundings.consoleUrl))
     throw new InputError('--external-url must be a URL that starts with http:// or https://.');
   const { name, type, routes } = config;

@@ -3,7 +3,7 @@ import { MINUTE_MS } from '../kube/index.js';
 import type { Alert, Notice } from './alert.js';
 import { newMessageId } from './alert-store.js';
 import { Ledger } from './ledger.js';
-import { type Failure, post } from './post.js';
+import { type DeliveryFailure, post } from './post.js';
 import type { Receiver } from './receivers.js';
 import type { Routed } from './route.js';
 
@@ -22,7 +22,7 @@ export function backtest(history: FoldedHistory, receivers: readonly Routed[], s
 }
 
 /** Sends one alert of the kind TEST, past the routes and the queue. In Alertmanager it lapses by itself. */
-export async function sendSample(receiver: Receiver, cluster: string): Promise<Failure | undefined> {
+export async function sendSample(receiver: Receiver, cluster: string): Promise<DeliveryFailure | undefined> {
   const nowMs = Date.now();
   const id = newMessageId();
   const alert: Alert = {

@@ -2,7 +2,7 @@ import { DAY_MS, HOUR_MS, messageOf } from '../kube/index.js';
 import { pause } from '../log/index.js';
 import type { AlertStore } from './alert-store.js';
 import type { ClusterSoundness, Message, Payload } from './channels/channel.js';
-import { type Failure, post } from './post.js';
+import { type DeliveryFailure, post } from './post.js';
 import type { Receiver } from './receivers.js';
 import type { ReceiverType } from './settings.js';
 
@@ -102,7 +102,7 @@ export class Sender {
     return message && message.notices.length < channel.mostNotices ? channel.intervalMs : POLL_MS;
   }
 
-  private async deliver(message: Message, stop: AbortSignal): Promise<Failure | undefined> {
+  private async deliver(message: Message, stop: AbortSignal): Promise<DeliveryFailure | undefined> {
     const failure = await this.send((nowMs) => [this.receiver.channel.encode(message, nowMs)], stop);
     if (REJECTIONS.includes(failure?.status)) this.rejections++;
     if (failure && this.rejections < MOST_REJECTIONS) return failure;
@@ -113,7 +113,7 @@ export class Sender {
     return failure;
   }
 
-  private async beat(stop: AbortSignal): Promise<Failure | undefined> {
+  private async beat(stop: AbortSignal): Promise<DeliveryFailure | undefined> {
     if (stop.aborted || performance.now() < this.heartbeatDueMs) return undefined;
     const { name, channel } = this.receiver;
     const clusters = this.options.clusters();
@@ -132,7 +132,7 @@ export class Sender {
     payloadsAt: (nowMs: number) => Payload[],
     stop: AbortSignal,
     mayRepeat = true,
-  ): Promise<Failure | undefined> {
+  ): Promise<DeliveryFailure | undefined> {
     const { goesByOwnClock } = this.receiver.channel;
     const nowMs = Date.now() + (goesByOwnClock ? this.leadMs - DATE_HEADER_STEP_MS : 0);
     for (const payload of payloadsAt(nowMs)) {
@@ -145,7 +145,7 @@ export class Sender {
     return undefined;
   }
 
-  private backOff({ reason, status, retryAfterMs = 0 }: Failure): number {
+  private backOff({ reason, status, retryAfterMs = 0 }: DeliveryFailure): number {
     this.counts.failed++;
     this.failures++;
     // A receiver that was away may have restarted and forgotten what is firing.

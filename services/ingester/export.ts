@@ -2,16 +2,16 @@ import { formatTime, InputError, kindOf, type Position } from '../kube/index.js'
 import { isObjectChange, type LogReader, type LogRecord, recordsOf, Summary } from '../log/index.js';
 import { formatLine } from './import/interchange.js';
 
-export type Moment = { readonly time: string } | { readonly sequence: number };
+export type SliceEnd = { readonly time: string } | { readonly sequence: number };
 
 export interface Slice {
   /** The export opens with what was alive then. */
-  readonly since?: Moment;
-  readonly at?: Moment;
+  readonly since?: SliceEnd;
+  readonly at?: SliceEnd;
 }
 
 /** The last record at or before a moment. It reads only the log, which is there even when the history is not. */
-function positionAt(log: LogReader, moment: Moment): Position | undefined {
+function positionAt(log: LogReader, moment: SliceEnd): Position | undefined {
   const isPast = ({ sequence, timeMs }: Position): boolean =>
     'time' in moment ? timeMs > Date.parse(moment.time) : sequence > moment.sequence;
   let found: Position | undefined;

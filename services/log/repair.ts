@@ -8,7 +8,7 @@ import { SqliteLog } from './sqlite-log.js';
 import { openLogDatabase, SqliteLogReader } from './sqlite-reader.js';
 
 /** A run of records that cannot be read. */
-export interface Loss {
+export interface LostRecords {
   readonly firstSequence: number;
   readonly lastSequence: number;
   /** Of the record before it. Absent at the start of the log. */
@@ -18,7 +18,7 @@ export interface Loss {
 }
 
 export interface DamageSurvey {
-  readonly losses: readonly Loss[];
+  readonly losses: readonly LostRecords[];
   readonly kinds: readonly string[];
   /** Its sequences are the topic's, so the topic must fill it again from the first loss on. */
   readonly isReplica: boolean;
@@ -32,10 +32,10 @@ class Salvager extends SqliteLogReader {
     return new Salvager(openLogDatabase(path, { readonly: true }));
   }
 
-  *contents(): Generator<LogRecord[] | Loss> {
+  *contents(): Generator<LogRecord[] | LostRecords> {
     const end = this.last() ?? { sequence: 0, timeMs: 0 };
     let previous: Position | undefined;
-    const lossBefore = ({ sequence, timeMs }: Position): Loss => ({
+    const lossBefore = ({ sequence, timeMs }: Position): LostRecords => ({
       firstSequence: (previous?.sequence ?? 0) + 1,
       lastSequence: sequence - 1,
       fromMs: previous?.timeMs,
@@ -90,7 +90,7 @@ export function surveyDamage(path: string): DamageSurvey {
   let log: Salvager | undefined;
   try {
     log = Salvager.open(path);
-    const losses: Loss[] = [];
+    const losses: LostRecords[] = [];
     const kinds = new Set(['Node', 'Pod']);
     for (const found of log.contents()) {
       if (!Array.isArray(found)) losses.push(found);
@@ -115,7 +115,7 @@ export function surveyDamage(path: string): DamageSurvey {
  * They take the first and the last of the lost sequences. The second gap stays open: an object whose last change was
  * lost is wrong from there on, and only a list can mend that.
  */
-function notesOf({ firstSequence, lastSequence, toMs, fromMs = toMs }: Loss, kinds: readonly string[]): LogRecord[] {
+function notesOf({ firstSequence, lastSequence, toMs, fromMs = toMs }: LostRecords, kinds: readonly string[]): LogRecord[] {
   const lost = `records ${firstSequence} to ${lastSequence} were lost to damage`;
   const reason = `${lost}, so what last changed in them is missing or out of date until the cluster is listed again`;
   const closed: GapNote = { type: 'GAP', fromMs, toMs, kinds, reason: lost };

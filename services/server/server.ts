@@ -6,7 +6,7 @@ import { auditRoute } from './audit-route.js';
 import { useFrugalHeaps } from './heap.js';
 import { createLogger, type Logger, logRequestFault } from './logger.js';
 import { ServerMetrics } from './server-metrics.js';
-import type { Serving, Source } from './settings.js';
+import type { Serving, RecordSource } from './settings.js';
 import { obstaclesIn, type ServerStatus } from './status.js';
 import { Supervisor } from './supervisor.js';
 import { Writing } from './writing.js';
@@ -15,7 +15,7 @@ const SLOW_QUERY_MS = 1000;
 /** A query that comes during the start waits this long for the histories, rather than fail. */
 const LONGEST_START_WAIT_MS = 10_000;
 
-function watchedBy(source: Source): QuerySettings['watched'] {
+function watchedBy(source: RecordSource): QuerySettings['watched'] {
   if (source.type === 'watch') return source.clusters.map(({ cluster }) => cluster);
   if (source.type === 'kafka') return source.clusters.length > 0 ? source.clusters : 'all';
   return [];

@@ -12,13 +12,13 @@ export interface Watching {
 }
 
 /** Where new records come from. */
-export type Source =
+export type RecordSource =
   | { readonly type: 'none' }
   | { readonly type: 'watch'; readonly clusters: readonly Watching[] }
   | { readonly type: 'kafka'; readonly settings: KafkaSettings; readonly clusters: readonly string[] };
 
 export interface WritingSettings extends Keeping {
-  readonly source: Source;
+  readonly source: RecordSource;
   readonly alerting: AlertSettings;
 }
 

@@ -2,14 +2,14 @@ import { InputError } from '../../kube/index.js';
 import { parseTime } from '../time.js';
 import { StatusError } from './protocol.js';
 
-export type Moment = { readonly time: number } | { readonly sequence: number };
+export type AddressedMoment = { readonly time: number } | { readonly sequence: number };
 
 /** `/kube/CLUSTER[/at/MOMENT[/speed/N]]`, and what is asked of the API server that stands there. */
 export interface Address {
   /** All before `path`. */
   readonly base: string;
   readonly cluster: string;
-  readonly at?: Moment;
+  readonly at?: AddressedMoment;
   readonly speed?: number;
   readonly path: readonly string[];
   readonly query: URLSearchParams;
@@ -24,7 +24,7 @@ export function basePathOf(cluster: string, at?: string | number, speed?: number
   return `/kube/${encodeURIComponent(cluster)}${at === undefined ? '' : `/at/${at}`}${speed ? `/speed/${speed}` : ''}`;
 }
 
-function momentOf(text: string): Moment {
+function momentOf(text: string): AddressedMoment {
   return /^\d{1,15}$/.test(text) ? { sequence: Number(text) } : { time: parseTime(text) };
 }
 

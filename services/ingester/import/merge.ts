@@ -7,7 +7,7 @@ import { FileError, REFUSALS } from './errors.js';
 import type { Line } from './interchange.js';
 import { MOST_CLUSTERS } from './limits.js';
 import type { Playback } from './playback.js';
-import type { Moment, Source } from './source.js';
+import type { TimedLine, Source } from './source.js';
 import { increment, type Tally } from './tally.js';
 
 const DEFAULT_CLUSTER = 'default';
@@ -86,7 +86,7 @@ export class Merge {
     }
   }
 
-  private playMoment(target: Target, source: Source, { line, lineNumber }: Moment): void {
+  private playMoment(target: Target, source: Source, { line, lineNumber }: TimedLine): void {
     const { playback } = target.cluster;
     if (!target.sources.has(source)) {
       if (!isRecording(target)) playback.startRecording(line.timeMs, this.options.partial);

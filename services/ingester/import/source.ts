@@ -15,7 +15,7 @@ import { Scanner } from './text/scanner.js';
 import type { Sink } from './text/sink.js';
 
 /** One line of a recording or of an audit log. */
-export interface Moment {
+export interface TimedLine {
   readonly line: Line;
   readonly lineNumber: number;
   readonly request?: Request;
@@ -43,9 +43,9 @@ export class Source implements Sink {
   isByLine: boolean = false;
   isDone: boolean = false;
 
-  private queue: Moment[] = [];
+  private queue: TimedLine[] = [];
   private taken: number = 0;
-  private readonly sorter: Sorter<Moment> = new Sorter();
+  private readonly sorter: Sorter<TimedLine> = new Sorter();
   private auditedCluster?: string;
   private firstStrayLine?: number;
   private lastFieldLine?: number;
@@ -66,7 +66,7 @@ export class Source implements Sink {
     this.texts = through(hashed, new DecodeStream(ENCODING))[Symbol.asyncIterator]();
   }
 
-  get next(): Moment | undefined {
+  get next(): TimedLine | undefined {
     return this.queue[this.taken];
   }
 

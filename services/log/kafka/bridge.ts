@@ -2,7 +2,7 @@ import { keyOf, type Position, type Ref, refOfManifest, textOf } from '../../kub
 import { isObjectChange, type LogRecord, type Note, type RecordBody } from '../record.js';
 import type { SqliteLog } from '../sqlite-log.js';
 import { keyOfNote } from '../summary.js';
-import { type Entry, recordsIn } from './entry.js';
+import { type TopicEntry, recordsIn } from './entry.js';
 
 const RECORDS_AN_APPEND = 500;
 
@@ -19,7 +19,7 @@ interface Survey {
  * after it has expired: a gap, then whatever differs, at the baseline's time. The records end at the baseline's
  * sequence, so that those after it are the same on every replica.
  */
-export async function bridge(log: SqliteLog, end: Position, to: Position, pieces: readonly Entry[]): Promise<void> {
+export async function bridge(log: SqliteLog, end: Position, to: Position, pieces: readonly TopicEntry[]): Promise<void> {
   const survey = surveyOf(pieces, end.sequence);
   const missed = to.sequence - end.sequence;
   if (survey.unseen === missed) {
@@ -51,7 +51,7 @@ export async function bridge(log: SqliteLog, end: Position, to: Position, pieces
   }
 }
 
-function surveyOf(pieces: readonly Entry[], seenSequence: number): Survey {
+function surveyOf(pieces: readonly TopicEntry[], seenSequence: number): Survey {
   const survey: Survey = { uids: new Map(), noteKeys: new Set(), unseen: 0 };
   for (const piece of pieces) {
     for (const record of recordsIn(piece)) {

@@ -41,17 +41,17 @@ export interface BaselineBody {
 export type Body = RecordsBody | BaselineBody | { readonly type: 'SURVIVORS' | 'CLAIM' | 'PROBE' };
 
 /** `write` counts the transactions of the process `writer`. */
-export type Head = Body & { readonly cluster: string; readonly writer: string; readonly write: number };
+export type EntryHead = Body & { readonly cluster: string; readonly writer: string; readonly write: number };
 
 /** The unit of a topic: a line of JSON and perhaps a compressed block, cut into as many messages as it takes. */
-export interface Entry {
-  readonly head: Head;
+export interface TopicEntry {
+  readonly head: EntryHead;
   readonly data: Buffer;
   readonly offset: number;
   readonly nextOffset: number;
 }
 
-export function messagesOf(head: Head, data: Buffer | undefined, partBytes: number): Message[] {
+export function messagesOf(head: EntryHead, data: Buffer | undefined, partBytes: number): Message[] {
   const bytes = Buffer.concat([Buffer.from(`${JSON.stringify(head)}\n`), data ?? Buffer.alloc(0)]);
   const parts = Math.ceil(bytes.length / partBytes);
   const checksum = String(crc32(bytes));
@@ -62,13 +62,13 @@ export function messagesOf(head: Head, data: Buffer | undefined, partBytes: numb
 }
 
 /** Undefined for an entry without records. */
-export function sealedIn({ data }: Entry): Sealed | undefined {
+export function sealedIn({ data }: TopicEntry): Sealed | undefined {
   if (data.length === 0) return undefined;
   const block = new Block(decompress(data));
   return { records: block.read(0, Number.POSITIVE_INFINITY), block, packed: { checksum: crc32(data), data } };
 }
 
-export function recordsIn(entry: Entry): readonly LogRecord[] {
+export function recordsIn(entry: TopicEntry): readonly LogRecord[] {
   return sealedIn(entry)?.records ?? [];
 }
 
@@ -79,7 +79,7 @@ export class EntryJoiner {
 
   constructor(private readonly topic: string) {}
 
-  add(offset: number, value: Buffer | null, headers: IHeaders): Entry | undefined {
+  add(offset: number, value: Buffer | null, headers: IHeaders): TopicEntry | undefined {
     const format = Number(headers[FORMAT_HEADER]?.toString());
     if (format > FORMAT) throw new NewerFormatError(`The Kafka topic ${this.topic}`, format, FORMAT);
     // Someone else's message. Sequences show whether anything of ours is missing.
@@ -96,7 +96,7 @@ export class EntryJoiner {
       throw new DamagedLogError(`in the Kafka topic ${this.topic}`, `offset ${offset} fails its checksum`);
     }
     const headEnd = bytes.indexOf('\n');
-    const head: Head = JSON.parse(bytes.toString('utf8', 0, headEnd));
+    const head: EntryHead = JSON.parse(bytes.toString('utf8', 0, headEnd));
     return { head, data: bytes.subarray(headEnd + 1), offset: this.firstOffset, nextOffset: offset + 1 };
   }
 }

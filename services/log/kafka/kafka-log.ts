@@ -6,7 +6,7 @@ import { checkFollows, type KnownObject, type LogWriter, recordsOf } from '../lo
 import { pack } from '../packing.js';
 import type { LogRecord, Note } from '../record.js';
 import { SqliteLog } from '../sqlite-log.js';
-import type { BaselineMark, Entry } from './entry.js';
+import type { BaselineMark, TopicEntry } from './entry.js';
 import { type Outgoing, Publisher } from './publisher.js';
 import { CURSOR, Replica } from './replica.js';
 import type { KafkaSettings } from './settings.js';
@@ -209,10 +209,10 @@ async function compressed(records: Iterable<LogRecord>): Promise<Buffer[]> {
 }
 
 /** Looks back from the end in windows that double, so that a start never reads the whole topic. */
-async function newestBaseline(reader: TopicReader, firstOffset: number, endOffset: number): Promise<Entry | undefined> {
+async function newestBaseline(reader: TopicReader, firstOffset: number, endOffset: number): Promise<TopicEntry | undefined> {
   for (let span = FIRST_SEARCH_OFFSETS, searched = endOffset; searched > firstOffset; span *= 2) {
     const from = Math.max(searched - span, firstOffset);
-    let newest: Entry | undefined;
+    let newest: TopicEntry | undefined;
     for await (const entry of reader.entries(from, endOffset)) {
       if (entry.offset >= searched) break;
       if (entry.head.type === 'BASELINE') newest = entry;

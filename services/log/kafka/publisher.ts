@@ -4,7 +4,7 @@ import type { Kafka, Producer } from 'kafkajs';
 import { InputError } from '../../kube/index.js';
 import { TopicReplacedError, WriterFencedError } from '../errors.js';
 import { isRefusal, KafkaUnavailableError, kafkaClient, withAdmin } from './client.js';
-import { type Body, type Head, messagesOf } from './entry.js';
+import { type Body, type EntryHead, messagesOf } from './entry.js';
 import { type KafkaSettings, topicOf } from './settings.js';
 import { prepareTopic } from './topic.js';
 import { TopicReader } from './topic-reader.js';
@@ -148,7 +148,7 @@ export class Publisher {
     const transaction = await (this.producer ?? (await this.connect())).transaction();
     let nextOffset = 0;
     for (const { body, data } of entries) {
-      const head: Head = { ...body, cluster, writer, write };
+      const head: EntryHead = { ...body, cluster, writer, write };
       // One message a request: the broker's limit is on the batch.
       for (const message of messagesOf(head, data, this.partBytes)) {
         const [receipt] = await transaction.send({ topic, messages: [message] });

@@ -4,7 +4,7 @@ import { TopicReplacedError } from '../errors.js';
 import type { LogRecord } from '../record.js';
 import type { SqliteLog } from '../sqlite-log.js';
 import { bridge } from './bridge.js';
-import { type BaselineBody, type Entry, type RecordsBody, recordsIn, sealedIn } from './entry.js';
+import { type BaselineBody, type TopicEntry, type RecordsBody, recordsIn, sealedIn } from './entry.js';
 
 /** The place in the topic is committed with the records, like a watch's resume version. */
 export const CURSOR: string = 'kafka';
@@ -15,7 +15,7 @@ const MOST_RECORDS_AN_APPEND = 1000;
 export class Replica {
   /** Records arrive that do not follow the local ones. Only a baseline can end this. */
   isAdrift: boolean = false;
-  private baseline?: { readonly head: BaselineBody; readonly pieces: Entry[] };
+  private baseline?: { readonly head: BaselineBody; readonly pieces: TopicEntry[] };
   private batch: LogRecord[] = [];
   private resumeVersions: Record<string, string> = {};
 
@@ -32,7 +32,7 @@ export class Replica {
     return stored === undefined ? undefined : JSON.parse(stored);
   }
 
-  async apply(entries: Iterable<Entry> | AsyncIterable<Entry>): Promise<void> {
+  async apply(entries: Iterable<TopicEntry> | AsyncIterable<TopicEntry>): Promise<void> {
     const logId = this.cursor()?.logId;
     for await (const entry of entries) {
       const { head } = entry;
@@ -51,7 +51,7 @@ export class Replica {
     return (this.batch.at(-1) ?? this.log.last())?.sequence ?? 0;
   }
 
-  private async addRecords(entry: Entry, head: RecordsBody): Promise<void> {
+  private async addRecords(entry: TopicEntry, head: RecordsBody): Promise<void> {
     const { lastSequence } = this;
     const sealed = sealedIn(entry);
     const records = sealed?.records.filter((record) => record.sequence > lastSequence) ?? [];
@@ -83,7 +83,7 @@ export class Replica {
     await nextTurn();
   }
 
-  private async addPiece(entry: Entry): Promise<void> {
+  private async addPiece(entry: TopicEntry): Promise<void> {
     if (!this.baseline || this.baseline.pieces.push(entry) < this.baseline.head.pieces) return;
     const { log } = this;
     const { head, pieces } = this.baseline;
@@ -104,6 +104,6 @@ export class Replica {
   }
 }
 
-function cursorAfter({ nextOffset }: Entry, logId: string): Record<string, string> {
+function cursorAfter({ nextOffset }: TopicEntry, logId: string): Record<string, string> {
   return { [CURSOR]: JSON.stringify({ logId, nextOffset }) };
 }

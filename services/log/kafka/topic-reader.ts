@@ -1,6 +1,6 @@
 import type { Cluster, IHeaders, Kafka, PartitionAssigner } from 'kafkajs';
 import { MIB } from '../../kube/index.js';
-import { type Entry, EntryJoiner } from './entry.js';
+import { type TopicEntry, EntryJoiner } from './entry.js';
 
 const READ_COMMITTED = 1;
 const FETCH_BYTES = MIB;
@@ -22,7 +22,7 @@ interface FetchedPartition {
 }
 
 export interface Fetch {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly TopicEntry[];
   readonly nextOffset: number;
   /** Where the committed part of the topic ends. */
   readonly endOffset: number;
@@ -74,7 +74,7 @@ export class TopicReader {
   }
 
   /** The entries that begin at or after one offset and end before another. */
-  async *entries(fromOffset: number, endOffset: number): AsyncGenerator<Entry> {
+  async *entries(fromOffset: number, endOffset: number): AsyncGenerator<TopicEntry> {
     if (fromOffset >= endOffset) return;
     for await (const { entries, nextOffset } of this.fetches(fromOffset)) {
       yield* entries.filter((entry) => entry.nextOffset <= endOffset);

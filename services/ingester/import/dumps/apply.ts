@@ -18,7 +18,7 @@ import { isFinishedPod } from '../deletion.js';
 import { resolveAges } from '../describe/ages.js';
 import { FileError } from '../errors.js';
 import type { Playback } from '../playback.js';
-import type { Dump, Entry, Store } from './dump.js';
+import type { Dump, DumpEntry, Store } from './dump.js';
 
 export interface Snapshot {
   readonly dump: Dump;
@@ -83,8 +83,8 @@ function coveredKinds({ entries, cover }: Dump): string[] {
   return cover.kinds.filter((kind) => [...namespaces].every((namespace) => cover.includes({ kind, namespace })));
 }
 
-function entriesByKind({ entries, cover }: Dump): Map<string, Entry[]> {
-  const byKind = new Map(RECORDED_KINDS.map(({ kind }): [string, Entry[]] => [kind, []]));
+function entriesByKind({ entries, cover }: Dump): Map<string, DumpEntry[]> {
+  const byKind = new Map(RECORDED_KINDS.map(({ kind }): [string, DumpEntry[]] => [kind, []]));
   // A definition says which strings of its objects may be kept.
   byKind.set('CustomResourceDefinition', []);
   for (const entry of entries.values()) if (!byKind.get(entry.kind)?.push(entry)) byKind.set(entry.kind, [entry]);

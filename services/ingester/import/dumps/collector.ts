@@ -17,7 +17,7 @@ import type { DescribedPod } from '../describe/pod.js';
 import { LineError, REFUSALS } from '../errors.js';
 import { increment, type Tally } from '../tally.js';
 import { type Clues, cluesIn } from './dating.js';
-import { Dump, type Entry, type Store } from './dump.js';
+import { Dump, type DumpEntry, type Store } from './dump.js';
 import { namespaceOfFile } from './layouts.js';
 import { kindByShape, type ListType, listTypeOf } from './shapes.js';
 
@@ -143,7 +143,7 @@ export class Collector {
     return dump;
   }
 
-  private put(dump: Dump, key: string, entry: Entry): void {
+  private put(dump: Dump, key: string, entry: DumpEntry): void {
     dump.entries.set(key, entry);
     dump.pastMs = Math.max(dump.pastMs, entry.pastMs);
   }
@@ -152,9 +152,9 @@ export class Collector {
     value: Editable,
     line: number,
     list: ListType,
-    described?: Entry['described'],
+    described?: DumpEntry['described'],
     clues?: Clues,
-  ): { key: string; entry: Entry; object: Manifest } | undefined {
+  ): { key: string; entry: DumpEntry; object: Manifest } | undefined {
     const { tally, store, choices } = this.collection;
     const kind = textOf(value.kind) ?? list.kind ?? (isFields(value.metadata) ? kindByShape(value) : undefined);
     if (!isFields(value.metadata) && (!kind || !kindInfo(kind) || value.apiVersion === undefined)) return undefined;

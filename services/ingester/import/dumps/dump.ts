@@ -7,7 +7,7 @@ export interface Stored {
 }
 
 /** What is kept in memory of an object in a dump. */
-export interface Entry extends Clues {
+export interface DumpEntry extends Clues {
   readonly kind: string;
   readonly namespace?: string;
   readonly index: number;
@@ -21,11 +21,11 @@ export interface Entry extends Clues {
 /** A change that `kubectl get --watch` printed after its opening list. */
 export interface Sequel {
   readonly type: ChangeType;
-  readonly entry: Entry;
+  readonly entry: DumpEntry;
 }
 
 export interface Fragment {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly DumpEntry[];
   /** A sentence that says what is missing. */
   readonly lack: string;
 }
@@ -41,7 +41,7 @@ export class Store {
     return spool.add(stored);
   }
 
-  get({ kind, index }: Entry): Stored {
+  get({ kind, index }: DumpEntry): Stored {
     return (this.byKind.get(kind) ?? new Spool<Stored>()).at(index);
   }
 }
@@ -99,7 +99,7 @@ export class Cover {
 /** Objects that were read at one time: a list, a run of single objects or, once these are joined, a whole snapshot. */
 export class Dump {
   /** By the key of the object. */
-  readonly entries: Map<string, Entry> = new Map();
+  readonly entries: Map<string, DumpEntry> = new Map();
   cover: Cover = new Cover();
   /** Its lists that are not whole. */
   readonly fragments: Fragment[] = [];

@@ -1,16 +1,16 @@
 import { groupBy } from '../../../kube/index.js';
 import { compareVersions } from '../../record/versions.js';
-import type { Dump, Entry } from './dump.js';
+import type { Dump, DumpEntry } from './dump.js';
 import { bundleOf } from './layouts.js';
 
 /** These change by the second, so two versions of one say nothing about when their files were made. */
 const RESTLESS_KINDS: ReadonlySet<string> = new Set(['Event', 'Lease', 'NodeMetrics', 'PodMetrics']);
 
-function detailOf({ described }: Entry): number {
+function detailOf({ described }: DumpEntry): number {
   return ['in brief', 'in full', undefined].indexOf(described);
 }
 
-function compareEntries(a: Entry, b: Entry): number {
+function compareEntries(a: DumpEntry, b: DumpEntry): number {
   return compareVersions(a.resourceVersion, b.resourceVersion) ?? a.pastMs - b.pastMs;
 }
 

@@ -1,3 +1,5 @@
+// Two YAML libraries on purpose. js-yaml parses several times faster, which a dump of gigabytes needs. `yaml` serves
+// everywhere else: its errors need not quote a line that may hold a secret, and it reads and writes YAML 1.1.
 import { CORE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
 import { type Fields, fieldsOf, formatBytes, isFields } from '../../../kube/index.js';
 import { MOST_NESTING } from '../../record/normalise.js';
