@@ -7,6 +7,7 @@ import { growthFigures } from './growth.js';
 import type { HistoryName } from './histories/histories.js';
 import { SHAPE_NAMES } from './histories/shapes.js';
 import { idleFigures, importFigures } from './importing.js';
+import { isolationFigures } from './isolation.js';
 import { kafkaFigures } from './kafka.js';
 import { kindFigures } from './kinds.js';
 import { listingFigures } from './listing.js';
@@ -27,6 +28,7 @@ const GROUPS: Record<string, () => Promise<void>> = {
     for (const shape of chosen(SHAPE_NAMES)) await growthFigures(shape);
   },
   idle: idleFigures,
+  isolation: isolationFigures,
   serving: () => servingFigures(chosen(SIZES)),
   commands: commandFigures,
   'control-plane': controlPlaneFigures,

@@ -6,7 +6,13 @@ import { ALERTS_FILE, AlertStore } from './alert-store.js';
 import type { ClusterSoundness } from './channels/channel.js';
 import { Follower } from './follower.js';
 import { Ledger } from './ledger.js';
-import { generatedSecretPath, type Receiver, receiverConfigsOf, receiverOf, type ReceiverSurroundings } from './receivers.js';
+import {
+  generatedSecretPath,
+  type Receiver,
+  type ReceiverSurroundings,
+  receiverConfigsOf,
+  receiverOf,
+} from './receivers.js';
 import { type Deliveries, type Logger, Sender } from './sender.js';
 import type { AlertSettings } from './settings.js';
 

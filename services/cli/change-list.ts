@@ -1,5 +1,5 @@
-import { type ChangeFilter, type ShownChangeFragment } from './generated/operations.js';
 import { kindInfo, qualifiedName } from '../kube/index.js';
+import type { ChangeFilter, ShownChangeFragment } from './generated/operations.js';
 import { type Option, option, type Values } from './option.js';
 import { commaSeparated, text } from './parsers.js';
 import { NAMESPACE } from './reading.js';

@@ -1,7 +1,7 @@
-import { FreshnessDocument } from './generated/operations.js';
 import { formatDuration, InputError } from '../kube/index.js';
 import type { Client } from './client/client.js';
 import { EXIT } from './exit.js';
+import { FreshnessDocument } from './generated/operations.js';
 import { type Option, option, setting } from './option.js';
 import { remark } from './output.js';
 import { duration, type Moment } from './parsers.js';

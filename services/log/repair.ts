@@ -115,7 +115,10 @@ export function surveyDamage(path: string): DamageSurvey {
  * They take the first and the last of the lost sequences. The second gap stays open: an object whose last change was
  * lost is wrong from there on, and only a list can mend that.
  */
-function notesOf({ firstSequence, lastSequence, toMs, fromMs = toMs }: LostRecords, kinds: readonly string[]): LogRecord[] {
+function notesOf(
+  { firstSequence, lastSequence, toMs, fromMs = toMs }: LostRecords,
+  kinds: readonly string[],
+): LogRecord[] {
   const lost = `records ${firstSequence} to ${lastSequence} were lost to damage`;
   const reason = `${lost}, so what last changed in them is missing or out of date until the cluster is listed again`;
   const closed: GapNote = { type: 'GAP', fromMs, toMs, kinds, reason: lost };

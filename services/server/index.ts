@@ -3,7 +3,7 @@ import type { Ingesting } from './ingesting.js';
 import type { Serving } from './settings.js';
 
 export { useFrugalHeaps } from './heap.js';
-export type { Listening, Serving, RecordSource } from './settings.js';
+export type { Listening, RecordSource, Serving } from './settings.js';
 
 export async function serve(serving: Serving): Promise<void> {
   return (await import('./server.js')).serve(serving);

@@ -6,7 +6,7 @@ import { auditRoute } from './audit-route.js';
 import { useFrugalHeaps } from './heap.js';
 import { createLogger, type Logger, logRequestFault } from './logger.js';
 import { ServerMetrics } from './server-metrics.js';
-import type { Serving, RecordSource } from './settings.js';
+import type { RecordSource, Serving } from './settings.js';
 import { obstaclesIn, type ServerStatus } from './status.js';
 import { Supervisor } from './supervisor.js';
 import { Writing } from './writing.js';

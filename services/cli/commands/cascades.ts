@@ -1,7 +1,7 @@
-import { CascadesDocument, type CascadesQuery } from '../generated/operations.js';
 import { DISRUPTION_CAUSES } from '../../analysis/index.js';
 import { formatBytes, formatDuration, formatTime, qualifiedName } from '../../kube/index.js';
 import { type Command, defineCommand } from '../command.js';
+import { CascadesDocument, type CascadesQuery } from '../generated/operations.js';
 import { option } from '../option.js';
 import { printResult, remark } from '../output.js';
 import { choice, commaSeparated, text } from '../parsers.js';

@@ -1,8 +1,8 @@
-import { DiffDocument, type DiffQuery, RecordedKindsDocument } from '../generated/operations.js';
 import { CHANGE_FILTER_OPTIONS, changeFilterOf, subjectText } from '../change-list.js';
 import type { Client } from '../client/client.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
+import { DiffDocument, type DiffQuery, RecordedKindsDocument } from '../generated/operations.js';
 import { toggle } from '../option.js';
 import { printResult, remark } from '../output.js';
 import { FILE_OPTIONS, READING_OPTIONS, SINCE, withTwin } from '../reading.js';

@@ -1,6 +1,6 @@
-import { EditsDocument, type EditsQuery } from '../generated/operations.js';
 import { CHANGE_FILTER_OPTIONS, changeFilterOf, subjectText } from '../change-list.js';
 import { type Command, defineCommand } from '../command.js';
+import { EditsDocument, type EditsQuery } from '../generated/operations.js';
 import { toggle } from '../option.js';
 import { printResult, remark } from '../output.js';
 import { FILE_OPTIONS, READING_OPTIONS, SINCE, withTwin } from '../reading.js';

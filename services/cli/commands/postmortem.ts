@@ -1,5 +1,5 @@
-import { PostmortemDocument } from '../generated/operations.js';
 import { type Command, defineCommand } from '../command.js';
+import { PostmortemDocument } from '../generated/operations.js';
 import { option } from '../option.js';
 import { printResult } from '../output.js';
 import { text } from '../parsers.js';

@@ -1,8 +1,14 @@
-import { type ChangeFilter, ChangesDocument, ReplayDocument, ReplayEndDocument, type ShownChangeFragment } from '../generated/operations.js';
 import { CHANGE_FILTER_OPTIONS, changeFilterOf, subjectText } from '../change-list.js';
 import type { Client } from '../client/client.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
+import {
+  type ChangeFilter,
+  ChangesDocument,
+  ReplayDocument,
+  ReplayEndDocument,
+  type ShownChangeFragment,
+} from '../generated/operations.js';
 import { option, toggle } from '../option.js';
 import { printEvent, remark } from '../output.js';
 import { type Moment, number } from '../parsers.js';
@@ -21,12 +27,10 @@ async function* changesOf(twin: Client, { from, speed, follow, filter }: Playing
   const hasPast = from && ('time' in from ? from.time <= end.time : from.sequence <= end.sequence);
   if (hasPast) {
     const variables = { from, to: { sequence: end.sequence }, speed, filter };
-    for await (const { replay } of twin.subscribe(ReplayDocument, variables))
-      yield replay.change;
+    for await (const { replay } of twin.subscribe(ReplayDocument, variables)) yield replay.change;
   } else if (!follow) remark(`The stretch is empty: it ends at ${end.time}, sequence ${end.sequence}.`);
   if (!follow) return;
-  for await (const { changes } of twin.subscribe(ChangesDocument, { after: end.sequence, filter }))
-    yield changes;
+  for await (const { changes } of twin.subscribe(ChangesDocument, { after: end.sequence, filter })) yield changes;
 }
 
 function lineOf(change: ShownChangeFragment): string {

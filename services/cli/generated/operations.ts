@@ -43,6 +43,17 @@ export type ConsolidationOptions = {
   readonly survive?: string | null | undefined;
 };
 
+export type DisruptionCause =
+  | 'DISK_PRESSURE'
+  | 'DRAIN'
+  | 'EVICTION_API'
+  | 'MEMORY_PRESSURE'
+  | 'NODE_LOST'
+  | 'PID_PRESSURE'
+  | 'PREEMPTION'
+  | 'SCALE_DOWN'
+  | 'TAINT';
+
 export type DrainOptions = {
   readonly comeBack?: boolean | null | undefined;
   readonly downtime?: boolean | null | undefined;
@@ -188,6 +199,67 @@ export type Verdict =
   | 'IDLE'
   | 'UNKNOWN';
 
+export type ShownChangeFragment = { readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly subject: { readonly kind: string, readonly group: string | null, readonly namespace: string | null, readonly name: string } };
+
+export type ReplayEndQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+}>;
+
+
+export type ReplayEndQuery = { readonly cluster: { readonly sequence: number, readonly time: string } };
+
+export type ReplaySubscriptionVariables = Exact<{
+  cluster?: string | null | undefined;
+  from: At;
+  to?: At | null | undefined;
+  speed?: number | null | undefined;
+  filter?: ChangeFilter | null | undefined;
+}>;
+
+
+export type ReplaySubscription = { readonly replay: { readonly change: { readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly subject: { readonly kind: string, readonly group: string | null, readonly namespace: string | null, readonly name: string } } } };
+
+export type ChangesSubscriptionVariables = Exact<{
+  cluster?: string | null | undefined;
+  after?: number | null | undefined;
+  filter?: ChangeFilter | null | undefined;
+}>;
+
+
+export type ChangesSubscription = { readonly changes: { readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly subject: { readonly kind: string, readonly group: string | null, readonly namespace: string | null, readonly name: string } } };
+
+export type RecordedKindsQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+}>;
+
+
+export type RecordedKindsQuery = { readonly cluster: { readonly coverage: { readonly kinds: ReadonlyArray<string> } } };
+
+export type DiffQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  since: At;
+  filter?: ChangeFilter | null | undefined;
+  patch: boolean;
+  after?: string | null | undefined;
+}>;
+
+
+export type DiffQuery = { readonly cluster: { readonly diff: { readonly items: ReadonlyArray<{ readonly patch?: unknown, readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly subject: { readonly kind: string, readonly group: string | null, readonly namespace: string | null, readonly name: string } }>, readonly pageInfo: { readonly endCursor: string | null, readonly hasNextPage: boolean } } } };
+
+export type EditsQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  filter?: ChangeFilter | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type EditsQuery = { readonly cluster: { readonly edits: { readonly items: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly type: ChangeType, readonly summary: string, readonly actor: string | null, readonly user: string | null, readonly subject: { readonly kind: string, readonly group: string | null, readonly namespace: string | null, readonly name: string }, readonly fields: ReadonlyArray<{ readonly path: string, readonly from: unknown, readonly to: unknown, readonly hidden: boolean }> }>, readonly pageInfo: { readonly endCursor: string | null, readonly hasNextPage: boolean } } } };
+
 export type ClustersQueryVariables = Exact<{ [key: string]: never; }>;
 
 
@@ -223,6 +295,104 @@ export type FindingsEverQuery = { readonly cluster: { readonly findings: { reado
 
 export type PageEndFragment = { readonly endCursor: string | null, readonly hasNextPage: boolean };
 
+export type PostmortemQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  namespace?: string | null | undefined;
+  finding?: string | number | null | undefined;
+}>;
+
+
+export type PostmortemQuery = { readonly cluster: { readonly postmortem: string } };
+
+export type CascadesQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  node?: string | null | undefined;
+  namespace?: string | null | undefined;
+  causes?: ReadonlyArray<DisruptionCause> | DisruptionCause | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type CascadesQuery = { readonly cluster: { readonly evictionCascades: { readonly items: ReadonlyArray<{ readonly id: string, readonly cause: DisruptionCause, readonly nodeNames: ReadonlyArray<string>, readonly startedAt: string, readonly endedAt: string | null, readonly depth: number, readonly rejectedAdmissions: number, readonly summary: string, readonly caveats: ReadonlyArray<string>, readonly culprit: { readonly namespace: string, readonly name: string } | null, readonly evictions: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly cause: DisruptionCause, readonly nodeName: string, readonly message: string | null, readonly depth: number, readonly memoryBytes: number | null, readonly needless: boolean | null, readonly recoveredAt: string | null, readonly pod: { readonly namespace: string, readonly name: string }, readonly replacement: { readonly name: string, readonly nodeName: string | null } | null }>, readonly outages: ReadonlyArray<{ readonly from: string, readonly to: string | null, readonly seconds: number, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly evidence: ReadonlyArray<{ readonly sequence: number, readonly time: string, readonly summary: string }> }>, readonly pageInfo: { readonly endCursor: string | null, readonly hasNextPage: boolean } } } };
+
+export type ListedAtFragment = { readonly name: string, readonly time: string, readonly coverage: { readonly clockWarning: string | null, readonly gaps: ReadonlyArray<{ readonly to: string | null, readonly kinds: ReadonlyArray<string>, readonly reason: string }> } };
+
+export type ListedPodFragment = { readonly namespace: string, readonly name: string, readonly uid: string, readonly labels: unknown, readonly nodeName: string | null, readonly phase: string, readonly status: string, readonly health: PodHealth, readonly ready: boolean, readonly terminating: boolean, readonly restarts: number, readonly createdAt: string | null, readonly deletedAt: string | null, readonly requests: { readonly cpuMillis: number, readonly memoryBytes: number }, readonly usage: { readonly cpuMillis: number, readonly memoryBytes: number } | null };
+
+export type ListedNodeFragment = { readonly name: string, readonly zone: string | null, readonly labels: unknown, readonly ready: boolean, readonly schedulable: boolean, readonly pressures: ReadonlyArray<string>, readonly deletedAt: string | null, readonly taints: ReadonlyArray<{ readonly key: string, readonly value: string | null, readonly effect: string }>, readonly pods: { readonly totalCount: number }, readonly allocatable: { readonly cpuMillis: number, readonly memoryBytes: number }, readonly requested: { readonly cpuMillis: number, readonly memoryBytes: number }, readonly usage: { readonly cpuMillis: number, readonly memoryBytes: number } | null };
+
+export type PodsQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  health?: ReadonlyArray<PodHealth> | PodHealth | null | undefined;
+  namespace?: string | null | undefined;
+  node?: string | null | undefined;
+  selector?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type PodsQuery = { readonly cluster: { readonly name: string, readonly time: string, readonly page: { readonly items: ReadonlyArray<{ readonly namespace: string, readonly name: string, readonly uid: string, readonly labels: unknown, readonly nodeName: string | null, readonly phase: string, readonly status: string, readonly health: PodHealth, readonly ready: boolean, readonly terminating: boolean, readonly restarts: number, readonly createdAt: string | null, readonly deletedAt: string | null, readonly requests: { readonly cpuMillis: number, readonly memoryBytes: number }, readonly usage: { readonly cpuMillis: number, readonly memoryBytes: number } | null }>, readonly pageInfo: { readonly endCursor: string | null, readonly hasNextPage: boolean } }, readonly coverage: { readonly clockWarning: string | null, readonly gaps: ReadonlyArray<{ readonly to: string | null, readonly kinds: ReadonlyArray<string>, readonly reason: string }> } } };
+
+export type PastPodsQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  namespace?: string | null | undefined;
+  node?: string | null | undefined;
+  selector?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type PastPodsQuery = { readonly cluster: { readonly name: string, readonly time: string, readonly page: { readonly items: ReadonlyArray<{ readonly namespace: string, readonly name: string, readonly uid: string, readonly labels: unknown, readonly nodeName: string | null, readonly phase: string, readonly status: string, readonly health: PodHealth, readonly ready: boolean, readonly terminating: boolean, readonly restarts: number, readonly createdAt: string | null, readonly deletedAt: string | null, readonly requests: { readonly cpuMillis: number, readonly memoryBytes: number }, readonly usage: { readonly cpuMillis: number, readonly memoryBytes: number } | null }>, readonly pageInfo: { readonly endCursor: string | null, readonly hasNextPage: boolean } }, readonly coverage: { readonly clockWarning: string | null, readonly gaps: ReadonlyArray<{ readonly to: string | null, readonly kinds: ReadonlyArray<string>, readonly reason: string }> } } };
+
+export type NodesQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  selector?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type NodesQuery = { readonly cluster: { readonly name: string, readonly time: string, readonly page: { readonly items: ReadonlyArray<{ readonly name: string, readonly zone: string | null, readonly labels: unknown, readonly ready: boolean, readonly schedulable: boolean, readonly pressures: ReadonlyArray<string>, readonly deletedAt: string | null, readonly taints: ReadonlyArray<{ readonly key: string, readonly value: string | null, readonly effect: string }>, readonly pods: { readonly totalCount: number }, readonly allocatable: { readonly cpuMillis: number, readonly memoryBytes: number }, readonly requested: { readonly cpuMillis: number, readonly memoryBytes: number }, readonly usage: { readonly cpuMillis: number, readonly memoryBytes: number } | null }>, readonly pageInfo: { readonly endCursor: string | null, readonly hasNextPage: boolean } }, readonly coverage: { readonly clockWarning: string | null, readonly gaps: ReadonlyArray<{ readonly to: string | null, readonly kinds: ReadonlyArray<string>, readonly reason: string }> } } };
+
+export type PastNodesQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  selector?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type PastNodesQuery = { readonly cluster: { readonly name: string, readonly time: string, readonly page: { readonly items: ReadonlyArray<{ readonly name: string, readonly zone: string | null, readonly labels: unknown, readonly ready: boolean, readonly schedulable: boolean, readonly pressures: ReadonlyArray<string>, readonly deletedAt: string | null, readonly taints: ReadonlyArray<{ readonly key: string, readonly value: string | null, readonly effect: string }>, readonly pods: { readonly totalCount: number }, readonly allocatable: { readonly cpuMillis: number, readonly memoryBytes: number }, readonly requested: { readonly cpuMillis: number, readonly memoryBytes: number }, readonly usage: { readonly cpuMillis: number, readonly memoryBytes: number } | null }>, readonly pageInfo: { readonly endCursor: string | null, readonly hasNextPage: boolean } }, readonly coverage: { readonly clockWarning: string | null, readonly gaps: ReadonlyArray<{ readonly to: string | null, readonly kinds: ReadonlyArray<string>, readonly reason: string }> } } };
+
+export type WorkloadsQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  namespace?: string | null | undefined;
+  after?: string | null | undefined;
+}>;
+
+
+export type WorkloadsQuery = { readonly cluster: { readonly name: string, readonly time: string, readonly page: { readonly items: ReadonlyArray<{ readonly kind: string, readonly namespace: string, readonly name: string, readonly desired: number | null, readonly ready: number }>, readonly pageInfo: { readonly endCursor: string | null, readonly hasNextPage: boolean } }, readonly coverage: { readonly clockWarning: string | null, readonly gaps: ReadonlyArray<{ readonly to: string | null, readonly kinds: ReadonlyArray<string>, readonly reason: string }> } } };
+
+export type ManifestQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+  at?: At | null | undefined;
+  kind: string;
+  namespace?: string | null | undefined;
+  name: string;
+}>;
+
+
+export type ManifestQuery = { readonly cluster: { readonly time: string, readonly object: unknown } };
+
 export type ShownPlanFragment = { readonly emptied: ReadonlyArray<string>, readonly caveats: ReadonlyArray<string>, readonly downtime: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly lostWork: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly actions: ReadonlyArray<{ readonly wave: number, readonly kind: ActionKind, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly moves: ReadonlyArray<{ readonly from: string | null, readonly to: string | null, readonly alternatives: ReadonlyArray<string>, readonly certain: boolean, readonly reason: string, readonly pod: { readonly namespace: string, readonly name: string } }>, readonly unresolved: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }> };
 
 export type NodeLoadsFragment = { readonly maxLoad: number, readonly minLoad: number, readonly meanLoad: number, readonly standardDeviation: number };
@@ -257,6 +427,13 @@ export type ConsolidationPlanQueryVariables = Exact<{
 
 export type ConsolidationPlanQuery = { readonly cluster: { readonly balance: { readonly maxLoad: number, readonly minLoad: number, readonly meanLoad: number, readonly standardDeviation: number }, readonly plan: { readonly emptied: ReadonlyArray<string>, readonly caveats: ReadonlyArray<string>, readonly after: { readonly balance: { readonly maxLoad: number, readonly minLoad: number, readonly meanLoad: number, readonly standardDeviation: number } }, readonly downtime: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly lostWork: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly actions: ReadonlyArray<{ readonly wave: number, readonly kind: ActionKind, readonly summary: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }>, readonly moves: ReadonlyArray<{ readonly from: string | null, readonly to: string | null, readonly alternatives: ReadonlyArray<string>, readonly certain: boolean, readonly reason: string, readonly pod: { readonly namespace: string, readonly name: string } }>, readonly unresolved: ReadonlyArray<{ readonly reason: string, readonly subject: { readonly kind: string, readonly namespace: string | null, readonly name: string } }> } } };
 
+export type RecordedIdentityQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+}>;
+
+
+export type RecordedIdentityQuery = { readonly cluster: { readonly name: string, readonly ignoredSchedulerPlugins: ReadonlyArray<string>, readonly system: unknown, readonly nodes: { readonly items: ReadonlyArray<{ readonly manifest: unknown }> } } };
+
 export type PositionQueryVariables = Exact<{
   cluster?: string | null | undefined;
   at?: At | null | undefined;
@@ -264,6 +441,13 @@ export type PositionQueryVariables = Exact<{
 
 
 export type PositionQuery = { readonly cluster: { readonly name: string, readonly time: string } };
+
+export type FreshnessQueryVariables = Exact<{
+  cluster?: string | null | undefined;
+}>;
+
+
+export type FreshnessQuery = { readonly now: string, readonly cluster: { readonly name: string, readonly time: string, readonly coverage: { readonly gaps: ReadonlyArray<{ readonly from: string, readonly to: string | null, readonly kinds: ReadonlyArray<string>, readonly reason: string }> } } };
 
 export type ResilienceQueryVariables = Exact<{
   cluster?: string | null | undefined;
@@ -409,6 +593,21 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const ShownChangeFragmentDoc = new TypedDocumentString(`
+    fragment ShownChange on Change {
+  sequence
+  time
+  type
+  subject {
+    kind
+    group
+    namespace
+    name
+  }
+  summary
+  actor
+}
+    `, {"fragmentName":"ShownChange"}) as unknown as TypedDocumentString<ShownChangeFragment, unknown>;
 export const NamedFragmentDoc = new TypedDocumentString(`
     fragment Named on Ref {
   kind
@@ -464,6 +663,76 @@ export const PageEndFragmentDoc = new TypedDocumentString(`
   hasNextPage
 }
     `, {"fragmentName":"PageEnd"}) as unknown as TypedDocumentString<PageEndFragment, unknown>;
+export const ListedAtFragmentDoc = new TypedDocumentString(`
+    fragment ListedAt on Cluster {
+  name
+  time
+  coverage {
+    clockWarning
+    gaps {
+      to
+      kinds
+      reason
+    }
+  }
+}
+    `, {"fragmentName":"ListedAt"}) as unknown as TypedDocumentString<ListedAtFragment, unknown>;
+export const ListedPodFragmentDoc = new TypedDocumentString(`
+    fragment ListedPod on Pod {
+  namespace
+  name
+  uid
+  labels
+  nodeName
+  phase
+  status
+  health
+  ready
+  terminating
+  restarts
+  createdAt
+  deletedAt
+  requests {
+    cpuMillis
+    memoryBytes
+  }
+  usage {
+    cpuMillis
+    memoryBytes
+  }
+}
+    `, {"fragmentName":"ListedPod"}) as unknown as TypedDocumentString<ListedPodFragment, unknown>;
+export const ListedNodeFragmentDoc = new TypedDocumentString(`
+    fragment ListedNode on Node {
+  name
+  zone
+  labels
+  ready
+  schedulable
+  pressures
+  taints {
+    key
+    value
+    effect
+  }
+  deletedAt
+  pods(first: 0) {
+    totalCount
+  }
+  allocatable {
+    cpuMillis
+    memoryBytes
+  }
+  requested {
+    cpuMillis
+    memoryBytes
+  }
+  usage {
+    cpuMillis
+    memoryBytes
+  }
+}
+    `, {"fragmentName":"ListedNode"}) as unknown as TypedDocumentString<ListedNodeFragment, unknown>;
 export const ShownPlanFragmentDoc = new TypedDocumentString(`
     fragment ShownPlan on Plan {
   downtime {
@@ -640,6 +909,128 @@ fragment BlamedEdit on Edit {
     hidden
   }
 }`, {"fragmentName":"ToldDiagnosis"}) as unknown as TypedDocumentString<ToldDiagnosisFragment, unknown>;
+export const ReplayEndDocument = new TypedDocumentString(`
+    query ReplayEnd($cluster: String, $at: At) {
+  cluster(name: $cluster, at: $at) {
+    sequence
+    time
+  }
+}
+    `) as unknown as TypedDocumentString<ReplayEndQuery, ReplayEndQueryVariables>;
+export const ReplayDocument = new TypedDocumentString(`
+    subscription Replay($cluster: String, $from: At!, $to: At, $speed: Float, $filter: ChangeFilter) {
+  replay(cluster: $cluster, from: $from, to: $to, speed: $speed, filter: $filter) {
+    change {
+      ...ShownChange
+    }
+  }
+}
+    fragment ShownChange on Change {
+  sequence
+  time
+  type
+  subject {
+    kind
+    group
+    namespace
+    name
+  }
+  summary
+  actor
+}`) as unknown as TypedDocumentString<ReplaySubscription, ReplaySubscriptionVariables>;
+export const ChangesDocument = new TypedDocumentString(`
+    subscription Changes($cluster: String, $after: SafeInt, $filter: ChangeFilter) {
+  changes(cluster: $cluster, after: $after, filter: $filter) {
+    ...ShownChange
+  }
+}
+    fragment ShownChange on Change {
+  sequence
+  time
+  type
+  subject {
+    kind
+    group
+    namespace
+    name
+  }
+  summary
+  actor
+}`) as unknown as TypedDocumentString<ChangesSubscription, ChangesSubscriptionVariables>;
+export const RecordedKindsDocument = new TypedDocumentString(`
+    query RecordedKinds($cluster: String, $at: At) {
+  cluster(name: $cluster, at: $at) {
+    coverage {
+      kinds
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RecordedKindsQuery, RecordedKindsQueryVariables>;
+export const DiffDocument = new TypedDocumentString(`
+    query Diff($cluster: String, $at: At, $since: At!, $filter: ChangeFilter, $patch: Boolean!, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    diff(since: $since, filter: $filter, first: 1000, after: $after) {
+      items {
+        ...ShownChange
+        patch @include(if: $patch)
+      }
+      pageInfo {
+        ...PageEnd
+      }
+    }
+  }
+}
+    fragment ShownChange on Change {
+  sequence
+  time
+  type
+  subject {
+    kind
+    group
+    namespace
+    name
+  }
+  summary
+  actor
+}
+fragment PageEnd on PageInfo {
+  endCursor
+  hasNextPage
+}`) as unknown as TypedDocumentString<DiffQuery, DiffQueryVariables>;
+export const EditsDocument = new TypedDocumentString(`
+    query Edits($cluster: String, $at: At, $since: At, $filter: ChangeFilter, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    edits(since: $since, filter: $filter, first: 1000, after: $after) {
+      items {
+        sequence
+        time
+        type
+        subject {
+          kind
+          group
+          namespace
+          name
+        }
+        summary
+        actor
+        user
+        fields {
+          path
+          from
+          to
+          hidden
+        }
+      }
+      pageInfo {
+        ...PageEnd
+      }
+    }
+  }
+}
+    fragment PageEnd on PageInfo {
+  endCursor
+  hasNextPage
+}`) as unknown as TypedDocumentString<EditsQuery, EditsQueryVariables>;
 export const ClustersDocument = new TypedDocumentString(`
     query Clusters {
   clusters {
@@ -739,6 +1130,364 @@ export const FindingsEverDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<FindingsEverQuery, FindingsEverQueryVariables>;
+export const PostmortemDocument = new TypedDocumentString(`
+    query Postmortem($cluster: String, $at: At, $since: At, $namespace: String, $finding: ID) {
+  cluster(name: $cluster, at: $at) {
+    postmortem(since: $since, namespace: $namespace, finding: $finding)
+  }
+}
+    `) as unknown as TypedDocumentString<PostmortemQuery, PostmortemQueryVariables>;
+export const CascadesDocument = new TypedDocumentString(`
+    query Cascades($cluster: String, $at: At, $since: At, $node: String, $namespace: String, $causes: [DisruptionCause!], $after: String) {
+  cluster(name: $cluster, at: $at) {
+    evictionCascades(
+      since: $since
+      node: $node
+      namespace: $namespace
+      causes: $causes
+      first: 50
+      after: $after
+    ) {
+      items {
+        id
+        cause
+        nodeNames
+        startedAt
+        endedAt
+        depth
+        rejectedAdmissions
+        summary
+        caveats
+        culprit {
+          namespace
+          name
+        }
+        evictions {
+          sequence
+          time
+          cause
+          nodeName
+          message
+          depth
+          memoryBytes
+          needless
+          recoveredAt
+          pod {
+            namespace
+            name
+          }
+          replacement {
+            name
+            nodeName
+          }
+        }
+        outages {
+          subject {
+            kind
+            namespace
+            name
+          }
+          from
+          to
+          seconds
+          summary
+        }
+        evidence {
+          sequence
+          time
+          summary
+        }
+      }
+      pageInfo {
+        ...PageEnd
+      }
+    }
+  }
+}
+    fragment PageEnd on PageInfo {
+  endCursor
+  hasNextPage
+}`) as unknown as TypedDocumentString<CascadesQuery, CascadesQueryVariables>;
+export const PodsDocument = new TypedDocumentString(`
+    query Pods($cluster: String, $at: At, $health: [PodHealth!], $namespace: String, $node: String, $selector: String, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    ...ListedAt
+    page: pods(
+      health: $health
+      namespace: $namespace
+      node: $node
+      selector: $selector
+      first: 5000
+      after: $after
+    ) {
+      items {
+        ...ListedPod
+      }
+      pageInfo {
+        ...PageEnd
+      }
+    }
+  }
+}
+    fragment PageEnd on PageInfo {
+  endCursor
+  hasNextPage
+}
+fragment ListedAt on Cluster {
+  name
+  time
+  coverage {
+    clockWarning
+    gaps {
+      to
+      kinds
+      reason
+    }
+  }
+}
+fragment ListedPod on Pod {
+  namespace
+  name
+  uid
+  labels
+  nodeName
+  phase
+  status
+  health
+  ready
+  terminating
+  restarts
+  createdAt
+  deletedAt
+  requests {
+    cpuMillis
+    memoryBytes
+  }
+  usage {
+    cpuMillis
+    memoryBytes
+  }
+}`) as unknown as TypedDocumentString<PodsQuery, PodsQueryVariables>;
+export const PastPodsDocument = new TypedDocumentString(`
+    query PastPods($cluster: String, $at: At, $since: At, $namespace: String, $node: String, $selector: String, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    ...ListedAt
+    page: pastPods(
+      since: $since
+      namespace: $namespace
+      node: $node
+      selector: $selector
+      first: 5000
+      after: $after
+    ) {
+      items {
+        ...ListedPod
+      }
+      pageInfo {
+        ...PageEnd
+      }
+    }
+  }
+}
+    fragment PageEnd on PageInfo {
+  endCursor
+  hasNextPage
+}
+fragment ListedAt on Cluster {
+  name
+  time
+  coverage {
+    clockWarning
+    gaps {
+      to
+      kinds
+      reason
+    }
+  }
+}
+fragment ListedPod on Pod {
+  namespace
+  name
+  uid
+  labels
+  nodeName
+  phase
+  status
+  health
+  ready
+  terminating
+  restarts
+  createdAt
+  deletedAt
+  requests {
+    cpuMillis
+    memoryBytes
+  }
+  usage {
+    cpuMillis
+    memoryBytes
+  }
+}`) as unknown as TypedDocumentString<PastPodsQuery, PastPodsQueryVariables>;
+export const NodesDocument = new TypedDocumentString(`
+    query Nodes($cluster: String, $at: At, $selector: String, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    ...ListedAt
+    page: nodes(selector: $selector, first: 5000, after: $after) {
+      items {
+        ...ListedNode
+      }
+      pageInfo {
+        ...PageEnd
+      }
+    }
+  }
+}
+    fragment PageEnd on PageInfo {
+  endCursor
+  hasNextPage
+}
+fragment ListedAt on Cluster {
+  name
+  time
+  coverage {
+    clockWarning
+    gaps {
+      to
+      kinds
+      reason
+    }
+  }
+}
+fragment ListedNode on Node {
+  name
+  zone
+  labels
+  ready
+  schedulable
+  pressures
+  taints {
+    key
+    value
+    effect
+  }
+  deletedAt
+  pods(first: 0) {
+    totalCount
+  }
+  allocatable {
+    cpuMillis
+    memoryBytes
+  }
+  requested {
+    cpuMillis
+    memoryBytes
+  }
+  usage {
+    cpuMillis
+    memoryBytes
+  }
+}`) as unknown as TypedDocumentString<NodesQuery, NodesQueryVariables>;
+export const PastNodesDocument = new TypedDocumentString(`
+    query PastNodes($cluster: String, $at: At, $since: At, $selector: String, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    ...ListedAt
+    page: pastNodes(since: $since, selector: $selector, first: 5000, after: $after) {
+      items {
+        ...ListedNode
+      }
+      pageInfo {
+        ...PageEnd
+      }
+    }
+  }
+}
+    fragment PageEnd on PageInfo {
+  endCursor
+  hasNextPage
+}
+fragment ListedAt on Cluster {
+  name
+  time
+  coverage {
+    clockWarning
+    gaps {
+      to
+      kinds
+      reason
+    }
+  }
+}
+fragment ListedNode on Node {
+  name
+  zone
+  labels
+  ready
+  schedulable
+  pressures
+  taints {
+    key
+    value
+    effect
+  }
+  deletedAt
+  pods(first: 0) {
+    totalCount
+  }
+  allocatable {
+    cpuMillis
+    memoryBytes
+  }
+  requested {
+    cpuMillis
+    memoryBytes
+  }
+  usage {
+    cpuMillis
+    memoryBytes
+  }
+}`) as unknown as TypedDocumentString<PastNodesQuery, PastNodesQueryVariables>;
+export const WorkloadsDocument = new TypedDocumentString(`
+    query Workloads($cluster: String, $at: At, $namespace: String, $after: String) {
+  cluster(name: $cluster, at: $at) {
+    ...ListedAt
+    page: workloads(namespace: $namespace, first: 5000, after: $after) {
+      items {
+        kind
+        namespace
+        name
+        desired
+        ready
+      }
+      pageInfo {
+        ...PageEnd
+      }
+    }
+  }
+}
+    fragment PageEnd on PageInfo {
+  endCursor
+  hasNextPage
+}
+fragment ListedAt on Cluster {
+  name
+  time
+  coverage {
+    clockWarning
+    gaps {
+      to
+      kinds
+      reason
+    }
+  }
+}`) as unknown as TypedDocumentString<WorkloadsQuery, WorkloadsQueryVariables>;
+export const ManifestDocument = new TypedDocumentString(`
+    query Manifest($cluster: String, $at: At, $kind: String!, $namespace: String, $name: String!) {
+  cluster(name: $cluster, at: $at) {
+    time
+    object(kind: $kind, namespace: $namespace, name: $name)
+  }
+}
+    `) as unknown as TypedDocumentString<ManifestQuery, ManifestQueryVariables>;
 export const RebalancePlanDocument = new TypedDocumentString(`
     query RebalancePlan($cluster: String, $at: At, $options: RebalanceOptions, $basis: Basis) {
   cluster(name: $cluster, at: $at) {
@@ -938,6 +1687,20 @@ fragment NodeLoads on Balance {
   meanLoad
   standardDeviation
 }`) as unknown as TypedDocumentString<ConsolidationPlanQuery, ConsolidationPlanQueryVariables>;
+export const RecordedIdentityDocument = new TypedDocumentString(`
+    query RecordedIdentity($cluster: String) {
+  cluster(name: $cluster) {
+    name
+    ignoredSchedulerPlugins
+    system: object(kind: "Namespace", name: "kube-system")
+    nodes(first: 50) {
+      items {
+        manifest
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<RecordedIdentityQuery, RecordedIdentityQueryVariables>;
 export const PositionDocument = new TypedDocumentString(`
     query Position($cluster: String, $at: At) {
   cluster(name: $cluster, at: $at) {
@@ -946,6 +1709,23 @@ export const PositionDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<PositionQuery, PositionQueryVariables>;
+export const FreshnessDocument = new TypedDocumentString(`
+    query Freshness($cluster: String) {
+  now
+  cluster(name: $cluster) {
+    name
+    time
+    coverage {
+      gaps {
+        from
+        to
+        kinds
+        reason
+      }
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<FreshnessQuery, FreshnessQueryVariables>;
 export const ResilienceDocument = new TypedDocumentString(`
     query Resilience($cluster: String, $at: At, $key: String, $namespace: String) {
   cluster(name: $cluster, at: $at) {

@@ -1,6 +1,6 @@
-import { type ListedAtFragment } from '../generated/operations.js';
 import { formatDuration, InputError, listOf } from '../../kube/index.js';
 import type { Client, Operation, Paged } from '../client/client.js';
+import type { ListedAtFragment } from '../generated/operations.js';
 import { type Option, toggle } from '../option.js';
 import { type Format, printResult, remark } from '../output.js';
 import { type Cell, table } from '../terminal.js';

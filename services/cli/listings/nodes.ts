@@ -1,7 +1,7 @@
-import { type ListedNodeFragment, NodesDocument, PastNodesDocument } from '../generated/operations.js';
 import { formatPercent } from '../../kube/index.js';
 import { type Action, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
+import { type ListedNodeFragment, NodesDocument, PastNodesDocument } from '../generated/operations.js';
 import { READING_OPTIONS, SELECTOR, SINCE, withTwin } from '../reading.js';
 import { KUBECTL_OPTIONS, listKinds } from './any-kind.js';
 import { fetchListing, onlyNamed, printListing } from './listing.js';
@@ -11,7 +11,10 @@ function statusOf({ ready, schedulable, pressures, deletedAt }: ListedNodeFragme
   return [ready ? 'Ready' : 'NotReady', ...(schedulable ? [] : ['SchedulingDisabled']), ...pressures].join(',');
 }
 
-function shareOf(basis: 'requested' | 'usage', resource: 'cpuMillis' | 'memoryBytes'): (node: ListedNodeFragment) => string | undefined {
+function shareOf(
+  basis: 'requested' | 'usage',
+  resource: 'cpuMillis' | 'memoryBytes',
+): (node: ListedNodeFragment) => string | undefined {
   return ({ [basis]: amounts, allocatable }) =>
     amounts && allocatable[resource] > 0 ? formatPercent(amounts[resource] / allocatable[resource]) : undefined;
 }
@@ -37,7 +40,9 @@ export const nodes: Action = defineCommand({
       return withTwin(invocation, (twin) => listKinds(twin, ['nodes', ...invocation.operands], invocation.options));
     }
     const listing = await withTwin(invocation, (twin) =>
-      since ? fetchListing(twin, PastNodesDocument, { since, selector }) : fetchListing(twin, NodesDocument, { selector }),
+      since
+        ? fetchListing(twin, PastNodesDocument, { since, selector })
+        : fetchListing(twin, NodesDocument, { selector }),
     );
     const isMeasured = listing.items.some(({ usage }) => usage);
     await printListing(output, onlyNamed(listing, invocation.operands, 'node'), 'nodes', {

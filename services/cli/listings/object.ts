@@ -1,7 +1,7 @@
-import { ManifestDocument } from '../generated/operations.js';
 import { holdsPlaceholder, InputError, REDACTED } from '../../kube/index.js';
 import { type Action, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
+import { ManifestDocument } from '../generated/operations.js';
 import { option } from '../option.js';
 import { printResult, warn } from '../output.js';
 import { choice, text } from '../parsers.js';
@@ -22,9 +22,7 @@ export const object: Action = defineCommand({
     const [spelling = ''] = invocation.operands;
     const [, kind = '', name] = /^([^/]+)\/(.+)$/.exec(spelling) ?? [];
     if (!name) throw new UsageError(`Name the object with its kind, as deploy/web, not "${spelling}".`);
-    const { cluster } = await withTwin(invocation, (twin) =>
-      twin.query(ManifestDocument, { kind, namespace, name }),
-    );
+    const { cluster } = await withTwin(invocation, (twin) => twin.query(ManifestDocument, { kind, namespace, name }));
     if (!cluster.object) throw new InputError(`There is no ${spelling} at ${cluster.time}. Check -n and --at.`);
     if (holdsPlaceholder(cluster.object))
       warn(`Hidden values stand as "${REDACTED}" in this output. Do not apply it: that text would replace them.`);

@@ -1,7 +1,7 @@
-import { type ListedPodFragment, PastPodsDocument, PodsDocument } from '../generated/operations.js';
 import { NODE } from '../change-list.js';
 import { type Action, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
+import { type ListedPodFragment, PastPodsDocument, PodsDocument } from '../generated/operations.js';
 import { option } from '../option.js';
 import { choice, commaSeparated } from '../parsers.js';
 import { NAMESPACE, READING_OPTIONS, SELECTOR, SINCE, withTwin } from '../reading.js';
@@ -50,7 +50,9 @@ export const pods: Action = defineCommand({
       return withTwin(invocation, (twin) => listKinds(twin, ['pods', ...invocation.operands], request));
     }
     const { items, moment } = await withTwin(invocation, (twin) =>
-      since ? fetchListing(twin, PastPodsDocument, { since, namespace, selector, node }) : fetchListing(twin, PodsDocument, { health, namespace, selector, node }),
+      since
+        ? fetchListing(twin, PastPodsDocument, { since, namespace, selector, node })
+        : fetchListing(twin, PodsDocument, { health, namespace, selector, node }),
     );
     const listing = { items: items.filter((pod) => health?.includes(pod.health) ?? true), moment };
     await printListing(output, onlyNamed(listing, invocation.operands, 'pod'), 'pods', {

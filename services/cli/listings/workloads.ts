@@ -1,6 +1,6 @@
-import { WorkloadsDocument } from '../generated/operations.js';
 import { workloadName } from '../../kube/index.js';
 import { type Action, defineCommand } from '../command.js';
+import { WorkloadsDocument } from '../generated/operations.js';
 import { NAMESPACE, READING_OPTIONS, withTwin } from '../reading.js';
 import { fetchListing, printListing } from './listing.js';
 

@@ -3,7 +3,6 @@ import type { Balance, Plan } from '../../planner/index.js';
 import type { Obstacle } from '../../simulator/index.js';
 import { oneLine, table } from '../terminal.js';
 
-
 export interface RefReport {
   readonly kind: string;
   readonly namespace: string | null;

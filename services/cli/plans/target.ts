@@ -1,10 +1,10 @@
-import { RecordedIdentityDocument, type RecordedIdentityQuery } from '../generated/operations.js';
 import { existsSync } from 'node:fs';
 import { type Identity, PersistentClient, readCluster, requireSameCluster } from '../../executor/index.js';
 import { findClusters, NO_CREDENTIALS } from '../../ingester/index.js';
 import { fieldsOf, InputError, type MemoryState, messageOf, textOf } from '../../kube/index.js';
 import type { Invocation } from '../command.js';
 import { UsageError } from '../exit.js';
+import { RecordedIdentityDocument, type RecordedIdentityQuery } from '../generated/operations.js';
 import { option, toggle } from '../option.js';
 import { warn } from '../output.js';
 import { text } from '../parsers.js';

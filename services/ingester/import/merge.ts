@@ -7,7 +7,7 @@ import { FileError, REFUSALS } from './errors.js';
 import type { Line } from './interchange.js';
 import { MOST_CLUSTERS } from './limits.js';
 import type { Playback } from './playback.js';
-import type { TimedLine, Source } from './source.js';
+import type { Source, TimedLine } from './source.js';
 import { increment, type Tally } from './tally.js';
 
 const DEFAULT_CLUSTER = 'default';

@@ -2,7 +2,7 @@ import { keyOf, type Position, type Ref, refOfManifest, textOf } from '../../kub
 import { isObjectChange, type LogRecord, type Note, type RecordBody } from '../record.js';
 import type { SqliteLog } from '../sqlite-log.js';
 import { keyOfNote } from '../summary.js';
-import { type TopicEntry, recordsIn } from './entry.js';
+import { recordsIn, type TopicEntry } from './entry.js';
 
 const RECORDS_AN_APPEND = 500;
 
@@ -19,7 +19,12 @@ interface Survey {
  * after it has expired: a gap, then whatever differs, at the baseline's time. The records end at the baseline's
  * sequence, so that those after it are the same on every replica.
  */
-export async function bridge(log: SqliteLog, end: Position, to: Position, pieces: readonly TopicEntry[]): Promise<void> {
+export async function bridge(
+  log: SqliteLog,
+  end: Position,
+  to: Position,
+  pieces: readonly TopicEntry[],
+): Promise<void> {
   const survey = surveyOf(pieces, end.sequence);
   const missed = to.sequence - end.sequence;
   if (survey.unseen === missed) {

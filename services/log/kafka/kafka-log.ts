@@ -209,7 +209,11 @@ async function compressed(records: Iterable<LogRecord>): Promise<Buffer[]> {
 }
 
 /** Looks back from the end in windows that double, so that a start never reads the whole topic. */
-async function newestBaseline(reader: TopicReader, firstOffset: number, endOffset: number): Promise<TopicEntry | undefined> {
+async function newestBaseline(
+  reader: TopicReader,
+  firstOffset: number,
+  endOffset: number,
+): Promise<TopicEntry | undefined> {
   for (let span = FIRST_SEARCH_OFFSETS, searched = endOffset; searched > firstOffset; span *= 2) {
     const from = Math.max(searched - span, firstOffset);
     let newest: TopicEntry | undefined;

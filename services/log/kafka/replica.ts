@@ -4,7 +4,7 @@ import { TopicReplacedError } from '../errors.js';
 import type { LogRecord } from '../record.js';
 import type { SqliteLog } from '../sqlite-log.js';
 import { bridge } from './bridge.js';
-import { type BaselineBody, type TopicEntry, type RecordsBody, recordsIn, sealedIn } from './entry.js';
+import { type BaselineBody, type RecordsBody, recordsIn, sealedIn, type TopicEntry } from './entry.js';
 
 /** The place in the topic is committed with the records, like a watch's resume version. */
 export const CURSOR: string = 'kafka';

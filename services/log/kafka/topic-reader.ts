@@ -1,6 +1,6 @@
 import type { Cluster, IHeaders, Kafka, PartitionAssigner } from 'kafkajs';
 import { MIB } from '../../kube/index.js';
-import { type TopicEntry, EntryJoiner } from './entry.js';
+import { EntryJoiner, type TopicEntry } from './entry.js';
 
 const READ_COMMITTED = 1;
 const FETCH_BYTES = MIB;
