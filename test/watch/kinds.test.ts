@@ -1,7 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { blindSpots } from '../../services/analysis/index.js';
 import { gapCaveats, type KindInfo, kindInfo, requireKind, resolveKind } from '../../services/kube/index.js';
-import { cleanUp, twinOfLog } from '../support/twin.js';
+import { cleanUp, scratchFolder, startTwin, twinOfLog } from '../support/twin.js';
 import { until } from '../support/waiting.js';
 import { Rig } from './rig.js';
 
@@ -182,6 +184,20 @@ describe('the choice of kinds', () => {
       '--skip-kinds',
       '--kinds',
     ]);
+  });
+
+  test('comes from the configuration file too', async () => {
+    const { server } = await rigWith();
+    const config = join(scratchFolder(), 'twin.yaml');
+    const choices = { kinds: ['cm,secrets', 'sa', 'svc'], skipKinds: ['svc'], secretNames: true };
+    writeFileSync(config, JSON.stringify({ ...choices, keepLiterals: true, watchNamespaces: ['shop'] }));
+    const places = ['--data', scratchFolder(), '--kubeconfig', server.kubeconfig, '--config', config];
+    const twin = await startTwin(['serve', ...places]);
+    const coverage = async () => (await twin.query('{ cluster { coverage { kinds namespaces } } }')).cluster.coverage;
+    await expect
+      .poll(coverage, { timeout: 60_000 })
+      .toEqual({ kinds: ['ConfigMap', 'Pod', 'Secret'], namespaces: ['shop'] });
+    await twin.stop();
   });
 
   test('that skips pods is refused', async () => {

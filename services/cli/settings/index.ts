@@ -4,6 +4,7 @@ import { OUTPUT } from '../output.js';
 import * as alerts from './alerts.js';
 import * as core from './core.js';
 import * as kafka from './kafka.js';
+import * as recording from './recording.js';
 import * as retention from './retention.js';
 import * as serving from './serving.js';
 import * as simulation from './simulation.js';
@@ -17,5 +18,5 @@ function settingsIn(exported: unknown): Option[] {
 
 /** The schema of the configuration file: every setting that a file of this folder exports, alone or in a group. */
 export const SETTINGS: readonly Option[] = [
-  ...new Set(settingsIn([core, OUTPUT, MAX_AGE, serving, retention, thresholds, simulation, alerts, kafka])),
+  ...new Set(settingsIn([core, recording, OUTPUT, MAX_AGE, serving, retention, thresholds, simulation, alerts, kafka])),
 ];
