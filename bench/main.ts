@@ -2,7 +2,9 @@
 
 import { cpus, totalmem } from 'node:os';
 import { consoleFigures } from './console.js';
+import { consolidationFigures } from './consolidation.js';
 import { controlPlaneFigures } from './control-plane.js';
+import { floodFigures } from './flood.js';
 import { growthFigures } from './growth.js';
 import type { HistoryName } from './histories/histories.js';
 import { SHAPE_NAMES } from './histories/shapes.js';
@@ -27,9 +29,11 @@ const GROUPS: Record<string, () => Promise<void>> = {
   async growth() {
     for (const shape of chosen(SHAPE_NAMES)) await growthFigures(shape);
   },
+  flood: floodFigures,
   idle: idleFigures,
   isolation: isolationFigures,
   serving: () => servingFigures(chosen(SIZES)),
+  consolidation: consolidationFigures,
   commands: commandFigures,
   'control-plane': controlPlaneFigures,
   kinds: kindFigures,

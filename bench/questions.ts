@@ -13,6 +13,9 @@ const NODE_PODS = `query ($time: DateTime!, $node: String!) { cluster(at: {time:
   pods(node: $node) { items { namespace name phase ready requests { cpuMillis memoryBytes } } } } }`;
 const SPREAD = `query ($time: DateTime!, $of: PodGroup!) { cluster(at: {time: $time}) {
   spread(of: $of, topologyKey: "topology.kubernetes.io/zone") { skew domains { name pods eligible } } } }`;
+const DIAGNOSIS = `query ($time: DateTime!, $namespace: String!, $name: String!) { cluster(at: {time: $time}) {
+  diagnosis(kind: "Deployment", namespace: $namespace, name: $name) { verdict summary remedy checked caveats
+    chain { summary } suspects { reason edit { summary } } recentEdits { summary } findings { id } } } }`;
 
 /** Median milliseconds, each sample at another random time. */
 async function atRandomTimes(twin: Asker, query: string, variablesOf: (dice: Dice) => object): Promise<number> {
@@ -30,12 +33,21 @@ export function nodeQueryMs(twin: Asker, name: HistoryName): Promise<number> {
   return atRandomTimes(twin, NODE_PODS, (dice) => ({ node: `node-${dice.below(HISTORIES[name].nodes)}` }));
 }
 
-export function spreadQueryMs(twin: Asker, name: HistoryName): Promise<number> {
+function anyApp(dice: Dice, name: HistoryName) {
   const { pods } = HISTORIES[name];
+  const app = dice.below(pods / REPLICAS);
+  return { namespace: `team-${app % Math.ceil(pods / 200)}`, name: `app-${app}` };
+}
+
+export function spreadQueryMs(twin: Asker, history: HistoryName): Promise<number> {
   return atRandomTimes(twin, SPREAD, (dice) => {
-    const app = dice.below(pods / REPLICAS);
-    return { of: { namespace: `team-${app % Math.ceil(pods / 200)}`, workload: `deployment/app-${app}` } };
+    const { namespace, name } = anyApp(dice, history);
+    return { of: { namespace, workload: `deployment/${name}` } };
   });
+}
+
+export function diagnosisMs(twin: Asker, name: HistoryName): Promise<number> {
+  return atRandomTimes(twin, DIAGNOSIS, (dice) => anyApp(dice, name));
 }
 
 /** The median of three runs, each at a position that the twin has not been asked about. */

@@ -3,7 +3,7 @@ import { until } from '../test/support/waiting.js';
 import type { HistoryName } from './histories/histories.js';
 import { importedFolder } from './importing.js';
 import { medianOf, peakMegabytesIn, REPORT_USAGE, report, runNode } from './measure.js';
-import { nodeQueryMs, planMs, spreadQueryMs, zoneLossMs } from './questions.js';
+import { diagnosisMs, nodeQueryMs, planMs, spreadQueryMs, zoneLossMs } from './questions.js';
 
 export async function serve(words: string[]): Promise<Server> {
   const twin = await startTwin(['serve', ...words], { env: { NODE_OPTIONS: REPORT_USAGE } });
@@ -35,7 +35,10 @@ export async function servingFigures(names: HistoryName[]): Promise<void> {
     };
     compare('start until the first answer', await medianOf(5, () => startMs(name)));
     const twin = await serveImported(name);
-    compare("a node's pods at a past time", await nodeQueryMs(twin, name));
+    const [listingMs, diagnosingMs] = [await nodeQueryMs(twin, name), await diagnosisMs(twin, name)];
+    compare("a node's pods at a past time", listingMs);
+    compare('a diagnosis at a past time', diagnosingMs);
+    report(`the same against a listing, ${name}`, diagnosingMs, 'ms', ["a node's pods", listingMs]);
     compare("a workload's spread at a past time", await spreadQueryMs(twin, name));
     if (name !== 'month') compare('a plan of 100 moves', await planMs(twin));
     if (name !== 'month') compare('`whatIf` of losing a zone', await zoneLossMs(twin));

@@ -192,5 +192,33 @@ test('a namespace that is deleted beside a flapping node loses no pod to the nod
   expect(evictionCascades(history, { namespace: 'legacy', node: 'gen-4' })).toEqual([]);
   const document = postmortemOf(history);
   expect(document).not.toMatch(/loss of gen-4|billing down|No replacement was created/);
+  expect(document).toContain('16:18:15: Namespace legacy was deleted, and with it 6 pods');
   expect(document).toContain('3 replacements for shop/cart');
+});
+
+test('an outage that is over is traced to the edit behind it, and not to a harmless one after that', async () => {
+  const script = new Script();
+  script.nodes('a', 'b');
+  const metadata = { name: 'settings', namespace: 'shop' };
+  const settings = script.add({ apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { POOL: '10' } });
+  const volumes = [{ name: 'settings', configMap: { name: 'settings' } }];
+  const web = script.deployment('web', { on: ['a', 'b'], spec: { volumes } });
+  script.wait(7200);
+  settings.edit(({ data }) => Object.assign(data, { POOL: 'ten' }));
+  script.lines.at(-1).actor = 'kubectl-edit';
+  script.wait(30);
+  web.label({ team: 'checkout' });
+  script.wait(30);
+  for (const pod of web.pods) pod.crash();
+  script.wait(600);
+  settings.edit(({ data }) => Object.assign(data, { POOL: '12' }));
+  script.wait(20);
+  for (const pod of web.pods) pod.ready();
+  const sections = sectionsOf(postmortemOf(await script.wait(900).history()));
+  expect(sections.title).toContain('took shop/web down for 10m 20s, after an edit of ConfigMap shop/settings');
+  expect(sections.Summary).toContain('by kubectl-edit at 02:00:00');
+  expect(sections['Root cause']).toMatch(/crash loop.*ConfigMap shop\/settings/);
+  expect(sections['What changed beforehand']).toMatch(/02:00:00 \| ConfigMap shop\/settings: key POOL/);
+  expect(sections['What changed beforehand']).not.toContain('checkout');
+  expect(sections.Timeline).toMatch(/02:11:00 \| ConfigMap shop\/settings/);
 });

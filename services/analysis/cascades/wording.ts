@@ -51,7 +51,7 @@ export function cascadeTitle(...cascades: readonly EvictionCascade[]): string {
 
 /** For the middle of a sentence. Names and acronyms keep their case. */
 export function lowered(title: string): string {
-  return title.replace(/^[A-Z](?=[a-z ])/, (letter) => letter.toLowerCase());
+  return title.replace(/^[A-Z](?=[a-z-]* )/, (letter) => letter.toLowerCase());
 }
 
 function chainSentence({ evictions }: EvictionCascade): string[] {

@@ -9,6 +9,7 @@ import {
   findingsAt,
   severityRank,
 } from '../findings/index.js';
+import { diagnosed, type Incident } from './diagnoses.js';
 import { clockFor } from './labels.js';
 import { isIncident, type Story, storiesOf } from './stories.js';
 
@@ -25,11 +26,13 @@ export interface Dossier {
   readonly namespace?: string;
   readonly fromMs: number;
   /** Those that it tells in full, the heaviest first. */
-  readonly incidents: readonly Story[];
+  readonly incidents: readonly Incident[];
   readonly lesserIncidents: readonly Story[];
   readonly routine: readonly Story[];
   /** Findings and cascades beyond the limits. */
   readonly leftOut: number;
+  /** It is about one finding, and leaves out all else. */
+  readonly isFocused: boolean;
   /** The record is one moment: a dump. */
   readonly isSnapshot: boolean;
   readonly clock: (timeMs: number) => string;
@@ -92,10 +95,11 @@ export function dossierOf(history: FoldedHistory, { since: asked, namespace, fin
     history,
     namespace,
     fromMs,
-    incidents: incidents.slice(0, MOST_INCIDENTS_TOLD),
+    incidents: incidents.slice(0, MOST_INCIDENTS_TOLD).map((story) => diagnosed(history, story)),
     lesserIncidents: incidents.slice(MOST_INCIDENTS_TOLD),
     routine: focus ? [] : stories.filter((story) => !isIncident(story)),
     leftOut: focus ? 0 : allFindings.length - findings.length + allCascades.length - cascades.length,
+    isFocused: focus !== undefined,
     isSnapshot: history.start.timeMs === history.position.timeMs,
     clock: clockFor(Math.min(fromMs, ...incidents.map(({ beganMs }) => beganMs)), history.position.timeMs),
   };

@@ -1,7 +1,19 @@
-import { countOf, formatDuration, listOf, qualifiedName, uniqueRefs } from '../../kube/index.js';
+import {
+  type ChangeType,
+  countOf,
+  type Edit,
+  formatDuration,
+  keyOf,
+  listOf,
+  qualifiedName,
+  uniqueRefs,
+} from '../../kube/index.js';
 import { cascadeTitle, type EvictionCascade, lowered } from '../cascades/index.js';
 import type { SpreadCause } from '../disruptions/index.js';
 import type { Finding } from '../findings/index.js';
+import { titleOf } from '../findings/words.js';
+import { authorOf } from './changes.js';
+import { chiefSuspectOf, type Incident } from './diagnoses.js';
 import type { Dossier } from './dossier.js';
 import { harmsOf } from './impact.js';
 import { findingTitle, namesOf } from './labels.js';
@@ -13,12 +25,26 @@ const OUTAGE_TRIGGERS: Partial<Record<SpreadCause, string>> = {
   READINESS: 'Failing pods',
 };
 
+const DEEDS: Readonly<Record<ChangeType, string>> = {
+  ADDED: 'the creation',
+  MODIFIED: 'an edit',
+  DELETED: 'the deletion',
+};
 const MOST_CULPRITS = 4;
 
 /** "The drain of node-3": what did the harm that `effectOf` counts. */
-function triggerOf({ origins, blows, outages: [outage], findings }: Story): string {
+function triggerOf(story: Story): string {
+  const {
+    origins,
+    blows,
+    outages: [outage],
+    findings,
+  } = story;
   const [blow] = blows;
-  const origin = origins.findLast((each) => !blow || (!isPrecondition(each) && each.sinceMs <= blow.startedAtMs));
+  const struckMs = blow?.startedAtMs ?? outage?.fromMs;
+  const origin = origins.findLast(
+    (each) => struckMs === undefined || (!isPrecondition(each) && !isBeside(story, each) && each.sinceMs <= struckMs),
+  );
   const pile = origin && pileNodeOf(origin);
   if (pile)
     return `Pods of ${namesOf(
@@ -48,8 +74,31 @@ function effectOf({ outages, blows, down }: Story): string | undefined {
   return `took ${who} down${often && `${often},`} for ${outages.length > 1 ? 'up to ' : ''}${formatDuration(longestMs)}`;
 }
 
-export function headlineOf(story: Story): string {
+/** The edit that every diagnosis of an incident blames. */
+function blamedEdit({ diagnoses, blows }: Incident): Edit | undefined {
+  const [first, ...others] = diagnoses.map((diagnosis) => chiefSuspectOf(diagnosis)?.edit);
+  return blows.length === 0 && others.every((edit) => edit?.sequence === first?.sequence) ? first : undefined;
+}
+
+function happeningOf(story: Story): string {
   return [triggerOf(story), effectOf(story)].filter(Boolean).join(' ');
+}
+
+export function headlineOf(incident: Incident): string {
+  const edit = blamedEdit(incident);
+  if (!edit || edit.timeMs > incident.beganMs) return happeningOf(incident);
+  const isOwn = incident.diagnoses.some(({ subject }) => keyOf(subject) === keyOf(edit.subject));
+  const own = edit.type === 'ADDED' ? 'it was created' : 'it was edited';
+  const deed = isOwn && edit.type !== 'DELETED' ? own : `${DEEDS[edit.type]} of ${titleOf(edit.subject)}`;
+  return `${happeningOf(incident)}, after ${deed}`;
+}
+
+function blameOf({ clock }: Dossier, incident: Incident): string | undefined {
+  const edit = blamedEdit(incident);
+  if (!edit) return undefined;
+  const author = authorOf(edit);
+  const deed = `${DEEDS[edit.type]} of ${titleOf(edit.subject)}${author ? ` by ${author}` : ''} at ${clock(edit.timeMs)}`;
+  return `The likeliest cause is ${deed}${edit.type === 'MODIFIED' ? `: ${edit.summary}` : ''}.`;
 }
 
 function endOf({ outages, blows, findings }: Story): number {
@@ -106,7 +155,7 @@ function preludeOf({ cascades, blows }: Story): string | undefined {
   return earlier.length > 0 ? `It followed ${lowered(cascadeTitle(...earlier))}.` : undefined;
 }
 
-export function summaryOf(dossier: Dossier, story: Story): string {
+export function summaryOf(dossier: Dossier, story: Incident): string {
   const { outages, blows, beganMs } = story;
   const evicted = blows.reduce((sum, { evictions }) => sum + evictions.length, 0);
   const abandonment = abandonmentOf(dossier, story);
@@ -114,8 +163,9 @@ export function summaryOf(dossier: Dossier, story: Story): string {
   const wasSeen = blows.every(({ episodes }) => !episodes[0].losses[0].found);
   const time = dossier.clock(beganMs);
   return [
-    effectOf(story) ? `From ${time}, ${lowered(headlineOf(story))}.` : `${headlineOf(story)}, from ${time}.`,
+    effectOf(story) ? `From ${time}, ${lowered(happeningOf(story))}.` : `${happeningOf(story)}, from ${time}.`,
     preludeOf(story),
+    blameOf(dossier, story),
     culpritsOf(dossier, story),
     outages.length > 0 &&
       evicted > 0 &&

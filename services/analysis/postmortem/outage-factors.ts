@@ -4,9 +4,7 @@ import {
   desiredOf,
   formatDuration,
   formatSelector,
-  groupBy,
   HOSTNAME_LABEL,
-  isActive,
   isEligible,
   isPlaced,
   keyOf,
@@ -18,7 +16,6 @@ import {
 import { budgetsOf } from '../../simulator/index.js';
 import { beganMs } from '../cascades/index.js';
 import { historyAt, lifeOf } from '../disruptions/index.js';
-import { podStatus } from '../health/index.js';
 import { concentrationsOf, type Outage, type OutagePhases, workloadGroup } from '../spread/index.js';
 import type { Dossier } from './dossier.js';
 import { agreeing, type Factor, type FactorFinder } from './factor.js';
@@ -212,23 +209,4 @@ const rollouts: FactorFinder = ({ history }, { outages }) => {
   ];
 };
 
-/** What kept the pods from being ready, halfway through an outage that no eviction explains. */
-const failingPods: FactorFinder = ({ history }, { outages, blows, origins }) =>
-  outages.slice(0, blows.length + origins.length === 0 ? 3 : 0).flatMap(({ subject, fromMs, seconds }): Factor[] => {
-    const { state } = historyAt(history, fromMs + seconds * 500);
-    const pods = podsOf(state, subject).filter(isActive);
-    if (pods.length === 0 || seconds < SLOW_SECONDS) return [];
-    const counts = [...groupBy(pods, (pod) => podStatus(pod))].map(
-      ([status, same]) => `${same.length} ${status === 'Running' ? 'Running but not ready' : status}`,
-    );
-    return [{ cause: `During the outage the pods of ${qualifiedName(subject)} were: ${listOf(counts)}.` }];
-  });
-
-export const OUTAGE_FACTORS: readonly FactorFinder[] = [
-  pileUps,
-  missingBudgets,
-  singlePoints,
-  slowPhases,
-  rollouts,
-  failingPods,
-];
+export const OUTAGE_FACTORS: readonly FactorFinder[] = [pileUps, missingBudgets, singlePoints, slowPhases, rollouts];

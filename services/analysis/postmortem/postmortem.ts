@@ -3,7 +3,7 @@ import { blindSpots } from '../blind-spots.js';
 import { type Finding, type FoldedHistory, severityRank } from '../findings/index.js';
 import { blindSpotsOf } from './blind-spots.js';
 import { cascadeFactors } from './cascade-factors.js';
-import { changedBeforehand } from './changes.js';
+import { changedBeforehand, namespaceDeletions } from './changes.js';
 import { type Dossier, dossierOf, type PostmortemScope } from './dossier.js';
 import type { Factor } from './factor.js';
 import { findingFactors } from './finding-factors.js';
@@ -41,14 +41,25 @@ function openItems(stories: readonly Story[]): string {
   );
 }
 
-function asides({ clock }: Dossier, stories: readonly Story[]): string {
-  const told = stories
-    .toSorted((a, b) => a.beganMs - b.beganMs)
-    .map(({ beganMs, cascades, findings, outages }) => {
-      const [part] = [...cascades, ...findings, ...outages];
-      return `${clock(beganMs)}: ${text(part?.summary ?? '')}`;
-    });
-  return list(told);
+interface Aside {
+  readonly timeMs: number;
+  readonly summary: string;
+}
+
+function asideOf({ beganMs, cascades, findings, outages }: Story): Aside {
+  const [part] = [...cascades, ...findings, ...outages];
+  return { timeMs: beganMs, summary: part?.summary ?? '' };
+}
+
+function asideList({ clock }: Dossier, asides: readonly Aside[]): string {
+  return list(
+    asides.toSorted((a, b) => a.timeMs - b.timeMs).map(({ timeMs, summary }) => `${clock(timeMs)}: ${text(summary)}`),
+  );
+}
+
+function routineList(dossier: Dossier): string {
+  const deletions = dossier.isFocused ? [] : namespaceDeletions(dossier);
+  return asideList(dossier, [...dossier.routine.filter(isWorthKnowing).map(asideOf), ...deletions]);
 }
 
 /** What passed by itself without harm is not worth a reader's time. */
@@ -66,7 +77,7 @@ function factorsOf(dossier: Dossier, story: Story): Factor[] {
 }
 
 function incidentSections(dossier: Dossier): string[] {
-  const { incidents, lesserIncidents, routine } = dossier;
+  const { incidents, lesserIncidents } = dossier;
   const factorsByStory = incidents.map((story) => factorsOf(dossier, story));
   const factors = factorsByStory.flat();
   const causes = incidents.flatMap((story, index) => [
@@ -93,8 +104,8 @@ function incidentSections(dossier: Dossier): string[] {
       'The record shows no missing safeguard.',
     ),
     section('Still open', [openItems([...incidents, ...lesserIncidents])]),
-    section('Other incidents in this period', [asides(dossier, lesserIncidents)]),
-    section('Also in this period', [asides(dossier, routine.filter(isWorthKnowing))]),
+    section('Other incidents in this period', [asideList(dossier, lesserIncidents.map(asideOf))]),
+    section('Also in this period', [routineList(dossier)]),
   ];
 }
 
@@ -106,7 +117,7 @@ function quietSections(dossier: Dossier): string[] {
     : 'No outage was found, no pod was evicted for pressure or preempted, and nothing reached the severity WARNING.';
   return [
     section('Summary', [verdict, unseen.length > 0 ? text(`That is no all-clear. ${unseen.join(' ')}`) : '']),
-    section('Worth knowing', [asides(dossier, routine)]),
+    section('Worth knowing', [routineList(dossier)]),
     section('Still open', [openItems(routine)]),
   ];
 }

@@ -1,5 +1,8 @@
-import { countOf, domainOf, formatDuration, listOf, ZONE_LABEL } from '../../kube/index.js';
+import { countOf, domainOf, formatDuration, listOf, sameRef, ZONE_LABEL } from '../../kube/index.js';
 import { cascadeTitle, type EvictionCascade } from '../cascades/index.js';
+import { reasonsOf } from '../diagnosis/index.js';
+import { sentence, sentences } from '../findings/words.js';
+import type { Incident, PastDiagnosis } from './diagnoses.js';
 import type { Dossier } from './dossier.js';
 import type { Factor } from './factor.js';
 import { evictionWords } from './headline.js';
@@ -42,11 +45,17 @@ function lossAccount(dossier: Dossier, cascade: EvictionCascade, { origins }: St
     .join(' ');
 }
 
+function diagnosisAccount({ clock }: Dossier, diagnosis: PastDiagnosis): string {
+  return sentences(`As it stood at ${clock(diagnosis.atMs)}:`, sentence(diagnosis.symptom), reasonsOf(diagnosis));
+}
+
 /** Paragraphs of plain text: what came first, what struck, and the circumstances without which it would have done no harm. */
-export function rootCauseOf(dossier: Dossier, story: Story, factors: readonly Factor[]): string[] {
-  const { origins, blows, outages, findings } = story;
+export function rootCauseOf(dossier: Dossier, story: Incident, factors: readonly Factor[]): string[] {
+  const { origins, blows, outages, findings, diagnoses } = story;
   const conditions = factors.flatMap(({ cause }) => cause ?? []);
-  const prior = origins.filter((each) => conditions.length === 0 || !isPrecondition(each));
+  const prior = origins.filter((each) =>
+    isPrecondition(each) ? conditions.length === 0 : !diagnoses.some(({ subject }) => sameRef(subject, each.subject)),
+  );
   const rest = blows.slice(MOST_PARAGRAPHS);
   const accounts = [
     ...prior.slice(0, MOST_PARAGRAPHS).map(({ summary }) => summary),
@@ -54,6 +63,7 @@ export function rootCauseOf(dossier: Dossier, story: Story, factors: readonly Fa
       .slice(0, MOST_PARAGRAPHS)
       .map((cascade) => (cascade.cause === 'NODE_LOST' ? lossAccount(dossier, cascade, story) : cascade.summary)),
     ...(rest.length > 0 ? [`${cascadeTitle(...rest)} then ${evictionWords(rest)}.`] : []),
+    ...diagnoses.map((diagnosis) => diagnosisAccount(dossier, diagnosis)),
   ];
   const told = accounts.length > 0 ? accounts : [...outages, ...findings].slice(0, 1).map(({ summary }) => summary);
   return [...told, ...conditions];

@@ -1,13 +1,14 @@
-import { groupBy, listOf, qualifiedName } from '../../kube/index.js';
+import { type Edit, groupBy, listOf, qualifiedName } from '../../kube/index.js';
 import { lowered } from '../cascades/index.js';
 import type { Finding, FindingKind } from '../findings/index.js';
 import type { Outage } from '../spread/index.js';
 import { cascadeMoments, type Happening, TOGETHER_MS } from './cascade-moments.js';
-import { authorOf, editsOfStory, editWords } from './changes.js';
+import { authorOf, editsOfStory, editWords, suspectsOf } from './changes.js';
+import type { Incident } from './diagnoses.js';
 import type { Dossier } from './dossier.js';
 import { findingTitle } from './labels.js';
 import { table } from './markdown.js';
-import { isBeside, isPrecondition, type Story } from './stories.js';
+import { isBeside, isPrecondition, type Story, stillHolds } from './stories.js';
 
 const MOST_ROWS = 40;
 const MOST_AT_ONCE = 4;
@@ -83,9 +84,14 @@ export function timelineTable(dossier: Dossier): string {
   const own = incidents.flatMap((story) => storyMoments(dossier, story));
   const sequences = new Set(own.map(({ sequence }) => sequence));
   const lastMs = own.reduce((latest, { timeMs }) => Math.max(latest, timeMs), 0);
+  const endMs = ({ findings }: Story): number => (findings.some(stillHolds) ? Infinity : lastMs);
+  const editsOf = (incident: Incident): Edit[] => [
+    ...suspectsOf(incident).flatMap(({ edit, role }) => (role === 'DOUBTFUL' ? [] : edit)),
+    ...editsOfStory(dossier, incident, incident.beganMs + 1, endMs(incident)),
+  ];
   const responses = incidents
-    .flatMap((story) => editsOfStory(dossier, story, story.beganMs + 1, lastMs))
-    .filter(({ sequence }) => !sequences.has(sequence))
+    .flatMap(editsOf)
+    .filter(({ sequence }) => sequences.size < sequences.add(sequence).size)
     .map((edit): Happening => {
       const author = authorOf(edit);
       return {
