@@ -1,5 +1,8 @@
+import { statfsSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_THRESHOLDS, type Thresholds } from '../analysis/index.js';
+import { formatBytes, InputError } from '../kube/index.js';
 import { removeDatabase, replaceDatabase } from '../log/index.js';
 import { interimPathOf, isOfAnotherVersion, nextPathOf, progressAt } from './history-files.js';
 import { Projector, type ProjectorOptions, UnusableHistoryError } from './projector.js';
@@ -54,11 +57,23 @@ export function findHistory(options: ProjectorOptions): FoundHistory {
   return { projector, thresholds };
 }
 
+/** A second history that filled the disk would stop the recording of every cluster. */
+function requireRoom(path: string): void {
+  const bytesAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  const neededBytes = bytesAt(path) - bytesAt(nextPathOf(path));
+  const { bavail, bsize } = statfsSync(dirname(path));
+  if (bavail * bsize < neededBytes)
+    throw new InputError(
+      `A second history needs ${formatBytes(neededBytes)} of free disk. Grow the volume, or stop the twin and delete ${path}.`,
+    );
+}
+
 /** Folds the log into a file beside the history. After a kill it goes on from where it was. */
 export class Renewal {
   readonly projector: Projector;
 
   constructor(private readonly options: ProjectorOptions) {
+    requireRoom(options.path);
     this.projector = Projector.open({ ...options, path: nextPathOf(options.path), thresholds: thresholdsFor(options) });
   }
 

@@ -12,6 +12,8 @@ import { freePorts, until } from '../support/waiting.js';
 
 const SECRET = `whsec_${Buffer.alloc(32, 'live').toString('base64')}`;
 const LONG_MS = 400_000;
+/** Alertmanager must resolve alerts although the twin's clock is 5 s ahead of its own. */
+const FAST_CLOCK = `--import=data:text/javascript,${encodeURIComponent('const { now } = Date; Date.now = () => now() + 5000;')}`;
 
 let lab: Lab;
 beforeAll(async () => {
@@ -70,7 +72,7 @@ async function serve(data: string, config: object, ...flags: string[]): Promise<
   const file = join(scratchFolder(), 'twin.yaml');
   writeFileSync(file, JSON.stringify(config));
   const twin = await startTwin(['serve', '--data', data, '--kubeconfig', lab.kubeconfig, '--config', file, ...flags], {
-    env: { TWIN_WEBHOOK_SECRET: SECRET },
+    env: { TWIN_WEBHOOK_SECRET: SECRET, NODE_OPTIONS: FAST_CLOCK },
   });
   onTestFinished(async () => void (await twin.stop()));
   await until('the twin to catch up', async () => (await fetch(`${twin.url}/readyz`)).ok);

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { isObjectChange, recordsOf } from '../../services/log/index.js';
 import {
@@ -15,9 +16,10 @@ import {
 import { recordingPath } from '../support/history.js';
 import { spawnIngester, startReplica } from '../support/ingester.js';
 import { Broker, KAFKA_USER } from '../support/kafka.js';
+import { writeKubeconfig } from '../support/kubeconfig.js';
 import { startLab } from '../support/lab/index.js';
 import { ScriptedApiServer } from '../support/scripted-api-server/index.js';
-import { type Asker, runTwin, scratchFolder, startTwin, twinOfLog } from '../support/twin.js';
+import { type Asker, runTwin, scratchFolder, spawnTwin, startTwin, twinOfLog } from '../support/twin.js';
 import { until } from '../support/waiting.js';
 
 let broker: Broker;
@@ -132,6 +134,23 @@ test('of ingesters started at once, one goes on, and every change is logged once
   await expectNothingLost();
   expect(winner).not.toBe(ingester);
   expect(await winner!.stop()).toMatchObject({ status: 0 });
+});
+
+test('an ingester that loses one of its clusters to a newer one goes on with the other', async () => {
+  const api = await ScriptedApiServer.start();
+  onTestFinished(() => api.close());
+  const files = ['lost', 'kept'].map((name) => writeKubeconfig(join(scratchFolder(), name), name, { server: api.url }));
+  const both = spawnTwin(['ingest', '--kafka', broker.address, '--context', 'lost', '--context', 'kept'], {
+    env: { KUBECONFIG: files.join(':') },
+  });
+  await until('both topics', () => both.output.stderr.match(/Writing to Kafka/g)?.length === 2);
+  const newer = spawnIngester(broker, api.kubeconfig, 'lost');
+  await until('the takeover', () => both.output.stderr.includes('A newer ingester has taken over'));
+  const replica = await startReplica(broker, 'kept');
+  api.cluster.pod('afterwards');
+  await untilItShows(replica, () => api.cluster.objects('Pod'));
+  both.child.kill();
+  for (const ended of [both.ended, newer.stop(), replica.stop()]) expect(await ended).toMatchObject({ status: 0 });
 });
 
 test('while the broker is dead a replica answers and says that it is blind, and afterwards nothing is missing', async () => {

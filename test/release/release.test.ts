@@ -31,6 +31,7 @@ async function expectReleasedAnswer(data: string, cluster: string) {
 
 test('its data folder gives the answers and the export that it gave', async () => {
   const data = releasedDataFolder();
+  await expectReleasedAnswer(data, 'drain');
   await succeed('rebuild', '--data', data);
   for (const cluster of ['drain', 'everyday']) await expectReleasedAnswer(data, cluster);
   expect(await succeed('export', '--data', data, '--cluster', 'drain')).toBe(releasedText('export.jsonl.gz'));

@@ -14,7 +14,7 @@ import { lengthen } from '../support/long-log.js';
 import { releasedDataFolder, releasedText } from '../support/release.js';
 import { dataFolderOf, scratchFolder, twinOfClusters } from '../support/twin.js';
 
-const spy = vi.hoisted(() => ({ beforeFileChange: undefined as (() => void) | undefined }));
+const spy = vi.hoisted(() => ({ beforeFileChange: undefined as (() => void) | undefined, isDiskFull: false }));
 vi.mock('node:fs', async (original) => {
   const fs = await original<typeof import('node:fs')>();
   const spied =
@@ -23,7 +23,8 @@ vi.mock('node:fs', async (original) => {
       if (fs.existsSync(path)) spy.beforeFileChange?.();
       return change(path, ...rest);
     };
-  return { ...fs, rmSync: spied(fs.rmSync), renameSync: spied(fs.renameSync) };
+  const statfsSync = (path: string) => ({ ...fs.statfsSync(path), ...(spy.isDiskFull && { bavail: 1 }) });
+  return { ...fs, statfsSync, rmSync: spied(fs.rmSync), renameSync: spied(fs.renameSync) };
 });
 
 const LONG = 10_500;
@@ -149,6 +150,17 @@ test('damage in an old segment, then other thresholds: the good history stays, a
   expect(kept.problem).toMatch(new RegExp(`cannot be made again.*records ${first} to ${last}.*twin repair`));
   await kept.close();
   expect(await twin.query(WHOLE)).toEqual(before);
+});
+
+test('a renewal waits until the disk has room for it', async () => {
+  const kept = keep(await dataFolderOf('oom'), 'oom', STRICTER);
+  spy.isDiskFull = true;
+  await kept.keepUp(false);
+  spy.isDiskFull = false;
+  expect(kept.problem).toContain('of free disk');
+  await kept.keepUp(false);
+  expect([kept.problem, kept.needsRenewal]).toEqual([undefined, false]);
+  await kept.close();
 });
 
 test('a history that stops short of its log does not pass for the present', async () => {

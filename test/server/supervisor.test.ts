@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { readiness, untilReady } from '../support/agreement.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';
-import { releasedDataFolder, releasedPath, releasedText } from '../support/release.js';
 import { ScriptedApiServer } from '../support/scripted-api-server/index.js';
-import { runTwin, scratchFolder, startTwin } from '../support/twin.js';
+import { scratchFolder, startTwin } from '../support/twin.js';
 import { until } from '../support/waiting.js';
 
 test('a cluster whose log cannot be opened fails alone, and is recorded once its folder is mended', async () => {
@@ -29,19 +28,4 @@ test('a cluster whose log cannot be opened fails alone, and is recorded once its
   await untilReady(twin.url);
   expect(await twin.query('{ clusters { name } }')).toEqual({ clusters: [{ name: 'east' }, { name: 'west' }] });
   expect(await twin.stop()).toMatchObject({ status: 0 });
-});
-
-test('a command answers from the released folder as it is', async () => {
-  const asking = [
-    'query',
-    '--data',
-    releasedDataFolder(),
-    '--cluster',
-    'drain',
-    '-f',
-    releasedPath('question.graphql'),
-  ];
-  const { stdout, stderr } = await runTwin(asking);
-  expect(JSON.parse(stdout).data).toEqual(JSON.parse(releasedText('drain.answer.json.gz')).data);
-  expect(stderr).toContain('twin rebuild');
 });
