@@ -1,4 +1,4 @@
-import { formatTime, type History, listOf, type ModelKind } from '../kube/index.js';
+import { formatTime, type History, listOf, type ModelKind, type Ref } from '../kube/index.js';
 
 /**
  * Marks the end of the first list, and each later statement of coverage, with the sentences that say what the input
@@ -30,9 +30,13 @@ function missingNamespace(history: History, name: string): string[] {
     : [`Namespace "${name}" does not exist, or nothing in it was recorded.`];
 }
 
-function outsideScope(history: History, namespace: string | undefined): string[] {
+function watchedNamespaces(history: History): readonly string[] | undefined {
   // A twin that has nodes watches every namespace, and this spares it reading the log.
-  const watched = history.state.covers('Node') ? undefined : history.recording().namespaces;
+  return history.state.covers('Node') ? undefined : history.recording().namespaces;
+}
+
+function outsideScope(history: History, namespace: string | undefined): string[] {
+  const watched = watchedNamespaces(history);
   if (watched && !watched.includes(namespace ?? '')) {
     const lead = namespace === undefined ? 'The rest of the cluster' : `Namespace "${namespace}"`;
     return [`${lead} is not watched: the twin sees only ${listOf(watched)}.`];
@@ -47,4 +51,9 @@ export function blindSpots(history: History, namespace?: string): string[] {
     ...Object.entries(WITHOUT_KIND).flatMap(([kind, cost]) => (history.state.covers(kind) ? [] : cost)),
     ...outsideScope(history, namespace),
   ];
+}
+
+/** For an answer about one object, to which the namespaces that are not watched are nothing. */
+export function blindSpotsAround(history: History, { namespace }: Ref): string[] {
+  return blindSpots(history, watchedNamespaces(history) && namespace);
 }

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test, vi } from 'vitest';
-import { blindSpots } from '../../services/analysis/index.js';
+import { blindSpots, diagnose } from '../../services/analysis/index.js';
 import { gapCaveats, type KindInfo, kindInfo, requireKind, resolveKind } from '../../services/kube/index.js';
 import { cleanUp, scratchFolder, startTwin, twinOfLog } from '../support/twin.js';
 import { until } from '../support/waiting.js';
@@ -246,6 +246,8 @@ describe('some namespaces alone', () => {
     expect(reasonFor(rig, 'Node')).toMatch(/whole cluster/);
     expect(blindSpots(rig.history).join()).toMatch(/Nodes were not recorded.*bank and shop/);
     expect(blindSpots(rig.history, 'other').join()).toMatch(/"other" is not watched/);
+    const { name } = rig.cluster.objects('Pod')[0].metadata;
+    expect(diagnose(rig.history, { kind: 'Pod', namespace: 'shop', name }).verdict).toBe('HEALTHY');
 
     await rig.stop();
     await rig.start({ namespaces: ['shop'] });

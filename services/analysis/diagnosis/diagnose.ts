@@ -9,7 +9,7 @@ import {
   type Ref,
   sameRef,
 } from '../../kube/index.js';
-import { blindSpots } from '../blind-spots.js';
+import { blindSpotsAround } from '../blind-spots.js';
 import { type Finding, type FoldedHistory, isAtLeast } from '../findings/finding.js';
 import { findingsAbout } from '../findings/queries.js';
 import { sentence, titleOf } from '../findings/words.js';
@@ -102,7 +102,7 @@ function doubtsOf(history: FoldedHistory, subject: Ref, findings: readonly Findi
     .coverage()
     .gaps.some((gap) => gap.toMs === undefined && gap.kinds.some((kind) => kinds.includes(kind)));
   const blind = findings.find(({ kind, severity }) => kind === 'BLIND' && (isOpenGap || severity !== 'INFO'));
-  const spots = blindSpots(history);
+  const spots = blindSpotsAround(history, subject);
   // Without nodes it knows less about a workload, and says so. Without the whole of its lists it knows nothing.
   return [...(blind ? [firstSentenceOf(blind)] : []), ...spots.filter((spot) => !spot.includes('were not recorded'))];
 }
@@ -156,7 +156,7 @@ export function diagnose(
     get caveats(): string[] {
       const kinds = [...new Set(['Pod', 'Node', ...chain.map((link) => link.subject.kind)])];
       const gaps = gapCaveats(history, Math.min(explanation.sinceMs ?? nowMs, nowMs - HOUR_MS), nowMs, kinds);
-      return [...new Set([...explanation.caveats, ...blindSpots(history), ...gaps])];
+      return [...new Set([...explanation.caveats, ...blindSpotsAround(history, subject), ...gaps])];
     },
   };
 }
