@@ -1,6 +1,8 @@
 import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
+import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { shortDuration } from '../../services/api/kubernetes/tables/cells.js';
@@ -199,6 +201,18 @@ test('twin get takes any kind, from a folder and from a server alike', async () 
     status: 1,
     stderr: expect.stringContaining('did not record'),
   });
+});
+
+test('a pod that is known only from a description of its node is not shown as unready', async () => {
+  const folder = join(scratchFolder(), 'data');
+  await runTwin([
+    'import',
+    fileURLToPath(new URL('../data/dumps/describe-nodes.txt', import.meta.url)),
+    '--data',
+    folder,
+  ]);
+  const { stdout } = await runTwin(['get', 'pods', 'canary', '-o', 'wide', '--data', folder]);
+  expect(stdout).toMatch(/canary +<unknown> /);
 });
 
 test('twin get -w replays from --at', async () => {

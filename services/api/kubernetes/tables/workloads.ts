@@ -3,6 +3,7 @@ import {
   conditionOf,
   type Fields,
   fieldsOf,
+  isPartial,
   itemsOf,
   type Manifest,
   type Pod,
@@ -42,6 +43,11 @@ function ofPod(read: (pod: Pod, nowMs: number) => string): Reader {
     if (lastPod?.[0] !== object) lastPod = [object, podOf(object as Manifest, { sequence: 0, timeMs: nowMs })];
     return read(lastPod[1], nowMs);
   };
+}
+
+/** A pod that is known only from a table has no containers to count, and "0/1" would be a false alarm. */
+function ofContainers(read: (pod: Pod, nowMs: number) => string): Reader {
+  return ofPod((pod, nowMs) => (isPartial(pod) ? UNKNOWN : read(pod, nowMs)));
 }
 
 /** Sidecars count; other init containers do not. */
@@ -128,9 +134,9 @@ const ownerGroup: Reader = (object) => ownerVersion(object).replace(/\/?[^/]*$/,
 export const WORKLOAD_COLUMNS: Readonly<Record<string, Columns>> = {
   Pod: {
     Name,
-    Ready: ofPod(readyContainers),
+    Ready: ofContainers(readyContainers),
     Status: ofPod(podStatus),
-    Restarts: ofPod(restarts),
+    Restarts: ofContainers(restarts),
     Age,
     '+IP': text('.status.podIP', NONE),
     '+Node': text('.spec.nodeName', NONE),
