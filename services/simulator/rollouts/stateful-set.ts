@@ -29,11 +29,14 @@ export class StatefulSetRollout extends Rollout {
   /** For the ordinals below the partition. */
   private readonly former: Blueprint | undefined;
 
+  private readonly hadPods: ReadonlySet<string>;
+
   constructor(state: ClusterState, workload: Ref, terms: Terms) {
     super(workload, terms);
     this.first = terms.firstOrdinal ?? 0;
     this.end = this.first + (terms.desired ?? 0);
     const pods = podsOf(state, workload).filter(isActive);
+    this.hadPods = new Set(pods.map(({ name }) => name));
     const newest = blueprintOf(
       state,
       terms,
@@ -119,10 +122,11 @@ export class StatefulSetRollout extends Rollout {
   /** The names of the replica's own claims, or undefined when one is refused. */
   private createClaims({ sandbox, state }: Aftermath, podName: string): string[] | undefined {
     const names: string[] = [];
+    const hasUnrecorded = this.hadPods.has(podName) && !state.covers('PersistentVolumeClaim');
     for (const template of this.terms.claimTemplates ?? []) {
       const name = `${template.name}-${podName}`;
       names.push(name);
-      if (!state.covers('PersistentVolumeClaim') || state.get('PersistentVolumeClaim', this.namespace, name)) continue;
+      if (hasUnrecorded || state.get('PersistentVolumeClaim', this.namespace, name)) continue;
       const identity = { namespace: this.namespace, name, uid: `simulated-${sandbox.nextSerial()}`, ...state.position };
       const claim: Claim = withDefaultClass(state, {
         ...template,

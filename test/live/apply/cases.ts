@@ -23,10 +23,9 @@ const object = (apiVersion: string, kind: string, name: string, rest: object, na
 
 export const CLUSTER_WIDE = [
   object('scheduling.k8s.io/v1', 'PriorityClass', 'urgent', { value: 1000 }),
-  object('storage.k8s.io/v1', 'StorageClass', 'disks', {
-    provisioner: 'kubernetes.io/no-provisioner',
-    volumeBindingMode: 'WaitForFirstConsumer',
-  }),
+  ...Object.entries({ local: 'kubernetes.io/no-provisioner', attached: 'disk.example' }).map(([name, provisioner]) =>
+    object('storage.k8s.io/v1', 'StorageClass', name, { provisioner, volumeBindingMode: 'WaitForFirstConsumer' }),
+  ),
 ];
 
 const SHAPES = [
@@ -57,8 +56,8 @@ const choices = fc.record({
   ),
 });
 
-/** Each node has two disks, and may attach only one. */
-function disksOf(namespace: string) {
+/** Each node has two disks, and a limit of one, which the scheduler applies only to a class with a driver. */
+function disksOf(namespace: string, storageClassName: string) {
   return nodesOf(namespace).flatMap((node) => [
     object('storage.k8s.io/v1', 'CSINode', node, {
       spec: { drivers: [{ name: 'disk.example', nodeID: node, allocatable: { count: 1 } }] },
@@ -66,7 +65,7 @@ function disksOf(namespace: string) {
     ...[1, 2].map((disk) =>
       object('v1', 'PersistentVolume', `${node}-${disk}`, {
         spec: {
-          storageClassName: 'disks',
+          storageClassName,
           capacity: { storage: '1Gi' },
           accessModes: ['ReadWriteOnce'],
           csi: { driver: 'disk.example', volumeHandle: `${node}-${disk}` },
@@ -109,7 +108,7 @@ export function caseOf(seed: number): Case {
     manifest: workload(kind, 'app', { replicas: replicas + added, ...spec }, pod),
   });
   const claim = {
-    storageClassName: 'disks',
+    storageClassName: seed % 20 < 10 ? 'local' : 'attached',
     accessModes: ['ReadWriteOnce'],
     resources: { requests: { storage: '1Gi' } },
   };
@@ -141,7 +140,7 @@ export function caseOf(seed: number): Case {
   const policies = [
     object('v1', 'ResourceQuota', 'tight', { spec }, namespace),
     ...(shape === 'ranged' ? [object('v1', 'LimitRange', 'sizes', { spec: { limits } }, namespace)] : []),
-    ...(shape === 'volumes' ? disksOf(namespace) : []),
+    ...(shape === 'volumes' ? disksOf(namespace, claim.storageClassName) : []),
   ];
   return { namespace, nodeMemory: `${nodeGi}Gi`, policies, ...staged };
 }
