@@ -40,6 +40,7 @@ type VersionRow = [
 ];
 
 const CACHED_VERSIONS = 20_000;
+const ROOM_BESIDE_LARGEST_READ = 1.5;
 const SAME_NAME = 'o.name_key = ? AND o.kind = ? AND o.namespace = ? AND o.name = ?';
 
 function nameParameters(ref: Ref): unknown[] {
@@ -61,6 +62,8 @@ export class Versions {
 
   /** In the order asked for, without records that have no model. */
   load(sequences: readonly number[]): Version[] {
+    // A question about the whole cluster is soon asked again, of nearly the same versions, and states then share them.
+    if (sequences.length > this.cache.maxSize) this.cache.resize(Math.ceil(sequences.length * ROOM_BESIDE_LARGEST_READ));
     const found = sequences.map((sequence) => this.cache.get(sequence));
     const missing = sequences.filter((_, index) => !found[index]);
     if (missing.length === 0) return found as Version[];

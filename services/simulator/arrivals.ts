@@ -37,7 +37,6 @@ export interface Arrival {
 interface Misfit {
   readonly pod: Pod;
   readonly decision: Decision;
-  failure?: Failure;
 }
 
 /** For two pods of one spec. */
@@ -68,6 +67,8 @@ export class Arrivals {
   private hasPlaced = false;
   /** Pods that fitted nowhere since anything last moved. Their replicas need not be tried. */
   private readonly misfits = new Map<PodSpec, Misfit>();
+  /** For as long, what the scheduler says of them. Other pods that every node judges alike get the same. */
+  private readonly failures = new Map<string | Decision, Failure>();
 
   constructor(
     private readonly sandbox: Sandbox,
@@ -90,7 +91,7 @@ export class Arrivals {
 
   noteRoomFreed(): void {
     this.hasFreedRoom = true;
-    this.misfits.clear();
+    this.forgetMisfits();
   }
 
   /** Creates the pod, or says why the API server refuses to. */
@@ -116,7 +117,7 @@ export class Arrivals {
     const due = this.waiting.filter((arrival) => this.deservesRetry(arrival));
     this.waiting = this.waiting.filter((arrival) => !this.deservesRetry(arrival));
     this.hasFreedRoom = this.hasPlaced = false;
-    this.misfits.clear();
+    this.forgetMisfits();
     for (const arrival of [...due.filter(({ pod }) => this.isWanted(pod)), ...this.takeFresh()].sort(byPriority))
       if (!this.place(arrival, true)) this.waiting.push(arrival);
     for (const arrival of [...this.stalled.keys()]) {
@@ -160,6 +161,22 @@ export class Arrivals {
     return this.fresh.splice(0).sort(byPriority);
   }
 
+  private forgetMisfits(): void {
+    if (this.misfits.size === 0) return;
+    this.misfits.clear();
+    this.failures.clear();
+  }
+
+  private failureFor(decision: Decision): Failure {
+    const { spec, nominatedNodeName } = decision.attempt.pod;
+    const traits = [decision.filterKey, spec.priority, spec.neverPreempts, spec.schedulerName, nominatedNodeName];
+    const key = decision.filterKey === undefined ? decision : traits.join('|');
+    const allowance = (budget: Budget): number => budgetStanding(this.sandbox.state, budget).disruptionsAllowed;
+    const failure = this.failures.get(key) ?? failureOf(decision, allowance);
+    this.failures.set(key, failure);
+    return failure;
+  }
+
   private misfitLike(pod: Pod): Misfit | undefined {
     const known = this.misfits.get(pod.spec);
     return known && areAlike(known.pod, pod) ? known : undefined;
@@ -173,21 +190,18 @@ export class Arrivals {
     const decision = known?.decision ?? sandbox.decide(pod);
     if (decision.best.length > 0) {
       const nodeName = this.report(arrival, decision, arrival.reason) ?? '';
-      this.misfits.clear();
+      this.forgetMisfits();
       this.hasPlaced = true;
       bindClaims(sandbox, pod, nodeName);
       this.start(arrival, nodeName);
       return true;
     }
-    const misfit = known ?? { pod, decision };
-    this.misfits.set(pod.spec, misfit);
+    if (!known) this.misfits.set(pod.spec, { pod, decision });
     const isNews = isFinal && !wasPending;
     // The real scheduler has had its chance to preempt for a real pod.
     const mayPreempt = pod.spec.priority > sandbox.snapshot.priorityFloor && isSimulated(pod);
     if (!isNews && !mayPreempt) return false;
-    const allowance = (budget: Budget): number => budgetStanding(sandbox.state, budget).disruptionsAllowed;
-    misfit.failure ??= failureOf(decision, allowance);
-    const { message, preemption } = misfit.failure;
+    const { message, preemption } = this.failureFor(decision);
     if (preemption && (isFinal || !preemption.victims.some(isTerminating))) {
       this.preempt(preemption.victims, pod);
       return this.place({ ...arrival, pod: { ...pod, nominatedNodeName: preemption.nodeName } }, true);

@@ -1,4 +1,4 @@
-import { type ClusterState, ownerRef, type Pod, qualifiedName } from '../kube/index.js';
+import { type ClusterState, ownerRef, type Pod, once, qualifiedName } from '../kube/index.js';
 import { budgetStanding } from './budgets.js';
 import { type Decision, decide, rejectionOf } from './scheduler/cycle.js';
 import { type Failure, failureOf } from './scheduler/failure.js';
@@ -24,12 +24,22 @@ export interface RejectedNode {
   readonly reason: string;
 }
 
-export interface Placement extends Partial<Failure> {
+interface Verdict extends Partial<Failure> {
+  readonly best: readonly string[];
+  readonly caveats: readonly string[];
+}
+
+interface NodeVerdicts {
   /** Best first. */
   readonly feasible: readonly ScoredNode[];
   readonly rejected: readonly RejectedNode[];
-  readonly best: readonly string[];
-  readonly caveats: readonly string[];
+}
+
+export interface Placement extends Verdict, NodeVerdicts {}
+
+/** Telling of every node costs more than the decision, so that is left until it is asked for. */
+export interface BriefPlacement extends Verdict {
+  nodes(): NodeVerdicts;
 }
 
 function scoredNodes({ attempt, feasible, totals, byPlugin }: Decision): ScoredNode[] {
@@ -52,7 +62,7 @@ function rejectedNodes({ attempt, filters }: Decision): RejectedNode[] {
   return rejected;
 }
 
-function describe(decision: Decision, profiles: SchedulerProfiles): Placement {
+function verdictOf(decision: Decision, profiles: SchedulerProfiles): Verdict {
   const { pod, snapshot, profile } = decision.attempt;
   const { state, nodes } = snapshot;
   const caveats = unmodelledIn(state, pod, profiles).map(({ reason }) => `${qualifiedName(pod)}: ${reason}.`);
@@ -63,8 +73,6 @@ function describe(decision: Decision, profiles: SchedulerProfiles): Placement {
       ? failureOf(decision, (budget) => (budget.status ?? budgetStanding(state, budget)).disruptionsAllowed)
       : undefined;
   return {
-    feasible: scoredNodes(decision),
-    rejected: rejectedNodes(decision),
     best: decision.best.map((node) => nodes[node]?.name ?? ''),
     message: failure?.message,
     preemption: failure?.preemption,
@@ -83,16 +91,28 @@ export function pinnedNodeOf(state: ClusterState, pod: Pod): string | undefined 
   return pod.owner && state.controller(ownerRef(pod.owner, pod.namespace))?.template?.nodeName;
 }
 
-/** How the scheduler would treat a pod. One that is in the cluster is taken off its node first. */
-export function placement(state: ClusterState, pod: Pod, profiles: SchedulerProfiles = DEFAULT_PROFILES): Placement {
+/** A pod that is in the cluster is taken off its node first. */
+function judged<Result>(state: ClusterState, pod: Pod, profiles: SchedulerProfiles, read: (decision: Decision) => Result): Result {
   const snapshot = sharedSnapshot(state);
   const isInCluster = pod.nodeName !== undefined && state.pod(pod.namespace, pod.name)?.uid === pod.uid;
   const lifted = isInCluster ? snapshot.remove(pod) : undefined;
   try {
     const pending = isInCluster ? { ...pod, nodeName: pinnedNodeOf(state, pod), nominatedNodeName: undefined } : pod;
     const profile = profileOf(profiles, pod) ?? DEFAULT_PROFILE;
-    return describe(decide({ pod: pending, snapshot, profile }), profiles);
+    return read(decide({ pod: pending, snapshot, profile }));
   } finally {
     if (lifted) snapshot.add(lifted);
   }
+}
+
+export function briefPlacement(state: ClusterState, pod: Pod, profiles: SchedulerProfiles): BriefPlacement {
+  const describe = (decision: Decision): NodeVerdicts => ({ feasible: scoredNodes(decision), rejected: rejectedNodes(decision) });
+  const verdict = judged(state, pod, profiles, (decision) => verdictOf(decision, profiles));
+  return { ...verdict, nodes: once(() => judged(state, pod, profiles, describe)) };
+}
+
+/** How the scheduler would treat a pod. */
+export function placement(state: ClusterState, pod: Pod, profiles: SchedulerProfiles = DEFAULT_PROFILES): Placement {
+  const { nodes, ...verdict } = briefPlacement(state, pod, profiles);
+  return { ...verdict, ...nodes() };
 }

@@ -20,7 +20,8 @@ export class Sandbox {
   edits: number = 0;
   private fork: MemoryState;
   private cached: Snapshot | undefined;
-  private undo: { readonly ref: Ref; readonly before: Model | undefined }[] = [];
+  /** Kept from the first checkpoint on. */
+  private undo: { readonly ref: Ref; readonly before: Model | undefined }[] | undefined;
   private inventions = 0;
 
   constructor(
@@ -43,19 +44,23 @@ export class Sandbox {
   }
 
   put(model: Model): void {
-    this.undo.push({ ref: model, before: this.write(model, model) });
+    const before = this.write(model, model);
+    this.undo?.push({ ref: model, before });
   }
 
   remove(ref: Ref): void {
-    this.undo.push({ ref, before: this.write(ref, undefined) });
+    const before = this.write(ref, undefined);
+    this.undo?.push({ ref, before });
   }
 
   /** Returns a function that takes back every edit made from now on. */
   checkpoint(): () => void {
-    const { length } = this.undo;
+    const undo = this.undo ?? [];
+    this.undo = undo;
+    const { length } = undo;
     const { inventions } = this;
     return (): void => {
-      for (const { ref, before } of this.undo.splice(length).reverse()) this.write(ref, before);
+      for (const { ref, before } of undo.splice(length).reverse()) this.write(ref, before);
       this.inventions = inventions;
     };
   }
@@ -64,7 +69,7 @@ export class Sandbox {
   seal(): ClusterState {
     const sealed = this.fork;
     this.fork = new MemoryState(sealed);
-    this.undo = [];
+    this.undo = undefined;
     if (this.cached) this.cached.state = this.fork;
     return sealed;
   }

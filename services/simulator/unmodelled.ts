@@ -12,6 +12,11 @@ export interface Unmodelled {
 
 const INLINE_DISKS: readonly string[] = ['awsElasticBlockStore', 'gcePersistentDisk', 'azureDisk', 'rbd', 'iscsi'];
 
+/** A dump shows that it holds a kind only by holding one of it. */
+export function isRecorded(state: ClusterState, kind: string): boolean {
+  return state.covers(kind) || state.list(kind).length > 0;
+}
+
 export function unmodelledIn(state: ClusterState, pod: Pod, profiles: SchedulerProfiles): Unmodelled[] {
   const { schedulerName, hasResourceClaims, schedulingGates, volumeTypes } = pod.spec;
   const found: Unmodelled[] = [];
@@ -30,7 +35,7 @@ export function unmodelledIn(state: ClusterState, pod: Pod, profiles: SchedulerP
     note('ZONE', 'a volume was not recorded, and may be tied to a zone or a node');
   if (volumeTypes?.includes('ephemeral')) note('ZONE', 'provisioning of an ephemeral volume is not modelled');
   if (volumeTypes?.some((type) => INLINE_DISKS.includes(type))) note('ZONE', 'an inline disk may be tied to a zone');
-  if (mounts.some(({ volume }) => volume?.csiDriver) && !state.covers('CSINode'))
+  if (mounts.some(({ volume }) => volume?.csiDriver) && !isRecorded(state, 'CSINode'))
     note('MOST', "no CSINode was recorded, so the nodes' limits on attached volumes are not known");
   return found;
 }

@@ -24,6 +24,7 @@ import { drain } from './steps/drain.js';
 import { type Growth, grow } from './steps/grow.js';
 import { loseNodes } from './steps/lose-nodes.js';
 import { type Scale, scale } from './steps/scale.js';
+import { isRecorded } from './unmodelled.js';
 
 /** Exactly one field is set. */
 export interface Step {
@@ -178,8 +179,9 @@ export function whatIf(
   const forecast = new Forecast(profiles);
   const lasting = { rollouts: new Rollouts(), manifestOf, applied: new Map() };
   const results = steps.map((step) => runStep({ ...lasting, aftermath: new Aftermath(sandbox, forecast) }, step));
-  if (steps.some((step) => step.scale ?? step.apply) && !(state.covers('ResourceQuota') && state.covers('LimitRange')))
-    forecast.caveats.add('Quotas or limit ranges were not recorded: one that exists may refuse or resize new pods.');
+  const unseen = ['ResourceQuota', 'LimitRange'].filter((kind) => !isRecorded(state, kind));
+  if (unseen.length > 0 && steps.some((step) => step.scale ?? step.apply))
+    forecast.caveats.add(`No ${unseen.join(' or ')} was recorded: one that exists may refuse new pods.`);
   if (results.some(({ unschedulable }) => unschedulable.length > 0))
     forecast.caveats.add('Autoscalers are not modelled: one may add a node for the pods left pending.');
   const caveats = [...coverageCaveats(state), ...forecast.caveats.list()];

@@ -152,3 +152,19 @@ test('resilience tells what a zone takes down, and what would come back', async 
     ['budgeted', 'a', 1, true, 'YES'],
   ]);
 });
+
+test('resilience counts a node that is lost already', async () => {
+  const script = new Script();
+  const [a] = ['a', 'b', 'c'].map((zone) => script.node(zone, { zone }));
+  script.statefulSet('db', { on: ['a'] });
+  script.deployment('web', { on: ['a', 'b'] });
+  script.wait(20);
+  a!.freeze();
+  script.wait(50);
+  a!.unreachable();
+  const exposures = resilience((await script.history()).state, ZONE);
+  expect(exposures.map((each) => [each.workload.name, each.domain, each.alreadyLost, each.recovers])).toEqual([
+    ['db', 'a', true, 'NEVER'],
+    ['web', 'b', false, 'YES'],
+  ]);
+});

@@ -5,6 +5,8 @@ import { PLUGINS } from './plugins/index.js';
 import { recycleScratch } from './scratch.js';
 
 const NOBODY: readonly Pod[] = [];
+/** Working memory of `feasibleNodes`. */
+let found = new Int32Array(0);
 
 export interface PluginScores {
   readonly plugin: string;
@@ -16,6 +18,8 @@ export interface PluginScores {
 export interface Decision {
   readonly attempt: Attempt;
   readonly filters: readonly Filter[];
+  /** Equal for pods that every node judges alike. Absent when a verdict depends on other nodes. */
+  readonly filterKey?: string;
   readonly feasible: Int32Array;
   /** Valid only until the next decision. */
   readonly byPlugin: readonly PluginScores[];
@@ -43,20 +47,19 @@ export function rejectionOf(
   return undefined;
 }
 
-function siftBy(filter: Filter, nodes: Int32Array, count: number): number {
-  if (filter.sift) return filter.sift(nodes, count);
-  let kept = 0;
-  for (let at = 0; at < count; at++) if (!filter(nodes[at] as number, NOBODY)) nodes[kept++] = nodes[at] as number;
-  return kept;
-}
-
-function feasibleNodes(filters: readonly Filter[], nodeCount: number): Int32Array {
-  const nodes = new Int32Array(nodeCount);
-  for (let node = 0; node < nodeCount; node++) nodes[node] = node;
-  return nodes.subarray(
-    0,
-    filters.reduce((count, filter) => siftBy(filter, nodes, count), nodeCount),
-  );
+function feasibleNodes({ snapshot }: Attempt, filters: readonly Filter[], sharedKey: string): Int32Array {
+  const shared = filters.filter(({ key }) => key !== undefined);
+  const own = filters.filter(({ key }) => key === undefined);
+  const passes = snapshot.loads.read(sharedKey, (node) => Number(!rejectionOf(shared, node)));
+  if (found.length < passes.length) found = new Int32Array(passes.length);
+  const nodes = found;
+  let count = 0;
+  // Without a branch, which would be guessed wrong half the time.
+  for (let node = 0; node < passes.length; node++) {
+    nodes[count] = node;
+    count += passes[node] as number;
+  }
+  return own.length === 0 ? nodes.slice(0, count) : nodes.subarray(0, count).filter((node) => !rejectionOf(own, node));
 }
 
 function totalsOf(byPlugin: readonly PluginScores[], count: number): Int32Array {
@@ -82,7 +85,8 @@ function topNodes(feasible: Int32Array, totals: Int32Array): number[] {
 export function decide(attempt: Attempt): Decision {
   const { pod, snapshot, profile } = attempt;
   const filters = filtersFor(attempt);
-  const feasible = feasibleNodes(filters, snapshot.nodes.length);
+  const sharedKey = filters.flatMap(({ key }) => key ?? []).join();
+  const feasible = feasibleNodes(attempt, filters, sharedKey);
   const byPlugin: PluginScores[] = [];
   recycleScratch();
   for (const plugin of feasible.length > 0 ? PLUGINS : []) {
@@ -94,5 +98,6 @@ export function decide(attempt: Attempt): Decision {
   // A node that preemption cleared for the pod is taken without a look at the others.
   const nominated = snapshot.indexOf(pod.nominatedNodeName);
   const best = nominated >= 0 && feasible.includes(nominated) ? [nominated] : topNodes(feasible, totals);
-  return { attempt, filters, feasible, byPlugin, totals, best };
+  const filterKey = filters.every(({ key }) => key !== undefined) ? sharedKey : undefined;
+  return { attempt, filters, filterKey, feasible, byPlugin, totals, best };
 }

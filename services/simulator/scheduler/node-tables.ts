@@ -14,10 +14,10 @@ export function spellingOf(rule: object | undefined): string {
 const serials = new WeakMap<object, number>();
 let lastSerial = 0;
 
-/** Stands for a list of objects in the key of a table that depends on them. */
-export function serialOf(list: object): number {
-  if (!serials.has(list)) serials.set(list, ++lastSerial);
-  return serials.get(list) as number;
+/** Stands for an object in the key of a table that depends on it. */
+export function serialOf(object: object): number {
+  if (!serials.has(object)) serials.set(object, ++lastSerial);
+  return serials.get(object) as number;
 }
 
 /** 1 for each node that the `nodeSelector` and the required node affinity allow. */

@@ -1,4 +1,5 @@
 import type { Pod } from '../../kube/index.js';
+import { serialOf } from './node-tables.js';
 import type { SchedulerProfile } from './profile.js';
 import { scratch } from './scratch.js';
 import type { Snapshot } from './snapshot.js';
@@ -25,8 +26,8 @@ export interface Rejection {
 export interface Filter {
   /** Judges a node as if the pods `gone` had left it. */
   (node: number, gone: readonly Pod[]): Rejection | undefined;
-  /** The same for many nodes without a call for each: moves those that pass to the front, and counts them. */
-  sift?: (nodes: Int32Array, count: number) => number;
+  /** Given when a verdict depends only on the node and its pods. Filters of one key judge alike. */
+  key?: string;
 }
 
 /** From 0 to 100 for each feasible node, in their order, or one figure for all of them. */
@@ -56,18 +57,24 @@ export function rejectOutright(plugin: string, reason: string): Filter {
 
 /** Passes the nodes for which the table holds 1. */
 export function filterByTable(passes: Float64Array, rejection: Rejection): Filter {
-  const sift = (nodes: Int32Array, count: number): number => {
-    let kept = 0;
-    for (let at = 0; at < count; at++) if (passes[nodes[at] as number] === 1) nodes[kept++] = nodes[at] as number;
-    return kept;
-  };
-  return Object.assign((node: number) => (passes[node] === 1 ? undefined : rejection), { sift });
+  const judge = (node: number): Rejection | undefined => (passes[node] === 1 ? undefined : rejection);
+  return Object.assign(judge, { key: `table ${serialOf(passes)}` });
+}
+
+/** The feasible nodes' entries of a table by node. */
+export function scoresIn(table: Int32Array, feasible: Int32Array): Scores {
+  const scores = scratch(feasible.length);
+  for (let at = 0; at < feasible.length; at++) scores[at] = table[feasible[at] as number] as number;
+  return scores;
 }
 
 /** Scales a table by node so that its largest value among the feasible nodes is 100. */
 export function scaledToLargest(table: Float64Array, feasible: Int32Array): Scores {
   let largest = 0;
-  for (let at = 0; at < feasible.length; at++) largest = Math.max(largest, table[feasible[at] as number] as number);
+  for (let at = 0; at < feasible.length; at++) {
+    const value = table[feasible[at] as number] as number;
+    if (value > largest) largest = value;
+  }
   if (largest === 0) return 0;
   const scores = scratch(feasible.length);
   for (let at = 0; at < feasible.length; at++)

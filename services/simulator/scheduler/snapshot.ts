@@ -1,4 +1,5 @@
 import { type ClusterState, isFinished, labelValue, type Node, type Pod, scopes } from '../../kube/index.js';
+import { LoadTables } from './load-tables.js';
 import { PodIndex } from './pod-index.js';
 import { scoredRequestsWhenBound } from './scored-requests.js';
 
@@ -33,6 +34,7 @@ export class Snapshot {
   readonly podsByNode: Pod[][];
   /** How many claims those pods name. */
   readonly claimCounts: Int32Array;
+  readonly loads: LoadTables;
   readonly pods: PodIndex = new PodIndex();
   /** Pending pods for which preemption is making room. */
   readonly nominees: Set<Pod> = new Set();
@@ -49,14 +51,16 @@ export class Snapshot {
     this.nodes = [...state.nodes()];
     this.indexByName = new Map(this.nodes.map(({ name }, index) => [name, index]));
     this.podsByNode = this.nodes.map(() => []);
+    this.loads = new LoadTables(this.nodes.length);
     this.claimCounts = new Int32Array(this.nodes.length);
+    // Nearly every pod asks for these, and one pass over the pods fills them all.
+    for (const name of ['pods', 'cpu', 'memory']) this.resource(name);
     this.follow(state);
   }
 
   /** Catches up with a state of the same nodes, reading only the nodes whose pods differ. */
   follow(state: ClusterState): void {
     this.state = state;
-
     this.nodes.forEach(({ name }, index) => {
       const pods = state.podsOn(name);
       if (pods === this.followed[index]) return;
@@ -101,6 +105,7 @@ export class Snapshot {
     const index = this.indexOf(node.name);
     const before = this.nodes[index];
     this.nodes[index] = node;
+    this.loads.noteChange(index);
     if (before?.labels !== node.labels) this.topologies.clear();
     if (before?.images !== node.images) this.images = undefined;
     for (const [name, { allocatable }] of this.columns) allocatable[index] = node.allocatable[name] ?? 0;
@@ -168,8 +173,8 @@ export class Snapshot {
 
   private account(pod: Pod, index: number, sign: 1 | -1): void {
     this.pods.set(pod, sign > 0);
+    this.loads.noteChange(index);
     (this.claimCounts[index] as number) += sign * (pod.spec.claimNames?.length ?? 0);
-    if (this.columns.size === 0) return;
     const scoredRequests = scoredRequestsWhenBound(pod.spec);
     for (const [name, { requested, scored }] of this.columns) {
       requested[index] = (requested[index] ?? 0) + sign * (name === 'pods' ? 1 : (pod.spec.requests[name] ?? 0));
@@ -178,16 +183,17 @@ export class Snapshot {
   }
 }
 
-const snapshots = new WeakMap<readonly Node[], Snapshot>();
+const snapshots = new WeakMap<readonly Node[], { readonly snapshot: Snapshot; readonly pods: readonly Pod[] }>();
 
 /** The snapshot of a state, shared with all states of the same nodes. Whoever edits it must undo that before returning. */
 export function sharedSnapshot(state: ClusterState): Snapshot {
   const nodes = state.nodes();
   // One read of all pods is cheaper for a stored state than one for each node.
-  state.pods();
+  const pods = state.pods();
   const known = snapshots.get(nodes);
-  known?.follow(state);
-  const snapshot = known ?? new Snapshot(state);
-  snapshots.set(nodes, snapshot);
+  const snapshot = known?.snapshot ?? new Snapshot(state);
+  snapshot.state = state;
+  if (known && known.pods !== pods) snapshot.follow(state);
+  snapshots.set(nodes, { snapshot, pods });
   return snapshot;
 }

@@ -2,7 +2,7 @@ import type { Agreement, Disagreement, Exposure } from '../../../analysis/index.
 import type { Action, Plan } from '../../../planner/index.js';
 import type {
   Move,
-  Placement,
+  BriefPlacement,
   Preemption,
   SchedulerProfiles,
   Simulation,
@@ -18,7 +18,7 @@ export interface SimulationSettings {
 /** A result, with the cluster in which the pods that it names are found. */
 export type Viewed<Result> = Result & { readonly view: View };
 
-export type PlacementParent = Viewed<Placement>;
+export type PlacementParent = Viewed<BriefPlacement>;
 export type PreemptionParent = Viewed<Preemption>;
 export type MoveParent = Viewed<Move>;
 export type StepResultParent = Viewed<StepResult>;

@@ -12,7 +12,7 @@ import {
   admittedPod,
   DEFAULT_PROFILES,
   evictionOrder,
-  placement,
+  briefPlacement,
   requirePod,
   type SchedulerProfiles,
   whatIf,
@@ -52,7 +52,7 @@ const ofAnyCluster: Pick<SimulatedClusterResolvers, 'balance' | 'placement'> = {
     if ((pod === undefined) === (manifest === undefined))
       throw new InputError('Give placement either a pod of the cluster or a manifest, and not both.');
     const subject = pod ? requirePod(view.state, pod) : admittedPod(view.state, manifest);
-    return answerIn(view, placement(view.state, subject, profilesOf(context)));
+    return answerIn(view, briefPlacement(view.state, subject, profilesOf(context)));
   },
 };
 
@@ -92,7 +92,10 @@ export const resolvers: Resolvers = {
       return evictionOrder(view.state, parent.node.name).map((pod) => podIn(view, pod));
     },
   },
-  Placement: { preemption: ({ view, preemption }) => preemption && { ...preemption, view } },
+  Placement: {
+    feasible: ({ nodes }) => nodes().feasible,
+    rejected: ({ nodes }) => nodes().rejected,
+    preemption: ({ view, preemption }) => preemption && { ...preemption, view } },
   Preemption: { victims: ({ view, victims }) => victims.map((pod) => podIn(view, pod)) },
   Move: { pod: ({ view, pod }) => podIn(view, pod) },
   Simulation: {

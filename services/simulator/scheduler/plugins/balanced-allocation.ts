@@ -1,5 +1,4 @@
-import { MAX_SCORE, type Plugin, type Scores } from '../plugin.js';
-import { scratch } from '../scratch.js';
+import { MAX_SCORE, type Plugin, type Scores, scoresIn } from '../plugin.js';
 import { isScored } from './node-resources-fit.js';
 
 function standardDeviation(shares: Float64Array, count: number): number {
@@ -26,9 +25,7 @@ export const balancedAllocation: Plugin = {
         return { allocatable, requested, amount: requests[name] ?? 0 };
       });
     const shares = new Float64Array(columns.length);
-    const scores = scratch(feasible.length);
-    for (let at = 0; at < feasible.length; at++) {
-      const node = feasible[at] as number;
+    const scoreOf = (node: number): number => {
       let count = 0;
       for (let each = 0; each < columns.length; each++) {
         const { allocatable, requested, amount } = columns[each] as (typeof columns)[number];
@@ -36,8 +33,9 @@ export const balancedAllocation: Plugin = {
         const share = ((requested[node] as number) + amount) / (allocatable[node] as number);
         shares[count++] = Math.min(share, 1);
       }
-      scores[at] = Math.floor((1 - standardDeviation(shares, count)) * MAX_SCORE);
-    }
-    return scores;
+      return Math.floor((1 - standardDeviation(shares, count)) * MAX_SCORE);
+    };
+    const key = `balance ${profile.balancedResources.map((name) => `${name}=${requests[name] ?? 0}`)}`;
+    return scoresIn(snapshot.loads.read(key, scoreOf), feasible);
   },
 };

@@ -1,8 +1,8 @@
 import type { Pod, ResourceList } from '../../../kube/index.js';
-import { type Attempt, type Filter, MAX_SCORE, type Plugin, type Rejection, type Scores } from '../plugin.js';
+import { serialOf } from '../node-tables.js';
+import { type Attempt, type Filter, MAX_SCORE, type Plugin, type Rejection, type Scores, scoresIn } from '../plugin.js';
 import type { ScoringStrategy } from '../profile.js';
 import { scoredRequestsWhenPending } from '../scored-requests.js';
-import { scratch } from '../scratch.js';
 import type { ResourceColumn } from '../snapshot.js';
 
 const NAME = 'NodeResourcesFit';
@@ -51,15 +51,6 @@ function rejectionFor(demands: readonly Demand[], lacking: number, preemptable: 
   return { plugin: NAME, reasons, preemptable };
 }
 
-function siftBy({ amount, allocatable, requested }: Demand, nodes: Int32Array, count: number): number {
-  let kept = 0;
-  for (let at = 0; at < count; at++) {
-    const node = nodes[at] as number;
-    if (amount <= (allocatable[node] as number) - (requested[node] as number)) nodes[kept++] = node;
-  }
-  return kept;
-}
-
 function filter(attempt: Attempt): Filter {
   const demands = demandsOf(attempt);
   const rejections: Rejection[] = [];
@@ -78,9 +69,8 @@ function filter(attempt: Attempt): Filter {
     rejections[2 * lacking + couldEverFit] ??= rejectionFor(demands, lacking, couldEverFit === 1);
     return rejections[2 * lacking + couldEverFit];
   };
-  const sift = (nodes: Int32Array, count: number): number =>
-    demands.reduce((kept, demand) => siftBy(demand, nodes, kept), count);
-  return Object.assign(judge, { sift });
+  const key = attempt.snapshot.nominees.size > 0 ? undefined : demands.map(({ name, amount }) => `${name}=${amount}`).join();
+  return Object.assign(judge, { key });
 }
 
 function alongShape(shape: ScoringStrategy['shape'], utilization: number): number {
@@ -102,9 +92,7 @@ function score({ pod, snapshot, profile: { strategy } }: Attempt, feasible: Int3
     });
   const prefersEmpty = strategy.type === 'LeastAllocated';
   const followsShape = strategy.type === 'RequestedToCapacityRatio';
-  const scores = scratch(feasible.length);
-  for (let at = 0; at < feasible.length; at++) {
-    const node = feasible[at] as number;
+  const scoreOf = (node: number): number => {
     let sum = 0;
     let weights = 0;
     for (let each = 0; each < columns.length; each++) {
@@ -118,9 +106,10 @@ function score({ pod, snapshot, profile: { strategy } }: Attempt, feasible: Int3
       sum += points * weight;
       weights += weight;
     }
-    if (weights > 0) scores[at] = Math.floor(sum / weights + (followsShape ? 0.5 : 0));
-  }
-  return scores;
+    return weights > 0 ? Math.floor(sum / weights + (followsShape ? 0.5 : 0)) : 0;
+  };
+  const key = `fit ${serialOf(strategy)} ${strategy.resources.map(({ name }) => requests[name] ?? 0)}`;
+  return scoresIn(snapshot.loads.read(key, scoreOf), feasible);
 }
 
 /**

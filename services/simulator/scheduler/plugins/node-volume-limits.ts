@@ -21,7 +21,7 @@ export const nodeVolumeLimits: Plugin = {
   name: TOO_MANY.plugin,
   filter({ pod, snapshot }): Filter | undefined {
     const { state, claimCounts, podsByNode } = snapshot;
-    if (!pod.spec.claimNames || !state.covers('CSINode')) return undefined;
+    if (!pod.spec.claimNames || state.list('CSINode').length === 0) return undefined;
     const tests = [...groupBy(attachmentsOf(state, pod), ({ driver }) => driver)].map(([driver, wanted]) => {
       const limits = snapshot.nodeTable(`attach limit ${driver} ${serialOf(state.list('CSINode'))}`, ({ name }) => {
         const drivers = state.get('CSINode', undefined, name)?.drivers;
