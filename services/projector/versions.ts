@@ -63,7 +63,8 @@ export class Versions {
   /** In the order asked for, without records that have no model. */
   load(sequences: readonly number[]): Version[] {
     // A question about the whole cluster is soon asked again, of nearly the same versions, and states then share them.
-    if (sequences.length > this.cache.maxSize) this.cache.resize(Math.ceil(sequences.length * ROOM_BESIDE_LARGEST_READ));
+    if (sequences.length > this.cache.maxSize)
+      this.cache.resize(Math.ceil(sequences.length * ROOM_BESIDE_LARGEST_READ));
     const found = sequences.map((sequence) => this.cache.get(sequence));
     const missing = sequences.filter((_, index) => !found[index]);
     if (missing.length === 0) return found as Version[];

@@ -1,4 +1,4 @@
-import { type ClusterState, ownerRef, type Pod, once, qualifiedName } from '../kube/index.js';
+import { type ClusterState, once, ownerRef, type Pod, qualifiedName } from '../kube/index.js';
 import { budgetStanding } from './budgets.js';
 import { type Decision, decide, rejectionOf } from './scheduler/cycle.js';
 import { type Failure, failureOf } from './scheduler/failure.js';
@@ -92,7 +92,12 @@ export function pinnedNodeOf(state: ClusterState, pod: Pod): string | undefined 
 }
 
 /** A pod that is in the cluster is taken off its node first. */
-function judged<Result>(state: ClusterState, pod: Pod, profiles: SchedulerProfiles, read: (decision: Decision) => Result): Result {
+function judged<Result>(
+  state: ClusterState,
+  pod: Pod,
+  profiles: SchedulerProfiles,
+  read: (decision: Decision) => Result,
+): Result {
   const snapshot = sharedSnapshot(state);
   const isInCluster = pod.nodeName !== undefined && state.pod(pod.namespace, pod.name)?.uid === pod.uid;
   const lifted = isInCluster ? snapshot.remove(pod) : undefined;
@@ -106,7 +111,10 @@ function judged<Result>(state: ClusterState, pod: Pod, profiles: SchedulerProfil
 }
 
 export function briefPlacement(state: ClusterState, pod: Pod, profiles: SchedulerProfiles): BriefPlacement {
-  const describe = (decision: Decision): NodeVerdicts => ({ feasible: scoredNodes(decision), rejected: rejectedNodes(decision) });
+  const describe = (decision: Decision): NodeVerdicts => ({
+    feasible: scoredNodes(decision),
+    rejected: rejectedNodes(decision),
+  });
   const verdict = judged(state, pod, profiles, (decision) => verdictOf(decision, profiles));
   return { ...verdict, nodes: once(() => judged(state, pod, profiles, describe)) };
 }

@@ -1,8 +1,8 @@
 import type { Agreement, Disagreement, Exposure } from '../../../analysis/index.js';
 import type { Action, Plan } from '../../../planner/index.js';
 import type {
-  Move,
   BriefPlacement,
+  Move,
   Preemption,
   SchedulerProfiles,
   Simulation,

@@ -10,9 +10,9 @@ import {
 } from '../../../planner/index.js';
 import {
   admittedPod,
+  briefPlacement,
   DEFAULT_PROFILES,
   evictionOrder,
-  briefPlacement,
   requirePod,
   type SchedulerProfiles,
   whatIf,
@@ -95,7 +95,8 @@ export const resolvers: Resolvers = {
   Placement: {
     feasible: ({ nodes }) => nodes().feasible,
     rejected: ({ nodes }) => nodes().rejected,
-    preemption: ({ view, preemption }) => preemption && { ...preemption, view } },
+    preemption: ({ view, preemption }) => preemption && { ...preemption, view },
+  },
   Preemption: { victims: ({ view, victims }) => victims.map((pod) => podIn(view, pod)) },
   Move: { pod: ({ view, pod }) => podIn(view, pod) },
   Simulation: {

@@ -69,7 +69,8 @@ function filter(attempt: Attempt): Filter {
     rejections[2 * lacking + couldEverFit] ??= rejectionFor(demands, lacking, couldEverFit === 1);
     return rejections[2 * lacking + couldEverFit];
   };
-  const key = attempt.snapshot.nominees.size > 0 ? undefined : demands.map(({ name, amount }) => `${name}=${amount}`).join();
+  const key =
+    attempt.snapshot.nominees.size > 0 ? undefined : demands.map(({ name, amount }) => `${name}=${amount}`).join();
   return Object.assign(judge, { key });
 }
 
