@@ -12,6 +12,8 @@ import {
   type Manifest,
   MINUTE_MS,
   type Model,
+  type Position,
+  type Ref,
   refOf,
 } from '../kube/index.js';
 
@@ -146,4 +148,14 @@ export function deedOf(write: Write, history: History): Deed | undefined {
     gesture,
     listed: change.listed || undefined,
   };
+}
+
+/** The deletion of an owned object, such as a Deployment's pod, looks like its controller's work. Only a request tells. */
+export function deedOfRequest(
+  { sequence, timeMs, subject, verb, user }: Position & { subject: Ref; verb: string; user: string },
+  history: History,
+): Deed | undefined {
+  const model = verb === 'delete' && isHandOrPipeline(undefined, user) ? history.lastSeen(subject)?.model : undefined;
+  if (!model || !('owner' in model) || !model.owner) return undefined;
+  return { sequence, timeMs, type: 'DELETED', subject: refOf(model), user, fields: [] };
 }

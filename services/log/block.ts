@@ -6,7 +6,10 @@ export interface Line extends Position {
   readonly text: string;
 }
 
-/** How much text is sealed together. The compressor's window spans it, so a version costs little beside the last. */
+/**
+ * How much text is sealed together. The compressor's window spans it, so a version costs little beside the last.
+ * A quarter of this makes the log a third larger, and saves half a millisecond in reading a record.
+ */
 export const BLOCK_BYTES: number = MIB;
 
 const NEWLINE = 0x0a;

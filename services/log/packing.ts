@@ -17,6 +17,7 @@ export interface Packed {
 const PACKING: BrotliOptions = {
   // One turn on the thread pool is then enough for a segment, however busy the main thread is.
   chunkSize: 256 * 1024,
+  // Of the benchmark's 218 MB, quality 1 leaves 6.5 MB in 0.4 s, 4 leaves 4.9 MB in 1.6 s, and 5 leaves 4.3 MB in 2.1 s.
   params: { [constants.BROTLI_PARAM_QUALITY]: 4, [constants.BROTLI_PARAM_LGWIN]: 21 },
 };
 /** A whole block comes out in one piece. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { COVERAGE_TOPIC, deedOf, marksOf, reexamine, type Thresholds } from '../analysis/index.js';
+import { COVERAGE_TOPIC, deedOf, deedOfRequest, marksOf, reexamine, type Thresholds } from '../analysis/index.js';
 import {
   type Change,
   type ConditionSpan,
@@ -15,7 +15,7 @@ import {
   refOfManifest,
   uidOf,
 } from '../kube/index.js';
-import { type Baseline, isObjectChange, type LogRecord, type ObjectChange } from '../log/index.js';
+import { type Baseline, isObjectChange, type LogRecord, type ObjectChange, type RequestNote } from '../log/index.js';
 import { ConditionTable } from './condition-table.js';
 import { coveredKindsAt, partly, storeCoveredKinds, storeGap } from './coverage-table.js';
 import { storeEdit, storeRequest } from './edit-table.js';
@@ -123,7 +123,7 @@ export class Fold {
     const history = new StoredHistory(origin, position, this.objects.state);
     if (change && !survivor) this.storeMarks(change);
     if (change && !survivor && isObjectChange(record)) this.storeIfEdit(record, change, history);
-    if (record.type === 'REQUEST' && !survivor) storeRequest(this.store.tables, record);
+    if (record.type === 'REQUEST' && !survivor) this.storeRequest(record, history);
     if (record.sequence === baselineSequence && this.adoptCarried(position)) return;
     this.conditions.endLapsed(position, previousMs);
 
@@ -204,6 +204,12 @@ export class Fold {
       return deedOf({ change, object, fields, actor, user, rollback }, history);
     });
     if (deed) storeEdit(this.store.tables, deed, object.metadata.resourceVersion);
+  }
+
+  private storeRequest(request: RequestNote & Position, history: History): void {
+    storeRequest(this.store.tables, request);
+    const deed = deedOfRequest(request, history);
+    if (deed) storeEdit(this.store.tables, deed, undefined);
   }
 
   private storeMarks(change: Change): void {

@@ -170,6 +170,18 @@ describe('a request names the user', () => {
     expect((await historyOfLines(exportOf(desk.log))).editsOf(subject)).toEqual(history.editsOf(subject));
   });
 
+  test("and shows that a controller's pod was deleted by hand", async () => {
+    const desk = new Desk();
+    for (const [name, user] of [
+      ['a', 'dana'],
+      ['b', 'system:serviceaccount:kube-system:replicaset-controller'],
+    ] as const) {
+      for (const type of ['ADDED', 'DELETED']) desk.write(manifest('Pod', name, {}, OWNED), [], { type });
+      ask(desk, user, desk.nowMs, { verb: 'delete', subject: { kind: 'Pod', namespace: 'shop', name } });
+    }
+    expect(await desk.edits()).toEqual(['a: deleted [dana]']);
+  });
+
   test('but not where two fit', async () => {
     const desk = new Desk();
     desk.list(web());

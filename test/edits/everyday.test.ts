@@ -76,6 +76,11 @@ test('a hidden value shows by its path, in edits, changes and the net difference
   expect(cluster).toEqual({ diff: { items }, changes: { items } });
 });
 
+test('coverage names the kinds that the import left out', async () => {
+  const { omissions } = (await twin.query('{ cluster { coverage { omissions { kind } } } }')).cluster.coverage;
+  expect(omissions).toEqual([{ kind: 'Secret' }, { kind: 'ControllerRevision' }]);
+});
+
 test('an export holds no password, and imports as the same edits', async () => {
   expect(JSON.stringify(everydayLines())).toContain('hunter2');
   const exported = exportOf(log);

@@ -1,4 +1,4 @@
-import { fieldsOf, HOUR_MS, RECORDED_KINDS, textOf, timeMsOf, unlessEmpty } from '../../kube/index.js';
+import { fieldsOf, HOUR_MS, type Omission, RECORDED_KINDS, textOf, timeMsOf, unlessEmpty } from '../../kube/index.js';
 import type { CoverageNote, GapNote, LogWriter } from '../../log/index.js';
 import { type Outcome, Recorder, type RecorderOptions, WATCHING_AFTER_MS } from '../record/recorder.js';
 import type { Line } from './interchange.js';
@@ -27,6 +27,7 @@ export class Playback {
 
   private readonly covered: Set<string> = new Set();
   private readonly partial: Set<string> = new Set();
+  private readonly omissions: Map<string, Omission> = new Map();
   private lacks?: readonly string[];
   private owesCoverage: boolean = false;
   private readonly openGaps: GapNote[] = [];
@@ -36,7 +37,7 @@ export class Playback {
   private readonly watchedKinds: Set<unknown> = new Set();
 
   constructor(log: LogWriter, options: RecorderOptions) {
-    this.recorder = new Recorder(log, options);
+    this.recorder = new Recorder(log, { ...options, onLeftOut: (omission): void => this.omit(omission) });
     this.clockMs = this.recorder.end.timeMs;
     for (const note of log.notesInForce()) {
       if (note.type === 'GAP') this.openGaps.push(note);
@@ -123,6 +124,12 @@ export class Playback {
     this.owesCoverage = true;
   }
 
+  /** The input holds a kind that is left out. */
+  omit(omission: Omission): void {
+    this.owesCoverage ||= !this.omissions.has(omission.kind);
+    this.omissions.set(omission.kind, omission);
+  }
+
   /** Says what the newest input lacks, in place of what was said before. */
   admit(lacks: readonly string[]): void {
     this.owesCoverage ||= lacks.length > 0 || this.lacks !== undefined;
@@ -138,7 +145,14 @@ export class Playback {
       const partial = unlessEmpty([...this.partial]);
       const held = recorder.end.knownKinds().filter((kind) => recorder.end.knownOf(kind).length > 0);
       const kinds = [...new Set([...covered, ...this.partial, ...held])].sort();
-      recorder.note(clockMs, { type: 'COVERAGE', kinds, ...(partial && { partial }), ...(lacks && { lacks }) });
+      const omissions = unlessEmpty([...this.omissions.values()]);
+      recorder.note(clockMs, {
+        type: 'COVERAGE',
+        kinds,
+        ...(omissions && { omissions }),
+        ...(partial && { partial }),
+        ...(lacks && { lacks }),
+      });
     }
     this.closeGaps();
     recorder.settle(clockMs);

@@ -150,7 +150,7 @@ export class Authorship {
     redact();
     const intent = intentOf(object);
     const wasRedacted = holdsPlaceholder(literalJson) || arrival.hidden !== undefined;
-    const values = wasRedacted ? [] : hiddenValuesOf(ref.kind, JSON.parse(literalJson), intent);
+    const values = wasRedacted ? [] : hiddenValuesOf(ref.kind, literalJson, intent);
     const hiddenDigests = isOpaque ? undefined : wasRedacted ? memory?.hiddenDigests : joinDigests(values);
     this.memories.set(key, { stamps, intentDigest, hiddenDigests });
     const before = isKnown ? this.end.lastVersion(ref) : undefined;
@@ -179,7 +179,7 @@ export class Authorship {
     );
     const renewed = memory?.hiddenDigests === undefined ? [] : valuesNotAmong(values, memory.hiddenDigests);
     const unseen = renewed.map(({ steps }): Difference => ({ steps, from: REDACTED, to: REDACTED }));
-    const differences = [...visible, ...unseen];
+    const differences = [...visible, ...unseen].slice(0, MOST_FIELDS);
     let actor = writerOf(managers, differences) ?? (listed ? undefined : restampedManager(managers, memory?.stamps));
 
     const fields = new Map<string, FieldChange>();

@@ -17,7 +17,7 @@ const IN_ANY_TEXT: readonly RegExp[] = [
   new RegExp(String.raw`((?:^|\s)--[\w-]{0,32}${NAME} )(?!-)${VALUE}`, 'gi'),
   /(\bauthorization\\?"?[:=] ?\\?"?(?:bearer|basic|token) )[\w.~+/=-]+/gi,
 ];
-const MAY_HOLD_ONE = /=|:\/\/|@(?:tcp|unix)\(|":|--|hooks|uthorization/;
+const MAY_HOLD_ONE = /[=@"]|--|hooks|uthorization/;
 
 /** How the kubelet and the runtimes quote a probe's, a hook's or a container's command when it fails. */
 const QUOTED_COMMAND = /\b((?:command|command timed out:|exec:) \\?")(?:[^"\\]|\\.)*"?/g;

@@ -21,7 +21,9 @@ export interface HiddenValue {
 }
 
 /** What redaction took out. Even the keys of a Secret are hidden, so its data counts as one value. */
-export function hiddenValuesOf(kind: string, literal: Fields, redacted: Fields): HiddenValue[] {
+export function hiddenValuesOf(kind: string, literalJson: string, redacted: Fields): HiddenValue[] {
+  if (kind !== 'Secret' && JSON.stringify(redacted) === literalJson) return [];
+  const literal: Fields = JSON.parse(literalJson);
   const { data, stringData } = literal;
   const taken: readonly Omit<Difference, 'to'>[] =
     kind === 'Secret' ? [{ steps: ['data'], from: [data, stringData] }] : differencesBetween(literal, redacted);

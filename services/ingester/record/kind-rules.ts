@@ -6,6 +6,7 @@ import { printerPathsOf } from './printed-fields.js';
 
 export interface KindRule {
   readonly recorded: boolean;
+  readonly reason?: string;
   /** Whoever made an export has chosen already, so only `--kinds` and `--skip-kinds` take more away. */
   readonly recordedFromExport: boolean;
   readonly keepsLiterals: boolean;
@@ -36,8 +37,10 @@ export class KindRules {
       const definition = this.definitions.get(kind);
       const info = definition?.info ?? (discovered?.kind === kind ? discovered : infoOf(sample));
       const { kinds = [kind], skipKinds } = this.choices;
+      const { recorded, reason } = treatmentOf(info, this.choices);
       rule = {
-        recorded: treatmentOf(info, this.choices).recorded,
+        recorded,
+        reason,
         recordedFromExport: treatmentOf(info, { kinds, skipKinds, secretNames: true }).recorded,
         keepsLiterals: keepsLiterals(info, this.choices),
         printerPaths: definition?.printerPaths ?? [],

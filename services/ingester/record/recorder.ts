@@ -6,6 +6,7 @@ import {
   keyOf,
   type Manifest,
   nodeRef,
+  type Omission,
   POD_UID_ANNOTATION,
   type Ref,
   refOfManifest,
@@ -30,6 +31,8 @@ const USAGE_KINDS: Readonly<Record<string, string>> = { Pod: 'PodMetrics', Node:
 export interface RecorderOptions extends RecordingChoices {
   /** Fed by an API server, whose resource versions can be trusted. Files may have been edited, or lack them. */
   readonly live?: boolean;
+  /** Called for each object of a kind that is not chosen. */
+  readonly onLeftOut?: (omission: Omission) => void;
   /** Called with each batch once it is appended. */
   readonly onAppended?: (records: readonly LogRecord[]) => void;
 }
@@ -133,7 +136,10 @@ export class Recorder {
     const { user, hidden, listed, inferred } = details;
     const ref = refOfManifest(object);
     const rule = this.rules.of(ref.kind, object, details.kind);
-    if (!(details.exported ? rule.recordedFromExport : rule.recorded)) return 'other kind';
+    if (!(details.exported ? rule.recordedFromExport : rule.recorded)) {
+      this.options.onLeftOut?.({ kind: ref.kind, reason: rule.reason ?? '' });
+      return 'other kind';
+    }
     if (ref.kind === 'Lease') return this.lease(timeMs, type, object, listed === true);
     const hide = (): void => (rule.keepsLiterals ? undefined : redact(object, rule.printerPaths));
     if (ref.kind === 'CustomResourceDefinition') this.rules.define(object);

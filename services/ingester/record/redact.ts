@@ -21,18 +21,23 @@ const SECRET_METADATA: readonly string[] = [
   'finalizers',
 ];
 
-/** Rewrites every string beneath a mapping or a list. */
-function rewriteTexts(value: unknown, rewrite: (text: string, key: string, holder: object) => string): void {
+type Rewrite = (text: string, key: string | number, holder: object) => string;
+
+function rewriteAt(holder: Editable, key: string | number, rewrite: Rewrite): void {
+  const item = holder[key];
+  if (typeof item === 'object') rewriteTexts(item, rewrite);
+  else if (typeof item === 'string') {
+    const text = rewrite(item, key, holder);
+    if (text !== item) holder[key] = text;
+  }
+}
+
+/** Rewrites every string beneath a mapping or a list. It sees all that is recorded, and `for in` is slow on a list. */
+function rewriteTexts(value: unknown, rewrite: Rewrite): void {
   if (typeof value !== 'object' || !value) return;
   const holder = value as Editable;
-  for (const key in holder) {
-    const item = holder[key];
-    if (typeof item === 'object') rewriteTexts(item, rewrite);
-    else if (typeof item === 'string') {
-      const text = rewrite(item, key, holder);
-      if (text !== item) holder[key] = text;
-    }
-  }
+  if (Array.isArray(value)) for (let index = 0; index < value.length; index++) rewriteAt(holder, index, rewrite);
+  else for (const key in holder) rewriteAt(holder, key, rewrite);
 }
 
 /** Every value beneath these fields. The keys stay. */
@@ -168,11 +173,11 @@ function redactUnknown(object: Manifest, printerPaths: readonly string[]): void 
   for (const [key, item] of Object.entries(object)) {
     if (key === 'apiVersion' || key === 'kind' || key === 'metadata') continue;
     if (typeof item === 'string' && !isReadable(key, object)) object[key] = REDACTED;
-    else rewriteTexts(item, (text, field, holder) => (isReadable(field, holder) ? text : REDACTED));
+    else rewriteTexts(item, (text, field, holder) => (isReadable(String(field), holder) ? text : REDACTED));
   }
 }
 
-function cleaned(text: string, key: string): string {
+function cleaned(text: string, key: string | number): string {
   return withoutCredentials(key === 'message' ? withoutQuotedLiterals(text) : text);
 }
 

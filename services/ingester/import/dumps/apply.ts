@@ -129,6 +129,7 @@ export function* applySnapshot(playback: Playback, { dump, store, partial }: Sna
   if (!partial) playback.cover(coveredKinds(dump).filter((kind) => kind !== 'Lease'));
   if (dump.lacks.length > 0 || (!partial && dump.cover.kinds.includes('Pod'))) playback.admit(dump.lacks);
   if (leases.length > 0) playback.cover(['Lease']);
+  for (const [kind, reason] of store.leftOut) playback.omit({ kind, reason });
   playback.settle();
   judgeLeases(recorder, leases, timeMs);
 }

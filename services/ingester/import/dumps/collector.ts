@@ -148,6 +148,13 @@ export class Collector {
     dump.pastMs = Math.max(dump.pastMs, entry.pastMs);
   }
 
+  private leavesOut(object: Manifest): boolean {
+    const info = infoOf(object);
+    const { recorded, reason = '' } = treatmentOf(info, this.collection.choices);
+    if (!recorded) this.collection.store.leftOut.set(info.kind, reason);
+    return !recorded;
+  }
+
   private take(
     value: Editable,
     line: number,
@@ -155,7 +162,7 @@ export class Collector {
     described?: DumpEntry['described'],
     clues?: Clues,
   ): { key: string; entry: DumpEntry; object: Manifest } | undefined {
-    const { tally, store, choices } = this.collection;
+    const { tally, store } = this.collection;
     const kind = textOf(value.kind) ?? list.kind ?? (isFields(value.metadata) ? kindByShape(value) : undefined);
     if (!isFields(value.metadata) && (!kind || !kindInfo(kind) || value.apiVersion === undefined)) return undefined;
     this.hasManifests ||= !described;
@@ -163,7 +170,7 @@ export class Collector {
     if (!textOf(value.kind)) Object.assign(value, { kind, apiVersion: value.apiVersion ?? list.apiVersion });
     const { pastMs, node, serverMs, sign } = clues ?? cluesIn(value);
     const object = kind ? normalise(value) : 'other kind';
-    if (object === 'other kind' || (typeof object !== 'string' && !treatmentOf(infoOf(object), choices).recorded)) {
+    if (object === 'other kind' || (typeof object !== 'string' && this.leavesOut(object))) {
       tally.passOverKind(kind);
       return undefined;
     }

@@ -32,6 +32,8 @@ export interface Fragment {
 
 /** The objects of all the dumps of one import, which wait here until their time is known. */
 export class Store {
+  /** Why the other kinds that they hold are left out. */
+  readonly leftOut: Map<string, string> = new Map();
   private readonly byKind: Map<string, Spool<Stored>> = new Map();
 
   add(stored: Stored): number {
