@@ -94,6 +94,14 @@ export class Arrivals {
     this.forgetMisfits();
   }
 
+  /** The step is about these pods' workload, so it tells of them even if they only go on waiting. */
+  follow(pods: readonly Pod[], slot: string): void {
+    const uids = new Set(pods.map(({ uid }) => uid));
+    this.waiting = this.waiting.map((each) =>
+      uids.has(each.pod.uid) ? { ...each, slot, wasPending: undefined } : each,
+    );
+  }
+
   /** Creates the pod, or says why the API server refuses to. */
   admit(arrival: Arrival): string | undefined {
     const { sandbox } = this;
@@ -202,7 +210,7 @@ export class Arrivals {
     const mayPreempt = pod.spec.priority > sandbox.snapshot.priorityFloor && isSimulated(pod);
     if (!isNews && !mayPreempt) return false;
     const { message, preemption } = this.failureFor(decision);
-    if (preemption && (isFinal || !preemption.victims.some(isTerminating))) {
+    if (preemption && mayPreempt && (isFinal || !preemption.victims.some(isTerminating))) {
       this.preempt(preemption.victims, pod);
       return this.place({ ...arrival, pod: { ...pod, nominatedNodeName: preemption.nodeName } }, true);
     }

@@ -56,6 +56,7 @@ test('a profile file changes the prediction', async () => {
 });
 
 test.each([
+  [['resilience', '--by', 'no-such-label'], 1, 'no node has the label'],
   [['what-if'], 2, 'at least one step'],
   [['what-if', '--scale', 'web'], 2, 'WORKLOAD=REPLICAS'],
   [['drain'], 2, 'Name the nodes'],

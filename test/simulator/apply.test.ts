@@ -56,6 +56,13 @@ describe('a Deployment', () => {
     });
   });
 
+  test('whose pod was pending before is still told of', async () => {
+    const script = cluster('1Gi');
+    script.deployment('web', { on: ['a', 'b'], replicas: 3, memory: '1Gi' }).create();
+    const { unschedulable } = await simulate(script, { apply: workload('Deployment', {}, { memory: '1Gi' }, 1) });
+    expect(unschedulable).toMatchObject([{ pod: { name: 'web-r1-2' } }]);
+  });
+
   test('deadlocks on its own anti-affinity, and goes on when a later step adds a node', async () => {
     const script = cluster();
     const pod = { spec: antiAffinity('web') };
@@ -100,6 +107,14 @@ describe('a Deployment', () => {
       [{ reason: expect.stringContaining('preempted by shop/web') }],
       [{ ready: 1 }],
     ]);
+  });
+
+  test('takes the priority of a class that was not recorded from a pod that has it', async () => {
+    const script = cluster('1Gi');
+    script.deployment('batch', { on: ['a'], memory: '1Gi' });
+    script.deployment('api', { on: ['b'], memory: '1Gi', spec: { priorityClassName: 'urgent', priority: 10 } });
+    const apply = workload('Deployment', {}, { memory: '1Gi', spec: { priorityClassName: 'urgent' } });
+    expect((await simulate(script, { apply })).rollouts).toMatchObject([{ ready: 1 }]);
   });
 
   test('may not change its selector', async () => {

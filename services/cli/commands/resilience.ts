@@ -1,4 +1,4 @@
-import { fieldsOf, HOSTNAME_LABEL, listOf, workloadName, ZONE_LABEL } from '../../kube/index.js';
+import { fieldsOf, HOSTNAME_LABEL, InputError, listOf, workloadName, ZONE_LABEL } from '../../kube/index.js';
 import { type Command, defineCommand } from '../command.js';
 import { NodeLabelsDocument, ResilienceDocument, type ResilienceQuery } from '../generated/operations.js';
 import { option } from '../option.js';
@@ -49,18 +49,22 @@ const command: Command = defineCommand({
       async (twin) => {
         const nodes = await twin.all(NodeLabelsDocument, {}, ({ cluster }) => cluster.nodes);
         const key = options.by ?? (nodes.some(({ zone }) => zone) ? ZONE_LABEL : HOSTNAME_LABEL);
+        const isCarried = nodes.some(
+          ({ zone, labels }) => key === HOSTNAME_LABEL || (key === ZONE_LABEL ? zone : key in fieldsOf(labels)),
+        );
+        if (!isCarried)
+          throw new InputError(
+            `Cannot tell: ${nodes.length > 0 ? `no node has the label ${key}` : 'no node was recorded'}.`,
+          );
         const { cluster } = await twin.query(ResilienceDocument, { key, namespace: options.namespace });
         await printResult(options.output, cluster.resilience, describe);
         const lost = nodes.filter(({ ready }) => !ready).map(({ name }) => name);
         if (lost.length > 0) remark(`Not ready already, and counted as lost in every case: ${listOf(lost)}.`);
         if (cluster.resilience.length > 0) return;
-        const isCarried =
-          key === HOSTNAME_LABEL ||
-          nodes.some(({ zone, labels }) => (key === ZONE_LABEL ? zone : key in fieldsOf(labels)));
         remark(
-          isCarried
-            ? `No workload would go down, or below its budget, with the nodes that share one value of ${key}.`
-            : `No node has the label ${key}, so nothing was checked.`,
+          twin.blindSpots.size > 0
+            ? 'Cannot tell whether a workload would go down: the record lacks what would show it.'
+            : `No workload would go down, or below its budget, with the nodes that share one value of ${key}.`,
         );
       },
       operands,

@@ -37,7 +37,7 @@ export function readManifests(text: string, file: string): Manifests {
     },
   });
   try {
-    scanner.feed(text);
+    scanner.feed(text.replace(/\r\n?/g, '\n'));
     scanner.end();
   } catch (error) {
     throw located(error, file, scanner.line);

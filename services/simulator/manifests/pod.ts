@@ -33,13 +33,19 @@ const DEFAULT_TOLERATION_SECONDS = 300;
 const TOLERATED_FOR_A_WHILE: readonly string[] = ['node.kubernetes.io/not-ready', 'node.kubernetes.io/unreachable'];
 const RESOURCE_FIELDS: readonly string[] = ['requests', 'limits', 'claims'];
 
-/** A class that is not known leaves the priority as it is. Upstream: plugin/pkg/admission/priority. */
+/** A class that was not recorded is read from a pod that has it. Upstream: plugin/pkg/admission/priority. */
 export function withPriority(state: ClusterState, spec: PodSpec): PodSpec {
   const name = spec.priorityClassName;
   const found = state.list('PriorityClass').find((each) => (name ? each.name === name : each.globalDefault));
-  const priority = found?.value ?? BUILT_IN_PRIORITIES.get(name ?? '');
+  const sibling = found || !name ? undefined : state.pods().find((pod) => pod.spec.priorityClassName === name)?.spec;
+  const priority = found?.value ?? sibling?.priority ?? BUILT_IN_PRIORITIES.get(name ?? '');
   if (priority === undefined || spec.priority !== 0) return spec;
-  return { ...spec, priority, priorityClassName: name ?? found?.name, neverPreempts: found?.neverPreempts };
+  return {
+    ...spec,
+    priority,
+    priorityClassName: name ?? found?.name,
+    neverPreempts: (found ?? sibling)?.neverPreempts,
+  };
 }
 
 function withDefaultTolerations(spec: PodSpec): PodSpec {

@@ -90,7 +90,7 @@ export class DeploymentRollout extends Rollout {
 
   advance(aftermath: Aftermath): void {
     const { state } = aftermath;
-    if (this.terms.paused) this.rescaleIfOff();
+    if (this.terms.paused) this.holdStill();
     else if (this.terms.strategy === 'Recreate') this.recreate(state);
     else while (this.scaleUp() || this.scaleDown(state));
     for (const set of [...this.old, this.newest]) this.sync(aftermath, set);
@@ -115,7 +115,8 @@ export class DeploymentRollout extends Rollout {
     largest.desired = Math.max(largest.desired + allowed - total(active), 0);
   }
 
-  private rescaleIfOff(): void {
+  /** A paused Deployment still keeps its number of replicas. */
+  private holdStill(): void {
     if (total(this.old) === 0) this.newest.desired = this.replicas;
   }
 
@@ -164,7 +165,8 @@ export class DeploymentRollout extends Rollout {
       for (const pod of scaleDownOrder(pods, related, state.position.timeMs).slice(0, pods.length - set.desired))
         aftermath.retire(pod, isNewest ? 'scaled down' : 'removed by the rollout', slot);
     }
-    const reason = isNewest && this.old.length > 0 ? 'rolled out' : 'scaled up';
+    const cause = set.blueprint?.isApplied ? 'created' : 'scaled up';
+    const reason = isNewest && this.old.length > 0 ? 'rolled out' : cause;
     for (let count = pods.length; count < set.desired; count++)
       if (!this.create(aftermath, set.blueprint, { slot, reason, owner: set.ref })) return;
   }

@@ -84,6 +84,7 @@ export class Rollouts {
 
   begin(aftermath: Aftermath, workload: Ref, terms: Terms, isRescaled: boolean): void {
     finishWhatIsUnderWay(aftermath, workload);
+    aftermath.arrivals.follow(podsOf(aftermath.state, workload), keyOf(workload));
     const rollout = rolloutOf(aftermath.state, refOf(workload), terms, isRescaled);
     this.unfinished.set(keyOf(workload), rollout);
     this.begun.add(rollout);
