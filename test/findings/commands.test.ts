@@ -67,16 +67,16 @@ describe('twin why', () => {
     const time = new Date(Date.parse(truthOf('rolling-drain').outage.from) + 12_000).toISOString();
     const { stdout } = await twin('rolling-drain', 'why', 'deploy/checkout', '--at', time);
     expect(stdout.split('\n').slice(0, 4)).toEqual([
-      expect.stringContaining('0 of 3 pods ready'),
-      expect.stringMatching(/^What: .* is down.*drain of node-3/),
-      'Since: 2026-12-25T11:43:09Z',
+      expect.stringMatching(/: CHANGING since 2026-12-25T11:43:09Z$/),
+      expect.stringContaining('is down, with 0 of 3 pods ready'),
+      expect.stringContaining('evicted by the drain of node-3'),
       expect.stringMatching(/^Root cause: .*all 3 of its pods on node node-3/),
     ]);
   });
 
   test('still answers once it is over', async () => {
     const { stdout } = await twin('rolling-drain', 'why', 'checkout');
-    expect(stdout).toMatch(/Nothing is wrong with it now.*Earlier outages.*no ready pod for 20s/s);
+    expect(stdout).toMatch(/: HEALTHY\n.*Earlier outages.*no ready pod for 20s/s);
   });
 
   test.each(['node/node-2', 'pod/one-off', 'pod/ledger-1', 'node-2', 'one-off'])('explains %s', async (subject) => {
@@ -87,7 +87,7 @@ describe('twin why', () => {
       '--at',
       truthOf('stuck-terminating').checkpoints[2].time,
     );
-    expect(stdout).toMatch(/^(What|Root cause): Node node-2 has not been ready/m);
+    expect(stdout.split('\n').slice(0, 2).join('\n')).toMatch(/FAILING.*Node node-2 is lost/s);
   });
 
   test('asks for a namespace only where the name is ambiguous, and suggests names', async () => {

@@ -71,7 +71,7 @@ test.each([
       { nodeName: undefined },
     ),
   ],
-  ['ImagePullBackOff', 'STARTING', pod(phase('Pending', waiting('ImagePullBackOff')))],
+  ['ImagePullBackOff', 'UNREADY', pod(phase('Pending', waiting('ImagePullBackOff')))],
   ['CrashLoopBackOff', 'CRASHING', pod(phase('Running', waiting('CrashLoopBackOff')))],
   ['CrashLoopBackOff', 'OOM_KILLED', pod(phase('Running', waiting('CrashLoopBackOff', killedAt(STARTED))))],
   ['Error', 'CRASHING', pod(phase('Running', ended('Error', 137)))],

@@ -260,7 +260,7 @@ describe('evictions', () => {
     expect(ever(await script.wait(60).history())).toEqual([]);
   });
 
-  test('a preemption loop is one finding, and a warning', async () => {
+  test('a preemption loop is one warning for the node, and one for its victim', async () => {
     const { script, apps } = crowded();
     const urgent = script.job('urgent', { spec: { priority: 1000 } });
     for (let round = 0; round < 12; round++) {
@@ -274,7 +274,8 @@ describe('evictions', () => {
       script.wait(70);
     }
     const history = await script.history();
-    expect(ever(history).map(brief)).toEqual(['WARNING EVICTION_CASCADE a']);
+    expect(ever(history).map(brief)).toEqual(['WARNING EVICTION_CASCADE a', 'WARNING EVICTION_LOOP one']);
+    expect(only(history, 'EVICTION_LOOP').causedBy?.kind).toBe('EVICTION_CASCADE');
     expect(only(history, 'EVICTION_CASCADE').related.length).toBeGreaterThanOrEqual(12);
   });
 

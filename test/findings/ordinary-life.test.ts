@@ -87,7 +87,11 @@ const STORIES: Record<string, (script: Script) => unknown> = {
     script.nodes('a', 'b');
     const web = script.deployment('web', { on: ['a'] });
     script.wait(20);
-    web.rollOut().create().bind('a').unready();
+    const old = web.pod();
+    const surge = web.rollOut().create().bind('a').unready();
+    script.wait(400);
+    surge.ready();
+    old.delete();
   },
   'a node upgrade that moves a single replica and reboots for ten minutes'(script) {
     const [a] = script.nodes('a', 'b');

@@ -67,7 +67,7 @@ test('a quota that refuses pods is named', async () => {
   };
   web.scale(40).edit(({ status }) => Object.assign(status, { conditions: [failure] }));
   const finding = only(await script.wait(200).history(), 'DEGRADED');
-  expect(finding.summary).toMatch(/10 of 40.*30 pods are refused by the API server \(exceeded quota: compute\)/);
+  expect(finding.summary).toMatch(/10 of 40.*30 pods are refused by the API server \(“exceeded quota: compute”\)/);
   expect(finding.severity).not.toBe('INFO');
 });
 
@@ -85,7 +85,7 @@ test('pods that never finish starting are a warning in the end, with the Event t
   const finding = only(await script.wait(120).history(), 'DEGRADED');
   expect([finding.severity, finding.summary]).toEqual([
     'WARNING',
-    expect.stringContaining('FailedMount: secret "tls" not found'),
+    expect.stringContaining('FailedMount: “secret "tls" not found”'),
   ]);
 });
 
@@ -141,7 +141,7 @@ test("under an operator's resource each Deployment has its own findings, and the
   for (const pod of web!.pods) pod.unready();
   const history = await script.wait(20).history();
   const of = (kind: string, name: string) => findingsOfWorkload(history, { kind, namespace: 'shop', name }).map(brief);
-  expect([of('Shop', 'main'), of('Deployment', 'web'), of('Deployment', 'api')]).toEqual([
+  expect([of('Shop.example.com', 'main'), of('Deployment', 'web'), of('Deployment', 'api')]).toEqual([
     ['CRITICAL OUTAGE web'],
     ['CRITICAL OUTAGE web'],
     [],

@@ -11,7 +11,7 @@ import {
 } from '../../kube/index.js';
 import { blindSpotsAround } from '../blind-spots.js';
 import { type Finding, type FoldedHistory, isAtLeast } from '../findings/finding.js';
-import { findingsAbout } from '../findings/queries.js';
+import { causalChain, findingsAbout } from '../findings/queries.js';
 import { sentence, titleOf } from '../findings/words.js';
 import type { Verdict } from './assessment.js';
 import type { Suspect } from './blame.js';
@@ -79,19 +79,31 @@ function reservations({ aside }: Explanation, findings: readonly Finding[], dorm
   ];
 }
 
-function summaryOf(explanation: Explanation, doubt: string | undefined, rest: () => readonly string[]): string {
-  const {
-    verdict,
-    symptom,
-    causes: [next, deepest],
-    blame,
-    aside,
-  } = explanation;
+/** The finding at the root of the worst that is open, if that is another. */
+function rootCause(findings: readonly Finding[]): string | undefined {
+  const worst = findings.findLast(({ severity }) => severity === 'CRITICAL');
+  const root = worst && causalChain(worst).at(-1);
+  return root && root !== worst ? `Root cause: ${firstSentenceOf(root)}` : undefined;
+}
+
+function summaryOf(
+  explanation: Explanation,
+  findings: () => readonly Finding[],
+  dormant: () => string | undefined,
+  doubt?: string,
+): string {
+  const { verdict, symptom, causes, blame, aside } = explanation;
+  const [next, deepest] = causes;
   const opening = sentence(next ? `${symptom}: ${next}` : symptom);
   const later =
     verdict === 'HEALTHY'
-      ? [doubt, ...rest()]
-      : [deepest && sentence(`behind that, ${deepest}`), blame, aside && sentence(aside)];
+      ? [doubt, ...reservations(explanation, findings(), dormant())]
+      : [
+          deepest && sentence(`behind that, ${deepest}`),
+          blame,
+          verdict === 'CHANGING' && rootCause(findings()),
+          aside && sentence(aside),
+        ];
   return [opening, ...later].filter(Boolean).slice(0, 3).join(' ');
 }
 
@@ -125,9 +137,7 @@ export function diagnose(
   const findings = once(() => findingsAbout(history, { subject, chain }, { wallClockMs }));
   const [doubt] = explanation.verdict === 'HEALTHY' ? doubtsOf(history, subject, findings()) : [];
   const recentEdits = once(() => recentEditsOf(subject, dependencies(), recent));
-  const summary = once(() =>
-    summaryOf(explanation, doubt, () => reservations(explanation, findings(), dormantFault(dependencies(), recent))),
-  );
+  const summary = once(() => summaryOf(explanation, findings, () => dormantFault(dependencies(), recent), doubt));
   return {
     subject,
     verdict: doubt ? 'UNKNOWN' : explanation.verdict,
@@ -137,12 +147,8 @@ export function diagnose(
     checked,
     get sinceMs(): number | undefined {
       const { sinceMs, verdict } = explanation;
-      // A finding remembers a start that lies further back than a pod's own past.
-      const told =
-        verdict === 'FAILING'
-          ? findings().filter((each) => sameRef(each.subject, subject) && isAtLeast(each.severity, 'WARNING'))
-          : [];
-      return sinceMs ?? told[0]?.sinceMs;
+      const isOwn = (finding: Finding): boolean => sameRef(finding.subject, subject) && finding.severity !== 'INFO';
+      return sinceMs ?? (verdict === 'FAILING' ? findings().find(isOwn)?.sinceMs : undefined);
     },
     get summary(): string {
       return summary();

@@ -1,6 +1,7 @@
 import {
   type Budget,
   type ClusterState,
+  CORDON_TAINT,
   isActive,
   isReady,
   isScalingDown,
@@ -56,6 +57,11 @@ function holdOf(state: ClusterState, node: Node, pod: Pod): DrainHold | undefine
 
 export function isLeavingService(node: Node): boolean {
   return node.cordoned || isScalingDown(node);
+}
+
+/** The control plane dates the taint that it adds to a cordoned node. */
+export function leavingSinceMs({ taints }: Node): number | undefined {
+  return taints.find(({ key }) => key === CORDON_TAINT.key)?.addedAtMs;
 }
 
 /** What keeps a node that is being taken out of service from emptying. */

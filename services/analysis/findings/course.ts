@@ -1,8 +1,8 @@
 import type { ConditionSpan, Gap, History, Position, Severity, Stage } from '../../kube/index.js';
 import { groupBy } from '../../kube/index.js';
+import type { Facts } from './draft.js';
 import type { Held } from './examination.js';
 import { isVital } from './kinds/blind.js';
-import type { Facts } from './rule.js';
 import { severityAt } from './stages.js';
 
 /** After a gap, the lists that show what really happened arrive within this time. */

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { type ClusterState, type Condition, type History, keyOf, type Ref, refOf } from '../../kube/index.js';
+import type { Draft, Facts } from './draft.js';
 import type { FindingKind } from './finding.js';
-import type { Draft, Facts } from './rule.js';
 import { isSilenced } from './silencing.js';
 import { after, continued, severityAt } from './stages.js';
 import type { Thresholds } from './thresholds.js';

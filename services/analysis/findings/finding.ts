@@ -5,22 +5,33 @@ import type { Thresholds } from './thresholds.js';
 export const FINDING_KINDS = [
   'BLIND',
   'NODE_LOST',
+  'NODE_FLAPPING',
+  'NODE_PRESSURE',
   'NODE_OVERLOADED',
+  'NODE_FULL',
   'OOM_KILLED',
   'EVICTION_CASCADE',
   'STALE_RUNNING',
   'ADMISSION_LOOP',
+  'EVICTION_LOOP',
+  'POD_FAILING',
   'STUCK_TERMINATING',
   'NOT_REPLACED',
   'NAMESPACE_BLOCKED',
   'ANTI_AFFINITY_VIOLATED',
   'SPREAD_VIOLATED',
+  'RULE_MATCHES_NOTHING',
   'CONCENTRATED',
   'UNSCHEDULABLE',
   'DEGRADED',
   'OUTAGE',
+  'STALLED',
+  'JOB_FAILING',
+  'NO_ENDPOINTS',
+  'AUTOSCALER_HELD',
   'IMBALANCED',
   'DRAIN_BLOCKED',
+  'DRAIN_HELD',
 ] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];
 
@@ -51,6 +62,8 @@ export interface Finding {
   /** Once resolved: the highest that it reached. */
   readonly severity: Severity;
   readonly subject: Ref;
+  /** A heading, such as "The loss of node-1". */
+  readonly title: string;
   readonly cause?: FindingCause;
   /** When the condition began to hold. */
   readonly sinceMs: number;

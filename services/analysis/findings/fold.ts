@@ -1,29 +1,35 @@
-import { type Change, type History, isController, type Pod, podsOf } from '../../kube/index.js';
+import { type Change, type ClusterState, type History, isController, type Pod, podsOf } from '../../kube/index.js';
 import { isReannotated, nodeChangeOf, PodChange } from './changes.js';
 import { type ConditionUpdate, Examination, type OpenConditions } from './examination.js';
 import { RULES } from './kinds/index.js';
+import type { Rule } from './rule.js';
 import type { Thresholds } from './thresholds.js';
 
-function noticePod(change: PodChange, exam: Examination): void {
-  for (const rule of RULES) rule.onPod?.(change, exam);
+/** Shows one change to a rule. */
+type Notice = (rule: Rule, exam: Examination) => void;
+
+function podNotice(change: PodChange): Notice {
+  return (rule, exam) => rule.onPod?.(change, exam);
 }
 
-/** The annotation of a controller also silences its pods. */
-function reannotatePods(change: Change, exam: Examination): void {
-  for (const pod of podsOf(exam.state, change.model))
-    noticePod(new PodChange({ ...change, type: 'MODIFIED', model: pod, before: pod }, exam.state, true), exam);
-}
-
-function notice(change: Change, exam: Examination): void {
+function noticesOf(change: Change, state: ClusterState): Notice[] {
   const { model } = change;
-  if (model.kind === 'Pod') noticePod(new PodChange(change as Change<Pod>, exam.state), exam);
-  else if (model.kind === 'Node' || model.kind === 'NodeSilence') {
-    const nodeChange = nodeChangeOf(change, exam.state);
-    if (nodeChange.healthChanged || nodeChange.offerChanged) for (const rule of RULES) rule.onNode?.(nodeChange, exam);
-  } else if (model.kind !== 'PodMetrics') {
-    for (const rule of RULES) rule.onOther?.(change, exam);
-    if (isController(model) && isReannotated(change)) reannotatePods(change, exam);
+  if (model.kind === 'PodMetrics') return [];
+  if (model.kind === 'Pod') return [podNotice(new PodChange(change as Change<Pod>, state))];
+  if (model.kind === 'Node' || model.kind === 'NodeSilence') {
+    const nodeChange = nodeChangeOf(change, state);
+    return nodeChange.healthChanged || nodeChange.offerChanged
+      ? [(rule, exam): void => rule.onNode?.(nodeChange, exam)]
+      : [];
   }
+  // The annotation of a controller also silences its pods.
+  const pods = isController(model) && isReannotated(change) ? podsOf(state, model) : [];
+  return [
+    (rule, exam): void => rule.onOther?.(change, exam),
+    ...pods.map((pod) =>
+      podNotice(new PodChange({ ...change, type: 'MODIFIED', model: pod, before: pod }, state, true)),
+    ),
+  ];
 }
 
 /**
@@ -37,6 +43,8 @@ export function reexamine(
   thresholds: Thresholds,
 ): ConditionUpdate[] {
   const exam = new Examination(history, open, thresholds, changes.length > 1);
-  for (const change of changes) notice(change, exam);
+  const notices = changes.flatMap((change) => noticesOf(change, exam.state));
+  // Rule by rule, so that in a list too each finds all that those before it have concluded.
+  for (const rule of RULES) for (const notice of notices) notice(rule, exam);
   return exam.updates;
 }

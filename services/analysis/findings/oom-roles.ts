@@ -1,8 +1,8 @@
 import { isFinished, type Pod } from '../../kube/index.js';
 import { containerFaultOf, lastOomKill } from '../health/container-faults.js';
 import type { PodChange } from './changes.js';
+import type { Facts } from './draft.js';
 import type { Examination } from './examination.js';
-import type { Facts } from './rule.js';
 import { after, severityAt } from './stages.js';
 
 /** Of a group's pods that are killed for memory, one warns for all. */

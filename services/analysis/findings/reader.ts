@@ -4,15 +4,18 @@ import {
   keyOf,
   once,
   type Position,
+  qualifiedName,
   type Ref,
   type Severity,
   uniqueRefs,
 } from '../../kube/index.js';
 import { Courses, type Step, spansById } from './course.js';
+import type { Facts } from './draft.js';
 import type { Held } from './examination.js';
 import { type Finding, type FindingKind, type FoldedHistory, severityRank } from './finding.js';
 import { RULES } from './kinds/index.js';
-import type { Case, Description, Facts, Lead, Rule } from './rule.js';
+import { inThePast } from './past-tense.js';
+import type { Case, Description, Lead, Rule } from './rule.js';
 import { severityAt } from './stages.js';
 
 const RULES_BY_KIND: ReadonlyMap<string, Rule> = new Map(RULES.map((rule) => [rule.kind, rule]));
@@ -131,6 +134,7 @@ export class FindingReader {
       kind: condition.kind as FindingKind,
       severity,
       subject,
+      title: rule.title(qualifiedName(subject), subject),
       cause: facts.cause,
       sinceMs: facts.sinceMs,
       openedAtMs: condition.stages[0]?.dueMs ?? onset.timeMs,
@@ -149,7 +153,7 @@ export class FindingReader {
         return causedBy();
       },
       get summary(): string {
-        return words().summary;
+        return resolvedAtMs === undefined ? words().summary : inThePast(words().summary);
       },
       get remedy(): string | undefined {
         return words().remedy;

@@ -1,22 +1,8 @@
-import type { Change, ClusterState, Evidence, History, Position, Ref, Stage } from '../../kube/index.js';
+import type { Change, ClusterState, Evidence, History, Position, Ref } from '../../kube/index.js';
 import type { NodeChange, PodChange } from './changes.js';
+import type { Facts } from './draft.js';
 import type { Examination } from './examination.js';
-import type { FindingCause, FindingKind } from './finding.js';
-
-/** What a condition remembers. A rule adds what its words need and cannot read from the state again. */
-export type Facts = {
-  readonly sinceMs: number;
-  readonly cause?: FindingCause;
-  /** A condition with another variant is another finding, though its kind and subject are the same. */
-  readonly variant?: string;
-};
-
-/** A condition as a rule sees it. With no stages it is only remembered, and never shown. */
-export interface Draft<Own extends Facts = Facts> {
-  readonly stages: readonly Stage[];
-  readonly lapsesAtMs?: number;
-  readonly facts: Own;
-}
+import type { FindingKind } from './finding.js';
 
 /** One finding, at a position where it held. */
 export interface Case<Own extends Facts = Facts> {
@@ -48,6 +34,8 @@ export interface Description {
 /** One kind of finding: which changes make the fold look again, and how it is put into words when asked for. */
 export interface Rule<Own extends Facts = Facts> {
   readonly kind: FindingKind;
+  /** A heading, such as "The loss of node-1". `name` is the subject's, with its namespace. */
+  title(name: string, subject: Ref): string;
   /** Once resolved it is described at its worst, because by its end most of what it was about has gone. */
   readonly fades?: true;
   onPod?(change: PodChange, exam: Examination): void;

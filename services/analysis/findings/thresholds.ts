@@ -44,9 +44,14 @@ export const THRESHOLDS = {
   degradedShare: share(0.5, 'A workload is degraded with this share of its wanted pods ready, or less.'),
   degradedSeconds: seconds(180, 'DEGRADED is a warning after this long when pods crash or cannot be made.'),
   slowStartSeconds: seconds(600, 'The same when pods are only waiting or starting, counted from the last progress.'),
+  stalledSeconds: seconds(600, 'STALLED, JOB_FAILING and NO_ENDPOINTS are warnings after this long.'),
+  pressureSeconds: seconds(600, 'NODE_PRESSURE is a warning after this long.'),
+  flapLosses: count(3, 'NODE_FLAPPING opens when a node has stopped being ready this many times.'),
+  evictionRounds: count(3, 'EVICTION_LOOP opens when this many replacements in a row were evicted in their turn.'),
+  recurrenceSeconds: seconds(900, 'NODE_FLAPPING and EVICTION_LOOP forget after this long without another loss.'),
   unschedulableSeconds: seconds(600, 'UNSCHEDULABLE is a warning after a pod has waited for this long.'),
   unschedulableJobSeconds: seconds(3600, 'The same for pods that run to completion, which often queue.'),
-  drainBlockedSeconds: seconds(900, 'DRAIN_BLOCKED is a warning after holding a pod on a cordoned node for this long.'),
+  drainBlockedSeconds: seconds(900, 'DRAIN_BLOCKED and DRAIN_HELD are warnings after a drain has been held this long.'),
 } as const satisfies Record<string, ThresholdInfo>;
 
 export type ThresholdName = keyof typeof THRESHOLDS;

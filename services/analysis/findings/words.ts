@@ -72,10 +72,6 @@ export function kubectlOn(before: string, ref: Ref, after?: string): string {
   return kubectl(before, { ...ref, name: `${ref.kind.toLowerCase()}/${ref.name}` }, after);
 }
 
-export function rebalanceCommand(namespace: string | undefined): string {
-  return namespace === undefined ? '`twin rebalance`' : `\`twin rebalance -n ${shellWord(namespace)}\``;
-}
-
 /** `node`, `zone`, or the label itself. */
 export function domainNoun(topologyKey: string): string {
   if (topologyKey === HOSTNAME_LABEL) return 'node';

@@ -16,7 +16,7 @@ import { authorOf } from './changes.js';
 import { chiefSuspectOf, type Incident } from './diagnoses.js';
 import type { Dossier } from './dossier.js';
 import { harmsOf } from './impact.js';
-import { findingTitle, namesOf } from './labels.js';
+import { namesOf } from './labels.js';
 import { isBeside, isPrecondition, pileNodeOf, type Story, stillHolds } from './stories.js';
 
 const OUTAGE_TRIGGERS: Partial<Record<SpreadCause, string>> = {
@@ -51,10 +51,10 @@ function triggerOf(story: Story): string {
       origins.map(({ subject }) => subject),
       2,
     )} piled up on ${pile}`;
-  if (origin) return findingTitle(origin);
+  if (origin) return origin.title;
   const fatal = blows.filter(({ outages }) => outages.length > 0);
   if (blow) return cascadeTitle(...(fatal.length > 0 ? fatal : blows));
-  return outage ? (OUTAGE_TRIGGERS[outage.cause] ?? 'The loss of a last pod') : findingTitle(findings[0] as Finding);
+  return outage ? (OUTAGE_TRIGGERS[outage.cause] ?? 'The loss of a last pod') : (findings[0] as Finding).title;
 }
 
 /** "evicted 2 pods, whose replacements displaced 3 more". */
@@ -144,7 +144,7 @@ function statusOf({ clock, history, isSnapshot }: Dossier, story: Story, hasReco
   );
   if (open.length > 0 && !effectOf(story)) return `${atEnd} it was not resolved.`;
   if (open.length > 0)
-    return `${atEnd} ${open.length > 1 ? 'these were' : 'this was'} still open: ${listOf(open.map((each) => lowered(findingTitle(each))))}.`;
+    return `${atEnd} ${open.length > 1 ? 'these were' : 'this was'} still open: ${listOf(open.map((each) => lowered(each.title)))}.`;
   if (story.blows.some(({ endedAtMs }) => endedAtMs === undefined)) return `${atEnd} its cause had not cleared.`;
   const endMs = endOf(story);
   return hasRecovered && endMs > story.beganMs ? `It was over at ${clock(endMs)}.` : undefined;

@@ -9,7 +9,6 @@ import type { Factor } from './factor.js';
 import { findingFactors } from './finding-factors.js';
 import { headlineOf, summaryOf } from './headline.js';
 import { impactTable } from './impact.js';
-import { findingTitle } from './labels.js';
 import { bullets, capped, led, section, text, withCommands } from './markdown.js';
 import { OUTAGE_FACTORS } from './outage-factors.js';
 import { rootCauseOf } from './root-cause.js';
@@ -37,7 +36,7 @@ function openItems(stories: readonly Story[]): string {
   return list(
     open
       .filter((each) => !isMoot(each))
-      .map((each) => led(`${findingTitle(each)}.`, each.remedy ? withCommands(each.remedy) : text(each.summary))),
+      .map((each) => led(`${each.title}.`, each.remedy ? withCommands(each.remedy) : text(each.summary))),
   );
 }
 

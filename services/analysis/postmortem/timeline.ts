@@ -6,7 +6,6 @@ import { cascadeMoments, type Happening, TOGETHER_MS } from './cascade-moments.j
 import { authorOf, editsOfStory, editWords, suspectsOf } from './changes.js';
 import type { Incident } from './diagnoses.js';
 import type { Dossier } from './dossier.js';
-import { findingTitle } from './labels.js';
 import { table } from './markdown.js';
 import { isBeside, isPrecondition, type Story, stillHolds } from './stories.js';
 
@@ -43,7 +42,7 @@ function withSubjectsJoined(moments: readonly Happening[]): Happening[] {
 
 function findingMoments({ history }: Dossier, finding: Finding, cites: boolean): Happening[] {
   const { sinceMs, resolvedAtMs, evidence, kind } = finding;
-  const title = findingTitle(finding);
+  const title = finding.title;
   // Objects carry whole seconds, so the record that shows it dates it better.
   const shown = evidence.find(({ timeMs }) => timeMs >= sinceMs && timeMs - sinceMs <= SHOWN_WITHIN_MS);
   const at = (timeMs: number): Omit<Happening, 'what'> => ({

@@ -62,7 +62,11 @@ function faultOf(node: Node, inquiry: Inquiry): Fault | undefined {
   return (
     condition && [
       `has had ${condition.type}${lasted(condition, inquiry)}`,
-      { sinceMs: condition.sinceMs, remedy: PRESSURE_REMEDIES[condition.type] ?? look },
+      {
+        sinceMs: condition.sinceMs,
+        remedy: PRESSURE_REMEDIES[condition.type] ?? look,
+        leads: [['NODE_PRESSURE', node]],
+      },
     ]
   );
 }

@@ -9,6 +9,7 @@ export function assessPod(pod: Pod, inquiry: Inquiry): Assessment {
   const trouble = troubleOf(pod, inquiry);
   return assessed(pod, trouble.verdict, `${titleOf(pod)} is ${troubleText(trouble)}`, {
     ...particularsOf(replicaGroupOf(inquiry.state, pod), { trouble, plan: pod, pods: [pod] }, inquiry),
+    ...(!pod.owner && { leads: [['POD_FAILING', pod], ...(trouble.leads ?? [])] }),
     checked: [
       'its containers and its readiness',
       ...(inquiry.state.node(pod.nodeName) ? [`node ${pod.nodeName}`] : []),

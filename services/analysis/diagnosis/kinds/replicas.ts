@@ -16,7 +16,7 @@ import {
   selectsNode,
   uniqueRefs,
 } from '../../../kube/index.js';
-import { isRejected } from '../../disruptions/index.js';
+import { admittedPredecessorOf, departureOf, isRejected } from '../../disruptions/index.js';
 import { isPartlyListed, standingOf } from '../../findings/standing.js';
 import { kubectl, kubectlOn, plural, quoted, titleOf } from '../../findings/words.js';
 import { type Assessment, assessed, type Concern, type Particulars, type Verdict, worstFirst } from '../assessment.js';
@@ -117,8 +117,8 @@ function deadlineLink(controller: Controller): Assessment | undefined {
 /** Why pods that it wants do not exist. */
 function absencePlights({ group, controller, wanted, all, active }: Count, inquiry: Inquiry): Plight[] {
   const revisions = revisionsOf(inquiry.state, group);
-  const refused = (revisions.length > 0 ? revisions : controller ? [controller] : []).flatMap((creator) => {
-    const own = all.filter(({ owner }) => owner?.name === creator.name);
+  const refused = [...revisions, ...(controller ? [controller] : [])].flatMap((creator) => {
+    const own = creator === controller ? all : all.filter(({ owner }) => owner?.name === creator.name);
     // A DaemonSet that surges asks for more pods than it wants.
     const missing =
       (creator.desired ?? 0) - own.filter(isActive).length || Number(creator.kind === 'DaemonSet' && isBehind(creator));
@@ -175,8 +175,19 @@ function standstill({ group, controller, all, outdated }: Count, inquiry: Inquir
   );
 }
 
+/** What took away the pod that an unready one replaces. */
+function lossBehind({ active }: Count, { history }: Inquiry): Assessment | undefined {
+  const replacement = active.find((pod) => !isReady(pod));
+  const departure = replacement && admittedPredecessorOf(history, replacement)?.departure;
+  const { cause, summary } = (departure && departureOf(history, departure)) ?? {};
+  if (!departure || cause === 'ROLLOUT' || cause === 'UNKNOWN') return undefined;
+  const { model, sequence, timeMs } = departure;
+  return assessed({ ...model, sequence, timeMs }, 'CHANGING', `pod ${model.name} was ${summary}`, { sinceMs: timeMs });
+}
+
 function headline({ wanted, ready, outdated }: Count, verdict: Verdict, isRollingOut: boolean): string {
   const counts = `${ready} of ${countOf(wanted, 'pod')} ready`;
+  if (!isRollingOut && ready === 0) return `is down, with ${counts}`;
   if (!isRollingOut) return ready < wanted || verdict === 'HEALTHY' ? `has ${counts}` : `shows ${counts}`;
   const old = outdated.filter(isReady).length;
   const serving =
@@ -230,9 +241,12 @@ export function assessReplicas(group: Ref, inquiry: Inquiry): Assessment {
     : (ofPods ?? (isThere ? undefined : standstill(count, inquiry)));
   const verdict = cause?.verdict ?? (isThere ? 'HEALTHY' : 'CHANGING');
   const remedy = stuckOrdinalRemedy(count, cause);
+  const loss = ready < wanted && !isRollingOut ? lossBehind(count, inquiry) : undefined;
+  const isMakingGood = verdict === 'CHANGING' && !cause?.cause;
   const nodes = uniqueRefs(active.flatMap(({ nodeName }) => (state.node(nodeName) ? nodeRef(nodeName ?? '') : [])));
   return assessed(seen, verdict, `${titleOf(group)} ${headline(count, verdict, isRollingOut)}`, {
-    cause: cause && remedy ? { ...cause, remedy, concerns: [] } : cause,
+    cause: cause && { ...cause, ...(remedy && { remedy, concerns: [] }), ...(isMakingGood && { cause: loss }) },
+    aside: isMakingGood ? undefined : loss && `before that, ${loss.says}`,
     checked: [
       `the containers and readiness of its ${countOf(active.length, 'pod')}`,
       ...(nodes.length > 0 ? [`the ${countOf(nodes.length, 'node')} that they run on`] : []),

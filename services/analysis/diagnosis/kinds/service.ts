@@ -81,9 +81,14 @@ function portFault(
   inquiry: Inquiry,
 ): Assessment | undefined {
   const specs = [...new Set(pods.map(({ spec }) => spec))];
-  for (const target of undeclaredTargets(service, specs)) {
+  const undeclared = undeclaredTargets(service, specs);
+  for (const target of undeclared) {
     const concerns = portConcerns(service, target, specs, workloads);
-    if (typeof target === 'number' && !wasBrokenByEdit(concerns, inquiry)) continue;
+    // Charts often name a port, as for metrics, that only some settings open.
+    const isOnlyWay =
+      typeof target === 'string' &&
+      service.ports?.every((each) => typeof each.target === 'string' && undeclared.includes(each.target));
+    if (!isOnlyWay && !wasBrokenByEdit(concerns, inquiry)) continue;
     const declared = [
       ...new Set(
         specs.flatMap(({ ports = [] }) => ports.map(({ name, port }) => (name ? `${name} (${port})` : `${port}`))),
@@ -157,7 +162,14 @@ export function assessService(service: Service, inquiry: Inquiry): Assessment {
   if (endpoints.length > 0) {
     const cause = portFault(service, endpoints, workloads, inquiry) ?? addressFault(service, inquiry);
     const count = `${countOf(endpoints.length, 'ready pod')}`;
-    const aside = worst?.verdict === 'FAILING' ? worst.says : undefined;
+    const [unnamed] = undeclaredTargets(
+      service,
+      endpoints.map(({ spec }) => spec),
+    ).filter((target) => typeof target === 'string');
+    const aside =
+      worst?.verdict === 'FAILING'
+        ? worst.says
+        : unnamed && `no pod declares ${portText(unnamed)}, so that port leads nowhere`;
     if (!cause) return assessed(service, 'HEALTHY', `${title} has ${count} behind it`, { checked, aside });
     return assessed(
       service,

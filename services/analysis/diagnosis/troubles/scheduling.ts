@@ -1,4 +1,5 @@
 import {
+  type ClusterState,
   HOUR_MS,
   isTerminating,
   type KubeEvent,
@@ -21,7 +22,7 @@ import { obstacleTo } from './obstacles.js';
 const SCHEDULER_PATIENCE_MS = MINUTE_MS;
 
 /** The scheduler's message, without its account of why preemption would not help. */
-export function schedulerVerdict({ unscheduled }: Pod): string | undefined {
+function schedulerVerdict({ unscheduled }: Pod): string | undefined {
   return unscheduled?.message?.split(/\. (?:no new claims|preemption:|not found$)/)[0];
 }
 
@@ -51,10 +52,17 @@ function unansweredTrouble(pod: Pod, inquiry: Inquiry): Trouble {
   };
 }
 
-function autoscalerWord(pod: Pod, { state }: Inquiry): KubeEvent | undefined {
+function autoscalerWord(pod: Pod, state: ClusterState): KubeEvent | undefined {
   return state
     .members(scopes.eventsAbout(pod))
     .findLast(({ reason }) => /^(TriggeredScaleUp|NotTriggerScaleUp|Nominated)$/.test(reason));
+}
+
+/** What the scheduler and a node autoscaler have said of the pod. */
+export function schedulerWords(pod: Pod, state: ClusterState): string | undefined {
+  const message = schedulerVerdict(pod);
+  const word = autoscalerWord(pod, state);
+  return message && `${quoted(message)}${word ? `, and the autoscaler says ${quoted(word.message)}` : ''}`;
 }
 
 /** A node is being added, a victim is being preempted, or the pod that it replaces has yet to go. */
@@ -70,7 +78,7 @@ function isRoomOnItsWay(pod: Pod, word: KubeEvent | undefined, { state, nowMs }:
 export function schedulingTrouble(pod: Pod, inquiry: Inquiry): Trouble {
   if (pod.unscheduled?.reason !== 'Unschedulable') return unansweredTrouble(pod, inquiry);
   const message = schedulerVerdict(pod) ?? '';
-  const word = autoscalerWord(pod, inquiry);
+  const word = autoscalerWord(pod, inquiry.state);
   const claims = claimRefs(pod).map((ref) => inquiry.assess(ref));
   const claim =
     claims.find(isBroken) ??
@@ -83,9 +91,7 @@ export function schedulingTrouble(pod: Pod, inquiry: Inquiry): Trouble {
     ...obstacle,
     verdict: mayPass ? inquiry.verdictOnWaiting(waitingSinceMs(pod), isQueued ? HOUR_MS : PATIENCE_MS) : 'FAILING',
     state: 'unschedulable',
-    detail: [message && quoted(message), word && `the autoscaler says ${quoted(word.message)}`]
-      .filter(Boolean)
-      .join(', and '),
+    detail: schedulerWords(pod, inquiry.state),
     leads: [['UNSCHEDULABLE', replicaGroupOf(inquiry.state, pod) ?? pod]],
   };
 }

@@ -16,9 +16,10 @@ import {
 } from '../../../kube/index.js';
 import { isRejected, isRejection, rejectionMarks } from '../../disruptions/index.js';
 import type { PodChange } from '../changes.js';
+import type { Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
 import { quietAtMs } from '../recurrence.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { rising } from '../stages.js';
 import { groupResizedBy } from '../standing.js';
 import { citeChange, kubectlOn, quoted, sentences, titleOf, workloadOfGroup } from '../words.js';
@@ -149,4 +150,10 @@ function describe({ history, state, subject, facts }: Case<LoopFacts>): Descript
   };
 }
 
-export const admissionLoop: Rule<LoopFacts> = { kind: KIND, onPod, onOther, describe };
+export const admissionLoop: Rule<LoopFacts> = {
+  kind: KIND,
+  title: (name) => `A loop of rejected pods of ${name}`,
+  onPod,
+  onOther,
+  describe,
+};

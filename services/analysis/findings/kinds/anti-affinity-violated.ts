@@ -14,12 +14,14 @@ import {
 import { type AntiAffinityConflict, antiAffinityConflictsAround, opponentsOf } from '../../rules/anti-affinity.js';
 import { breachText, causeOfBreach, NO_CAUSE_CAVEAT } from '../arrival.js';
 import type { NodeChange, PodChange } from '../changes.js';
+import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
 import type { FindingCause } from '../finding.js';
+import { movingAdvice } from '../moving-advice.js';
 import { ownerCount } from '../piles.js';
-import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { citeChange, citePods, domainNoun, rebalanceCommand, sentences, workloadsAbove } from '../words.js';
+import { citeChange, citePods, domainNoun, sentences, workloadsAbove } from '../words.js';
 
 type ConflictFacts = Facts & {
   /** Where the pods in conflict are: more than the subject when the rule is about zones. */
@@ -116,11 +118,7 @@ function conflictText(state: ClusterState, { term, domain, pods }: AntiAffinityC
   return `${countOf(pods.length, 'pod')}${owners > 1 ? ` of ${owners} owners` : ''} share ${place} against a required anti-affinity rule (${rule}): ${listOf(pods.map(qualifiedName))}.`;
 }
 
-function causeAndRemedy(
-  { cause, breach }: ConflictFacts,
-  namespace: string | undefined,
-): [why: string | undefined, remedy: string] {
-  const move = `${rebalanceCommand(namespace)} plans the moves. Each restarts a pod.`;
+function causeAndRemedy({ cause, breach }: ConflictFacts, move: string): [why: string | undefined, remedy: string] {
   const who = breach && qualifiedName(breach.subject);
   switch (cause) {
     case 'SCHEDULER_IGNORED_RULE':
@@ -131,12 +129,12 @@ function causeAndRemedy(
     case 'BYPASSED_SCHEDULER':
       return [
         `${who} was created with spec.nodeName, so the scheduler never saw it.`,
-        `Take nodeName out of its spec, or use a nodeSelector instead. Then ${move}`,
+        `Take nodeName out of its spec, or use a nodeSelector instead. ${move}`,
       ];
     case 'DRIFT':
       return [
         `The rule held until the labels of ${who} changed: Kubernetes checks it only when it places a pod.`,
-        `Undo the change of labels if it was a mistake. Otherwise ${move}`,
+        `Undo the change of labels if it was a mistake. ${move}`,
       ];
     default:
       return [undefined, move];
@@ -147,7 +145,10 @@ function describe({ state, subject, facts }: Case<ConflictFacts>): Description {
   const conflicts = conflictsOn(state, subject.name);
   const pods = podsIn(conflicts);
   const namespaces = new Set(pods.map(({ namespace }) => namespace));
-  const [why, remedy] = causeAndRemedy(facts, namespaces.size === 1 ? pods[0]?.namespace : undefined);
+  const [why, remedy] = causeAndRemedy(
+    facts,
+    movingAdvice(state, pods, namespaces.size === 1 ? pods[0]?.namespace : undefined, 'plans the moves'),
+  );
   const texts = [...new Set(conflicts.map((conflict) => conflictText(state, conflict)))];
   const isByHost = conflicts.every(({ term }) => term.topologyKey === HOSTNAME_LABEL);
   return {
@@ -165,4 +166,11 @@ function describe({ state, subject, facts }: Case<ConflictFacts>): Description {
   };
 }
 
-export const antiAffinityViolated: Rule<ConflictFacts> = { kind: KIND, fades: true, onPod, onNode, describe };
+export const antiAffinityViolated: Rule<ConflictFacts> = {
+  kind: KIND,
+  title: (name) => `Broken anti-affinity on ${name}`,
+  fades: true,
+  onPod,
+  onNode,
+  describe,
+};

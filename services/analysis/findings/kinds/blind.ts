@@ -1,7 +1,8 @@
 import { type ConditionSpan, formatDuration, formatTime, type Gap, isMinorKind, listOf } from '../../../kube/index.js';
+import type { Facts } from '../draft.js';
 import { findingId } from '../examination.js';
 import type { FoldedHistory } from '../finding.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { DEFAULT_THRESHOLDS } from '../thresholds.js';
 
@@ -75,4 +76,4 @@ function describe({ subject, facts, onset, endMs }: Case<BlindFacts>): Descripti
   };
 }
 
-export const blind: Rule<BlindFacts> = { kind: 'BLIND', describe };
+export const blind: Rule<BlindFacts> = { kind: 'BLIND', title: () => 'The twin received no changes', describe };

@@ -20,12 +20,14 @@ import {
 import { budgetsOf } from '../../../simulator/index.js';
 import { hostCount, isBatch, isNodeBound, type PileUp, wayOut } from '../../rules/concentration.js';
 import { isReannotated, type NodeChange, type PodChange } from '../changes.js';
+import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
+import { movingAdvice } from '../moving-advice.js';
 import { ownerCount, pileOf, servicesOf } from '../piles.js';
-import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { groupResizedBy, isExpendable } from '../standing.js';
-import { citePods, domainNoun, rebalanceCommand, sentences, titleOf, workloadsAbove } from '../words.js';
+import { citePods, domainNoun, sentences, titleOf, workloadsAbove } from '../words.js';
 import { isUnschedulable } from './unschedulable.js';
 
 /** It is kept while there is nowhere else to go, so that its age is known when a node becomes free. */
@@ -138,7 +140,12 @@ function remedyFor(state: ClusterState, subject: Ref, { pods, samples, topologyK
   return sentences(
     isStranded
       ? 'Make room elsewhere first: the scheduler finds no node for another pod like these, so none of them can move yet.'
-      : `${rebalanceCommand(subject.namespace ?? subject.name)} plans the moves${topologyKey === HOSTNAME_LABEL ? ': do them before draining that node' : ''}. Each restarts a pod.`,
+      : movingAdvice(
+          state,
+          pods,
+          subject.namespace ?? subject.name,
+          `plans the moves${topologyKey === HOSTNAME_LABEL ? ': do them before draining that node' : ''}`,
+        ),
     `To keep them apart, add a topology spread constraint on ${topologyKey}.`,
     isUnguarded &&
       topologyKey === HOSTNAME_LABEL &&
@@ -191,4 +198,12 @@ function describe({ state, subject, facts, endMs }: Case<PileFacts>): Descriptio
   };
 }
 
-export const concentrated: Rule<PileFacts> = { kind: KIND, fades: true, onPod, onNode, onOther, describe };
+export const concentrated: Rule<PileFacts> = {
+  kind: KIND,
+  title: (name) => `Pods of ${name} piled up in one place`,
+  fades: true,
+  onPod,
+  onNode,
+  onOther,
+  describe,
+};

@@ -14,11 +14,19 @@ import {
   qualifiedName,
   type Ref,
 } from '../../../kube/index.js';
-import { blocksForEver, budgetStanding, describeBudgetRule, podsUnderBudget } from '../../../simulator/index.js';
+import {
+  blocksForEver,
+  budgetStanding,
+  describeBudgetRule,
+  handoverOf,
+  podsUnderBudget,
+} from '../../../simulator/index.js';
+import { isLeavingService, leavingSinceMs } from '../../diagnosis/drain-holds.js';
 import { isNodeBound } from '../../rules/concentration.js';
 import type { NodeChange, PodChange } from '../changes.js';
+import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { groupResizedBy } from '../standing.js';
 import { citePods, kubectl, sentences, titleOf, workloadsAbove } from '../words.js';
@@ -34,7 +42,7 @@ function mayBlock({ status }: Budget): boolean {
 
 function isBeingDrained(state: ClusterState, pod: Pod): boolean {
   const node = state.node(pod.nodeName);
-  return node !== undefined && isActive(pod) && !isNodeBound(pod) && (node.cordoned || isScalingDown(node));
+  return node !== undefined && isActive(pod) && !isNodeBound(pod) && isLeavingService(node);
 }
 
 function draftOf(ref: Ref, listed: boolean, exam: Examination): Draft<BudgetFacts> | undefined {
@@ -42,12 +50,18 @@ function draftOf(ref: Ref, listed: boolean, exam: Examination): Draft<BudgetFact
   const budget = state.get('PodDisruptionBudget', ref.namespace, ref.name);
   const pods = budget ? podsUnderBudget(state, budget) : [];
   // A drain passes over the pods of DaemonSets.
-  if (!budget || pods.every(isNodeBound) || !blocksForEver(state, budget, pods)) return undefined;
+  if (!budget || pods.every((pod) => isNodeBound(pod) || handoverOf(state, pod)) || !blocksForEver(state, budget, pods))
+    return undefined;
   const previous = exam.held<BudgetFacts>(KIND, ref);
   const sinceMs = previous?.facts.sinceMs ?? exam.began(listed, () => [budget.createdAtMs]);
-  const holdsDrainSinceMs = pods.some((pod) => isBeingDrained(state, pod))
-    ? (previous?.facts.holdsDrainSinceMs ?? nowMs)
-    : undefined;
+  const drained = pods
+    .filter((pod) => isBeingDrained(state, pod))
+    .flatMap(({ nodeName }) => state.node(nodeName) ?? []);
+  const holdsDrainSinceMs =
+    drained.length > 0
+      ? (previous?.facts.holdsDrainSinceMs ??
+        exam.began(listed, () => drained.map((node) => leavingSinceMs(node) ?? nowMs)))
+      : undefined;
   const stages = rising({
     INFO: exam.shownFrom(sinceMs, listed, previous),
     WARNING: holdsDrainSinceMs !== undefined && after(holdsDrainSinceMs, thresholds.drainBlockedSeconds),
@@ -108,4 +122,12 @@ function describe({ state, subject }: Case<BudgetFacts>): Description {
   };
 }
 
-export const drainBlocked: Rule<BudgetFacts> = { kind: KIND, fades: true, onPod, onNode, onOther, describe };
+export const drainBlocked: Rule<BudgetFacts> = {
+  kind: KIND,
+  title: (name) => `Budget ${name} blocks every drain`,
+  fades: true,
+  onPod,
+  onNode,
+  onOther,
+  describe,
+};

@@ -2,9 +2,10 @@ import { countOf, type Evidence, evidenceOf, nodeRef, type Pod, qualifiedName, t
 import { cascadeOfPod, type EvictionCascade, evictionCascades, siblingNodeOf } from '../../cascades/index.js';
 import { type DisruptionCause, isPressure, type Signal, signalOfChange } from '../../disruptions/index.js';
 import type { NodeChange, PodChange } from '../changes.js';
+import type { Facts } from '../draft.js';
 import type { Examination, Held } from '../examination.js';
 import { quietAtMs } from '../recurrence.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { rising } from '../stages.js';
 import { isExpendable } from '../standing.js';
 import { citeChange, kubectl, sentences, workloadsAbove } from '../words.js';
@@ -148,4 +149,10 @@ function describe({ history, state, subject, facts }: Case<CascadeFacts>): Descr
   };
 }
 
-export const evictionCascade: Rule<CascadeFacts> = { kind: KIND, onPod, onNode, describe };
+export const evictionCascade: Rule<CascadeFacts> = {
+  kind: KIND,
+  title: (name) => `Evictions from ${name}`,
+  onPod,
+  onNode,
+  describe,
+};

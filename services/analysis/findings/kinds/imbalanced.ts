@@ -13,10 +13,12 @@ import {
 } from '../../../kube/index.js';
 import { isSpreadable } from '../../rules/concentration.js';
 import type { NodeChange, PodChange } from '../changes.js';
+import type { Facts } from '../draft.js';
 import type { Examination, Held } from '../examination.js';
-import type { Case, Description, Facts, Rule } from '../rule.js';
+import { movingAdvice } from '../moving-advice.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { rising } from '../stages.js';
-import { rebalanceCommand, sentences, workloadsAbove } from '../words.js';
+import { sentences, workloadsAbove } from '../words.js';
 import { isOverloadedByUsage, loadShiftOf } from './node-overloaded.js';
 
 /** The subject and `roomy` are the proof that it holds, so that most changes need no search. */
@@ -132,11 +134,19 @@ function describe({ state, subject, facts }: Case<BalanceFacts>): Description {
       `Load is uneven: node ${full.name} is ${loadText(full)} while ${roomy.name} is ${loadText(roomy)}${pods[0] ? ` and could take pods such as ${qualifiedName(pods[0])}` : ''}.`,
       'Kubernetes does not move running pods by itself.',
     ),
-    remedy: `${rebalanceCommand(undefined)} plans moves that respect budgets, and changes nothing by itself. Each move restarts a pod.`,
+    remedy: movingAdvice(state, pods, undefined, 'plans moves that respect budgets, and changes nothing by itself'),
     related: [roomy],
     affected: workloadsAbove(state, pods),
     evidence: [full, roomy].map((node) => evidenceOf(node, loadText(node))),
   };
 }
 
-export const imbalanced: Rule<BalanceFacts> = { kind: 'IMBALANCED', fades: true, onPod, onNode, onOther, describe };
+export const imbalanced: Rule<BalanceFacts> = {
+  kind: 'IMBALANCED',
+  title: (name) => `Uneven load, worst on ${name}`,
+  fades: true,
+  onPod,
+  onNode,
+  onOther,
+  describe,
+};

@@ -7,8 +7,9 @@ import {
   nodeRef,
   shellWord,
 } from '../../../kube/index.js';
+import type { Draft } from '../draft.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Draft, Lead, Rule } from '../rule.js';
+import type { Case, Description, Lead, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citePods, MOST_CITED, podsNamed, quoted, sentences, workloadsAbove } from '../words.js';
 
@@ -64,4 +65,10 @@ function describe({ state, subject, facts, endMs }: Case): Description {
   };
 }
 
-export const namespaceBlocked: Rule = { kind: 'NAMESPACE_BLOCKED', fades: true, onOther, describe };
+export const namespaceBlocked: Rule = {
+  kind: 'NAMESPACE_BLOCKED',
+  title: (name) => `Blocked deletion of namespace ${name}`,
+  fades: true,
+  onOther,
+  describe,
+};

@@ -19,8 +19,9 @@ import {
 import { conditionText, happenedAtMs, kernelOomsOn, silenceOf } from '../../health/node-doubt.js';
 import { isNodeBound } from '../../rules/concentration.js';
 import type { NodeChange } from '../changes.js';
+import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { kubectl, plural, quoted, sentences, workloadsAbove } from '../words.js';
 
@@ -165,4 +166,9 @@ function describe(held: Case<LostFacts>): Description {
   };
 }
 
-export const nodeLost: Rule<LostFacts> = { kind: 'NODE_LOST', onNode, describe };
+export const nodeLost: Rule<LostFacts> = {
+  kind: 'NODE_LOST',
+  title: (name) => `The loss of ${name}`,
+  onNode,
+  describe,
+};

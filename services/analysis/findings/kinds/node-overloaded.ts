@@ -18,10 +18,12 @@ import {
   utilizationOf,
 } from '../../../kube/index.js';
 import type { NodeChange, PodChange } from '../changes.js';
+import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
+import { movingAdvice } from '../moving-advice.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { citePods, kubectl, rebalanceCommand, sentences, workloadsAbove } from '../words.js';
+import { citePods, kubectl, sentences, workloadsAbove } from '../words.js';
 import { unreadinessOf } from './node-lost.js';
 
 type LoadFacts = Facts & { readonly usageSinceMs?: number };
@@ -144,7 +146,7 @@ function describe({ state, subject, facts }: Case<LoadFacts>): Description {
   const largest = pods.toSorted((a, b) => heldBy(b, resource) - heldBy(a, resource)).slice(0, 3);
   return {
     summary: `Node ${node.name} is full by requests: its pods request ${sharesText(requested)}.`,
-    remedy: `Nothing, if nodes are packed on purpose. Otherwise ${rebalanceCommand(undefined)} plans moves, and changes nothing by itself.`,
+    remedy: `Nothing, if nodes are packed on purpose. ${movingAdvice(state, pods, undefined, 'plans moves, and changes nothing by itself')}`,
     affected,
     evidence: [
       evidenceOf(
@@ -161,6 +163,7 @@ function describe({ state, subject, facts }: Case<LoadFacts>): Description {
 
 export const nodeOverloaded: Rule<LoadFacts> = {
   kind: 'NODE_OVERLOADED',
+  title: (name) => `Overload on ${name}`,
   fades: true,
   onPod,
   onNode,

@@ -113,4 +113,12 @@ function describe({ state, subject, facts }: Case): Description {
   };
 }
 
-export const notReplaced: Rule = { kind: 'NOT_REPLACED', fades: true, onPod, onNode, onOther, describe };
+export const notReplaced: Rule = {
+  kind: 'NOT_REPLACED',
+  title: (name) => `No replacement for ${name}`,
+  fades: true,
+  onPod,
+  onNode,
+  onOther,
+  describe,
+};

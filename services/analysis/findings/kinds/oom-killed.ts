@@ -19,9 +19,10 @@ import {
 import { containerFaultOf, isCrashLooping, lastOomKill, type OomKill } from '../../health/container-faults.js';
 import { happenedAtMs, isKernelOom, kernelOomsOn } from '../../health/node-doubt.js';
 import type { NodeChange, PodChange } from '../changes.js';
+import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
 import { isFatalKill, type Role, roleOf } from '../oom-roles.js';
-import type { Case, Description, Draft, Facts, Lead, Rule } from '../rule.js';
+import type { Case, Description, Lead, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citePods, kubectl, plural, podsNamed, sentences, workloadsAbove } from '../words.js';
 
@@ -213,4 +214,11 @@ function describe(held: Case<OomFacts>): Description {
   return held.subject.kind === 'Node' ? describeNode(held) : describePod(held);
 }
 
-export const oomKilled: Rule<OomFacts> = { kind: 'OOM_KILLED', onPod, onNode, onOther, describe };
+export const oomKilled: Rule<OomFacts> = {
+  kind: 'OOM_KILLED',
+  title: (name, { kind }) => (kind === 'Node' ? `Memory exhaustion on ${name}` : `Out-of-memory kills in ${name}`),
+  onPod,
+  onNode,
+  onOther,
+  describe,
+};

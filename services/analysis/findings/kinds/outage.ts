@@ -3,7 +3,6 @@ import {
   type ClusterState,
   countOf,
   type Evidence,
-  evidenceOf,
   formatDuration,
   formatTime,
   isActive,
@@ -13,18 +12,20 @@ import {
   type Ref,
   resolveCount,
 } from '../../../kube/index.js';
+import { type Explanation, explain, reasonsOf } from '../../diagnosis/explain.js';
 import { departureOf } from '../../disruptions/index.js';
 import { containerFaultOf, hasBeenReady, isCrashLooping } from '../../health/container-faults.js';
 import { isBatch } from '../../rules/concentration.js';
 import { type Outage, outagesOf, serves, wantsPods, workloadGroup } from '../../spread/index.js';
 import type { PodChange } from '../changes.js';
+import { diagnosed } from '../diagnosed.js';
+import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
 import { leadsOfLoss } from '../origins.js';
-import type { Case, Description, Draft, Facts, Lead, Rule } from '../rule.js';
-import { shortfallOf } from '../shortfall.js';
+import type { Case, Description, Lead, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { groupResizedBy, isExpendable, isPartlyListed, remission, type Standing, standingOf } from '../standing.js';
-import { citeChange, sentences, titleOf, workloadOfGroup } from '../words.js';
+import { citeChange, sentences, titleOf } from '../words.js';
 
 type OutageFacts = Facts & {
   /** The change that took the last ready pod. */
@@ -60,10 +61,10 @@ function lastServedMs({
   return readyCondition && deletionDueMs ? after(deletionDueMs, -deletionGraceSeconds) : readyChangedAtMs;
 }
 
-function onsetFacts(group: Ref, change: PodChange, { pods }: Standing, exam: Examination): OutageFacts {
+function onsetFacts(group: Ref, change: PodChange, { set }: Standing, exam: Examination): OutageFacts {
   const { pod, listed } = change;
   return {
-    sinceMs: exam.began(listed, () => pods.filter(hasBeenReady).map(lastServedMs)),
+    sinceMs: exam.began(listed, () => set.list().filter(hasBeenReady).map(lastServedMs)),
     lastLoss: citeChange(
       change.change,
       listed ? 'was ready once, and is not now' : 'the last ready pod stopped being ready',
@@ -125,15 +126,20 @@ function endedOutage({ asked, subject, facts, endMs }: Case<OutageFacts>): Outag
   );
 }
 
+/** By the end of an outage its pods are only starting, so one that is over is explained as it was halfway. */
+function explanationOf({ history, asked, subject, facts, endMs, onset }: Case<OutageFacts>): Explanation {
+  const halfway =
+    asked.position.sequence > history.position.sequence ? history.positionAt((facts.sinceMs + endMs) / 2) : undefined;
+  return explain(halfway ? history.at(Math.max(halfway.sequence, onset.sequence)) : history, subject);
+}
+
 function describe(held: Case<OutageFacts>): Description {
   const { history, asked, state, subject, facts, endMs } = held;
   const standing = standingOf(state, subject);
-  const shortfall = shortfallOf(state, subject, standing);
   const loss = facts.found ? undefined : (history.change(facts.lastLoss.sequence) as Change<Pod> | undefined);
   const departure = loss && departureOf(history, loss);
   const ended = asked.position.sequence > history.position.sequence ? endedOutage(held) : undefined;
   const wasMoved = departure && ['DRAIN', 'SCALE_DOWN', 'EVICTION_API'].includes(departure.cause);
-  const controller = state.controller(subject);
   const lead: Lead[] = wasMoved ? [['CONCENTRATED', subject]] : [];
   const opening =
     standing.ready > 0
@@ -143,20 +149,33 @@ function describe(held: Case<OutageFacts>): Description {
     standing.wanted > 1
       ? 'A PodDisruptionBudget would make the next drain wait for a replacement.'
       : 'With one replica, every move is an outage: run two.';
+  const explanation = explanationOf(held);
+  const told = diagnosed(
+    held,
+    sentences(opening, facts.recreating && 'Its rollouts stop all old pods first.'),
+    explanation,
+  );
+  const hadFault = explanation.verdict === 'FAILING';
   return {
-    summary:
-      ended?.summary ?? sentences(opening, facts.recreating && 'Its rollouts stop all old pods first.', shortfall.text),
-    remedy: sentences(!ended && shortfall.remedy, wasMoved && prevention) || undefined,
-    related: shortfall.pods,
-    affected: [workloadOfGroup(state, subject)],
+    ...told,
+    summary: ended ? sentences(ended.summary, hadFault && reasonsOf(explanation)) : told.summary,
+    remedy: sentences((!ended || hadFault) && told.remedy, wasMoved && prevention) || undefined,
     evidence: [
       departure ? { ...facts.lastLoss, summary: `the last ready pod: ${departure.summary}` } : facts.lastLoss,
-      ...shortfall.evidence,
-      ...(controller ? [evidenceOf(controller, `wants ${countOf(standing.wanted, 'pod')}`)] : []),
+      ...told.evidence,
     ],
-    caveats: facts.found ? ["The twin did not see this begin: the time is the pods' own."] : [],
-    leads: [...(loss ? leadsOfLoss(history, loss.model) : []), ...shortfall.leads, ...lead, ['DEGRADED', subject]],
+    caveats: [
+      ...(facts.found ? ["The twin did not see this begin: the time is the pods' own."] : []),
+      ...(told.caveats ?? []),
+    ],
+    leads: [...(loss ? leadsOfLoss(history, loss.model) : []), ...(told.leads ?? []), ...lead],
   };
 }
 
-export const outage: Rule<OutageFacts> = { kind: 'OUTAGE', onPod, onOther, describe };
+export const outage: Rule<OutageFacts> = {
+  kind: 'OUTAGE',
+  title: (name) => `An outage of ${name}`,
+  onPod,
+  onOther,
+  describe,
+};

@@ -18,11 +18,13 @@ import { isBatch } from '../../rules/concentration.js';
 import { type SpreadViolation, spreadViolations } from '../../rules/spread-constraints.js';
 import { breachText, causeOfBreach, NO_CAUSE_CAVEAT } from '../arrival.js';
 import type { NodeChange, PodChange } from '../changes.js';
+import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
 import type { FindingCause } from '../finding.js';
-import type { Case, Description, Draft, Facts, Rule } from '../rule.js';
+import { movingAdvice } from '../moving-advice.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { citeChange, citePods, domainNoun, rebalanceCommand, sentences, titleOf, workloadOfGroup } from '../words.js';
+import { citeChange, citePods, domainNoun, sentences, titleOf, workloadOfGroup } from '../words.js';
 
 type SkewFacts = Facts & { readonly breach?: Evidence };
 type Onset = (violation: SpreadViolation) => Pick<SkewFacts, 'cause' | 'breach'>;
@@ -130,7 +132,7 @@ function describe({ history, state, subject, facts }: Case<SkewFacts>): Descript
     remedy: sentences(
       facts.cause === 'SCHEDULER_IGNORED_RULE' &&
         "Check that the scheduler's profile has the PodTopologySpread plugin.",
-      `${rebalanceCommand(subject.namespace)} plans the fewest moves. Each restarts a pod.`,
+      movingAdvice(state, crowded, subject.namespace, 'plans the fewest moves'),
       subject.kind === 'Deployment' &&
         !constraint.matchLabelKeys &&
         facts.breach?.subject.kind === 'Pod' &&
@@ -149,4 +151,11 @@ function describe({ history, state, subject, facts }: Case<SkewFacts>): Descript
   };
 }
 
-export const spreadViolated: Rule<SkewFacts> = { kind: KIND, fades: true, onPod, onNode, describe };
+export const spreadViolated: Rule<SkewFacts> = {
+  kind: KIND,
+  title: (name) => `A broken spread constraint of ${name}`,
+  fades: true,
+  onPod,
+  onNode,
+  describe,
+};

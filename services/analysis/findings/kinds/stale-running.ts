@@ -2,8 +2,9 @@ import { type Change, countOf, formatTime, isTerminating, nodeRef, type Pod, typ
 import { isKernelOom, type NodeDoubt, nodeDoubt } from '../../health/node-doubt.js';
 import { podHealth } from '../../health/pod-health.js';
 import type { NodeChange, PodChange } from '../changes.js';
+import type { Draft } from '../draft.js';
 import type { Examination } from '../examination.js';
-import type { Case, Description, Draft, Rule } from '../rule.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citePods, kubectl, plural, quoted, sentences, workloadsAbove } from '../words.js';
 
@@ -80,4 +81,12 @@ function describe({ state, subject }: Case): Description {
   };
 }
 
-export const staleRunning: Rule = { kind: 'STALE_RUNNING', fades: true, onNode, onPod, onOther, describe };
+export const staleRunning: Rule = {
+  kind: 'STALE_RUNNING',
+  title: (name) => `Doubtful pods shown as Running on ${name}`,
+  fades: true,
+  onNode,
+  onPod,
+  onOther,
+  describe,
+};

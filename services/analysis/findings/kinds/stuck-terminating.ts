@@ -1,7 +1,8 @@
 import { isTerminating, nodeRef, type Pod, type Ref, type Stage } from '../../../kube/index.js';
 import type { NodeChange, PodChange } from '../changes.js';
+import type { Draft } from '../draft.js';
 import type { Examination } from '../examination.js';
-import type { Draft, Rule } from '../rule.js';
+import type { Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { awaitsKubelet, heldByNode, MANY_PODS, nodeCauseOf, podCauseOf } from '../stuck-pods.js';
 import { describeStuck } from '../stuck-words.js';
@@ -79,4 +80,11 @@ function onNode({ ref, listed, healthChanged }: NodeChange, exam: Examination): 
   examinePods(ref.name, !listed, exam);
 }
 
-export const stuckTerminating: Rule = { kind: KIND, fades: true, onPod, onNode, describe: describeStuck };
+export const stuckTerminating: Rule = {
+  kind: KIND,
+  title: (name, { kind }) => (kind === 'Node' ? `Pods stuck terminating on ${name}` : `Pod ${name} stuck terminating`),
+  fades: true,
+  onPod,
+  onNode,
+  describe: describeStuck,
+};

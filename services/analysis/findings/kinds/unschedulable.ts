@@ -3,20 +3,23 @@ import {
   countOf,
   formatDuration,
   isActive,
+  ModelSet,
   type Pod,
-  podsOf,
+  podSetOf,
   type Ref,
-  scopes,
 } from '../../../kube/index.js';
+import { explain } from '../../diagnosis/explain.js';
+import { schedulerWords, waitingSinceMs } from '../../diagnosis/troubles/scheduling.js';
 import { isBatch } from '../../rules/concentration.js';
 import type { PodChange } from '../changes.js';
+import { diagnosed } from '../diagnosed.js';
+import type { Draft } from '../draft.js';
 import type { Examination } from '../examination.js';
 import { leadsOfReplacements } from '../origins.js';
-import type { Case, Description, Draft, Rule } from '../rule.js';
-import { schedulerVerdict, schedulingAdvice } from '../scheduling-advice.js';
+import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { isExpendable } from '../standing.js';
-import { citePods, quoted, sentences, titleOf, workloadsAbove } from '../words.js';
+import { sentences, titleOf, workloadsAbove } from '../words.js';
 
 const KIND = 'UNSCHEDULABLE';
 
@@ -25,19 +28,13 @@ export function isUnschedulable(pod: Pod): boolean {
   return pod.unscheduled?.reason === 'Unschedulable' && pod.nodeName === undefined && isActive(pod);
 }
 
-function waitingSinceMs({ unscheduled, createdAtMs, timeMs }: Pod): number {
-  return Math.min(unscheduled?.sinceMs ?? createdAtMs ?? timeMs, timeMs);
-}
-
-/** Longest wait first. */
-function waitingPods(state: ClusterState, subject: Ref): Pod[] {
-  const pods =
-    subject.kind === 'Pod' ? [state.pod(subject.namespace ?? '', subject.name) ?? []].flat() : podsOf(state, subject);
-  return pods.filter(isUnschedulable).sort((a, b) => waitingSinceMs(a) - waitingSinceMs(b));
+function waitingPods(state: ClusterState, subject: Ref): ModelSet<Pod> {
+  if (subject.kind !== 'Pod') return podSetOf(state, subject).where(isUnschedulable);
+  return ModelSet.of([state.pod(subject.namespace ?? '', subject.name) ?? []].flat().filter(isUnschedulable));
 }
 
 function draftOf(subject: Ref, listed: boolean, exam: Examination): Draft | undefined {
-  const [oldest] = waitingPods(exam.state, subject);
+  const oldest = waitingPods(exam.state, subject).least(waitingSinceMs);
   if (!oldest) return undefined;
   const { unschedulableSeconds, unschedulableJobSeconds } = exam.thresholds;
   const sinceMs = waitingSinceMs(oldest);
@@ -62,31 +59,36 @@ function onPod(change: PodChange, exam: Examination): void {
   if (owner && owner.kind !== subject.kind) exam.settle(KIND, owner, undefined);
 }
 
-function describe({ history, state, subject, facts, endMs }: Case): Description {
-  const pods = waitingPods(state, subject);
-  const [oldest] = pods;
+function describe(held: Case): Description {
+  const { history, state, subject, facts, endMs } = held;
+  const waiting = waitingPods(state, subject);
+  const oldest = waiting.least(waitingSinceMs);
   if (!oldest) return { summary: `${titleOf(subject)} cannot be scheduled.`, evidence: [] };
+  const pods = waiting.list();
   const waited = formatDuration(endMs - facts.sinceMs);
-  const message = schedulerVerdict(oldest);
   const what =
     subject.kind === 'Pod'
       ? `has fitted on no node for ${waited}`
       : `has ${countOf(pods.length, 'pod that fits', 'pods that fit')} on no node, waiting for ${pods.length > 1 ? 'up to ' : ''}${waited}`;
-  const scaler = state
-    .members(scopes.eventsAbout(oldest))
-    .findLast(({ reason }) => /^(TriggeredScaleUp|NotTriggerScaleUp|Nominated)$/.test(reason));
+  const explanation = explain(history, oldest);
+  const said = schedulerWords(oldest, state);
+  const told = diagnosed(
+    held,
+    sentences(`${titleOf(subject)} ${what}.`, said && `The scheduler says ${said}.`),
+    explanation,
+  );
   return {
-    summary: sentences(
-      `${titleOf(subject)} ${what}.`,
-      message && `The scheduler says: ${quoted(message)}.`,
-      scaler && `The autoscaler says: ${quoted(scaler.message)}.`,
-    ),
-    remedy: schedulingAdvice(oldest),
+    ...told,
     related: subject.kind === 'Pod' ? [] : pods,
     affected: workloadsAbove(state, [oldest]),
-    evidence: citePods(pods, ({ unscheduled }) => unscheduled?.message ?? 'unschedulable'),
-    leads: leadsOfReplacements(history, pods),
+    leads: [...leadsOfReplacements(history, pods), ...(told.leads ?? []).filter(([kind]) => kind !== KIND)],
   };
 }
 
-export const unschedulable: Rule = { kind: KIND, fades: true, onPod, describe };
+export const unschedulable: Rule = {
+  kind: KIND,
+  title: (name) => `No node for pods of ${name}`,
+  fades: true,
+  onPod,
+  describe,
+};

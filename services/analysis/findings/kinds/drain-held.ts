@@ -1,0 +1,102 @@
+import {
+  type Budget,
+  type Change,
+  formatDuration,
+  isReady,
+  matches,
+  type Node,
+  nodeRef,
+  type Pod,
+  podsMatching,
+  type Ref,
+  scopes,
+} from '../../../kube/index.js';
+import { drainHoldsOn, isLeavingService, leavingSinceMs } from '../../diagnosis/drain-holds.js';
+import type { NodeChange, PodChange } from '../changes.js';
+import { diagnosed } from '../diagnosed.js';
+import type { Draft } from '../draft.js';
+import type { Examination } from '../examination.js';
+import { isAtLeast } from '../finding.js';
+import type { Case, Description, Rule } from '../rule.js';
+import { after, rising } from '../stages.js';
+import { workloadsAbove } from '../words.js';
+
+const KIND = 'DRAIN_HELD';
+
+function draftOf(ref: Ref, listed: boolean, exam: Examination): Draft | undefined {
+  const { state, thresholds } = exam;
+  const node = state.node(ref.name);
+  const isTold = (budget: Budget | undefined): boolean =>
+    budget !== undefined &&
+    (exam.held('DRAIN_BLOCKED', budget)?.stages.some(({ severity }) => isAtLeast(severity, 'WARNING')) ?? false);
+  if (!node || drainHoldsOn(state, node).every(({ budget }) => isTold(budget))) return undefined;
+  const sinceMs = exam.held(KIND, ref)?.facts.sinceMs ?? exam.began(listed, () => [leavingSinceMs(node)]);
+  return { stages: rising({ WARNING: after(sinceMs, thresholds.drainBlockedSeconds) }), facts: { sinceMs } };
+}
+
+function examine(ref: Ref, listed: boolean, exam: Examination): void {
+  exam.review(KIND, ref, () => draftOf(ref, listed, exam));
+}
+
+function nodeNameOf({ nodeName }: Pod): string | undefined {
+  return nodeName;
+}
+
+function leavingNodes({ state }: Examination): readonly Node[] {
+  return state.setOf(scopes.kind('Node')).where(isLeavingService).list();
+}
+
+function examineUnder({ namespace = '', selector }: Budget, listed: boolean, exam: Examination): void {
+  for (const node of leavingNodes(exam))
+    if (podsMatching(exam.state, namespace, selector).by(nodeNameOf).get(node.name).size > 0)
+      examine(nodeRef(node.name), listed, exam);
+}
+
+function onPod(change: PodChange, exam: Examination): void {
+  const { pod, listed } = change;
+  if (!(change.moved || change.flips(isReady)) || leavingNodes(exam).length === 0) return;
+  const ref = nodeRef(pod.nodeName ?? '');
+  if (change.left && exam.held(KIND, ref)) examine(ref, listed, exam);
+  for (const budget of exam.state.list('PodDisruptionBudget', pod.namespace))
+    if (matches(budget.selector, pod.labels)) examineUnder(budget, listed, exam);
+}
+
+function onNode({ ref, listed }: NodeChange, exam: Examination): void {
+  examine(ref, listed, exam);
+}
+
+function onOther({ model, listed }: Change, exam: Examination): void {
+  if (model.kind === 'PodDisruptionBudget') examineUnder(model, listed, exam);
+}
+
+function describe(held: Case): Description {
+  const { state, subject, facts, endMs } = held;
+  const node = state.node(subject.name);
+  const holds = node ? drainHoldsOn(state, node) : [];
+  const words = diagnosed(
+    held,
+    `The drain of node ${subject.name} has been held for ${formatDuration(endMs - facts.sinceMs)}.`,
+  );
+  return {
+    ...words,
+    related: holds.flatMap(({ pod, budget }) => (budget ? [pod, budget] : [pod])),
+    affected: workloadsAbove(
+      state,
+      holds.map(({ pod }) => pod),
+    ),
+    caveats: [
+      ...(words.caveats ?? []),
+      'A refused eviction leaves no trace: the node may only be cordoned, with no drain running.',
+    ],
+  };
+}
+
+export const drainHeld: Rule = {
+  kind: KIND,
+  title: (name) => `The held drain of ${name}`,
+  fades: true,
+  onPod,
+  onNode,
+  onOther,
+  describe,
+};

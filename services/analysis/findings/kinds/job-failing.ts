@@ -1,0 +1,134 @@
+import {
+  type Change,
+  type ClusterState,
+  type Controller,
+  DAY_MS,
+  isActive,
+  ownerRef,
+  type Pod,
+  type Ref,
+  scopes,
+} from '../../../kube/index.js';
+import { containerFaultOf } from '../../health/container-faults.js';
+import { happenedAtMs } from '../../health/node-doubt.js';
+import type { PodChange } from '../changes.js';
+import { diagnosed } from '../diagnosed.js';
+import type { Draft, Facts } from '../draft.js';
+import type { Examination } from '../examination.js';
+import type { Rule } from '../rule.js';
+import { after, rising } from '../stages.js';
+
+type JobFacts = Facts & {
+  /** The runs that have failed in a row, up to two, and the last of them. */
+  readonly failures: number;
+  readonly lastFailed?: string;
+  /** The API server refused a Job or a pod, and none has been made since. */
+  readonly refused?: true;
+};
+
+const KIND = 'JOB_FAILING';
+
+/** A CronJob answers for its runs. */
+function subjectOf(state: ClusterState, ref: Ref, job: Controller | undefined = state.controller(ref)): Ref {
+  return job?.owner?.kind === 'CronJob' ? ownerRef(job.owner, job.namespace) : ref;
+}
+
+/** Newest first. */
+function runsOf(state: ClusterState, subject: Ref): Controller[] {
+  const runs =
+    subject.kind === 'CronJob'
+      ? state.members(scopes.controllersOwnedBy(subject))
+      : [state.controller(subject) ?? []].flat();
+  return runs.toSorted((a, b) => (b.createdAtMs ?? 0) - (a.createdAtMs ?? 0));
+}
+
+function creationMs({ createdAtMs = 0 }: Pod): number {
+  return createdAtMs;
+}
+
+function isStuck(pod: Pod): boolean {
+  return isActive(pod) && containerFaultOf(pod) !== undefined;
+}
+
+function draftOf(
+  subject: Ref,
+  refusedMs: number | undefined,
+  listed: boolean,
+  exam: Examination,
+): Draft<JobFacts> | undefined {
+  const { state, thresholds } = exam;
+  const controller = state.controller(subject);
+  const runs = runsOf(state, subject);
+  if (controller ? controller.paused || controller.deletionDueMs : runs.length === 0 || state.covers(subject.kind))
+    return undefined;
+  const previous = exam.held<JobFacts>(KIND, subject)?.facts;
+  const goodAt = runs.findIndex(({ finished, failure }) => finished && !failure);
+  const open = goodAt < 0 ? runs : runs.slice(0, goodAt);
+  const failed = open.filter(({ failure }) => failure);
+  const [last] = failed;
+  const hasRecovered = goodAt >= 0 && !last && (runs[goodAt]?.timeMs ?? 0) >= (previous?.sinceMs ?? 0);
+  const isOvertaken = (controller?.lastSuccessMs ?? 0) > (last?.failure?.sinceMs ?? Infinity);
+  const counted = hasRecovered
+    ? 0
+    : (previous?.failures ?? 0) + Number(last !== undefined && last.uid !== previous?.lastFailed);
+  const failures = isOvertaken ? 0 : Math.min(Math.max(counted, failed.length), 2);
+  const podSets = open.filter(({ finished }) => !finished).map((run) => state.setOf(scopes.podsOwnedBy(run)));
+  const stuck = podSets.flatMap((pods) => pods.where(isStuck).least(creationMs) ?? []);
+  const refused =
+    (refusedMs !== undefined || previous?.refused) &&
+    !hasRecovered &&
+    podSets.every((pods) => pods.where(isActive).size === 0)
+      ? true
+      : undefined;
+  if (failures === 0 && stuck.length === 0 && !refused) return undefined;
+  const sinceMs =
+    (hasRecovered ? undefined : previous?.sinceMs) ??
+    exam.began(listed, () => [failed.at(-1)?.failure?.sinceMs ?? stuck[0]?.createdAtMs ?? refusedMs]);
+  const stages = rising({
+    INFO: exam.shownFrom(sinceMs, listed || failures > 0, exam.held(KIND, subject)),
+    WARNING: failures > 1 ? sinceMs : after(sinceMs, thresholds.stalledSeconds),
+  });
+  // A Job that failed stays until somebody deletes it.
+  const lapsesAtMs = subject.kind === 'Job' && failures > 0 ? sinceMs + DAY_MS : undefined;
+  return { stages, lapsesAtMs, facts: { sinceMs, failures, lastFailed: last?.uid ?? previous?.lastFailed, refused } };
+}
+
+function examine(subject: Ref, listed: boolean, exam: Examination): void {
+  exam.review(KIND, subject, () => draftOf(subject, undefined, listed, exam));
+}
+
+function onPod(change: PodChange, exam: Examination): void {
+  const { owner, namespace } = change.pod;
+  if (owner?.kind !== 'Job' || !(change.flips(isStuck) || change.flips(isActive))) return;
+  const subject = subjectOf(exam.state, ownerRef(owner, namespace));
+  if (change.flips(isStuck) || exam.held<JobFacts>(KIND, subject)?.facts.refused) examine(subject, change.listed, exam);
+}
+
+function onOther({ model, type, listed }: Change, exam: Examination): void {
+  const { state } = exam;
+  if (model.kind === 'Job' || model.kind === 'CronJob') {
+    const subject = subjectOf(state, model, model);
+    if (model.failure || exam.held(KIND, subject)) examine(subject, listed, exam);
+  } else if (
+    model.kind === 'Event' &&
+    type !== 'DELETED' &&
+    model.reason === 'FailedCreate' &&
+    model.about.kind.endsWith('Job')
+  ) {
+    const subject = subjectOf(state, model.about);
+    const isPast = runsOf(state, subject).some(
+      ({ finished, createdAtMs = 0, name }) =>
+        finished && (name === model.about.name || createdAtMs > happenedAtMs(model)),
+    );
+    if (!isPast) exam.settle(KIND, subject, draftOf(subject, model.firstSeenMs ?? happenedAtMs(model), listed, exam));
+  }
+}
+
+export const jobFailing: Rule<JobFacts> = {
+  kind: KIND,
+  title: (name) => `Failing runs of ${name}`,
+  fades: true,
+  onPod,
+  onOther,
+  describe: (held) => diagnosed(held),
+};
