@@ -1,5 +1,6 @@
 import {
   type Change,
+  type ChangeType,
   type ClusterState,
   type Edit,
   type FieldChange,
@@ -8,6 +9,7 @@ import {
   isController,
   isHandOrPipeline,
   isKubernetesItself,
+  isScalingDown,
   itemsOf,
   type Manifest,
   MINUTE_MS,
@@ -53,7 +55,7 @@ const AUTOSCALER = /^kube-controller-manager$|^k3s$|keda|autoscaler/;
 const OPERATOR = /controller|operator|manager$|injector/;
 
 /** Its writes are a controller's answers, unless they are known to be a person's. */
-function isKeptByController({ change: { model, type }, object, fields, actor }: Write): boolean {
+function isKeptByController({ change: { model }, object, fields, actor }: Write, type: ChangeType): boolean {
   if (itemsOf(object.metadata.ownerReferences).length > 0 && (model.kind !== 'Node' || type !== 'MODIFIED'))
     return true;
   if (KEPT_BY_CONTROLLERS.includes(model.kind) || MADE_FOR_EVERY_NAMESPACE.includes(`${model.kind}/${model.name}`))
@@ -63,6 +65,13 @@ function isKeptByController({ change: { model, type }, object, fields, actor }: 
   // Network and storage agents keep notes on nodes, and operators on whatever they look after.
   const isAgent = model.kind === 'Node' || OPERATOR.test(actor ?? '');
   return isAgent && fields.every(({ path }) => /^metadata\.annotations|\.caBundle$/.test(path));
+}
+
+/** Exports of 0.1.0 name the newest manager. Kubernetes itself changes no workload, cordons no node and removes no label. */
+function isMisattributed({ change: { model, before }, fields, actor }: Write): boolean {
+  if (!before || !isKubernetesItself(actor)) return false;
+  const isByPerson = ({ path, type }: FieldChange): boolean => type === 'removed' || path === 'spec.unschedulable';
+  return isController(model) || (model.kind === 'Node' && fields.every(isByPerson));
 }
 
 function isDeleting(model: Model | undefined): boolean {
@@ -102,10 +111,17 @@ function isAutoscaled(state: ClusterState, { kind, namespace, name }: Model): bo
     .some(({ target }) => target.kind === kind && target.name === name);
 }
 
-function gestureOf(state: ClusterState, { change, fields, actor, user, rollback }: Write): Gesture | undefined {
+function gestureOf(
+  state: ClusterState,
+  { change, fields, actor, user, rollback }: Write,
+  type: ChangeType,
+): Gesture | undefined {
+  const { model } = change;
+  if (type === 'DELETED' && model.kind === 'Node' && isScalingDown(model)) return 'autoscale';
+  if (type !== 'MODIFIED') return undefined;
   if (fields.every(({ path }) => path === 'spec.replicas')) {
     const isByAutoscaler = AUTOSCALER.test(actor ?? '') || AUTOSCALER.test(user ?? '');
-    return isByAutoscaler && isAutoscaled(state, change.model) ? 'autoscale' : 'scale';
+    return isByAutoscaler && isAutoscaled(state, model) ? 'autoscale' : 'scale';
   }
   if (rollback) return 'rollback';
   const isRestart = ({ path, type }: FieldChange): boolean =>
@@ -122,19 +138,16 @@ export function deedOf(write: Write, history: History): Deed | undefined {
   if (isDeletion ? !before : before && fields.length === 0) return undefined;
 
   const type = isDeletion ? 'DELETED' : change.type;
+  const gesture = gestureOf(history.state, write, type);
+  const isAutoscaling = gesture === 'autoscale' && model.kind !== 'ReplicaSet';
   // A deletion leaves no trace in managedFields.
-  const actor = isDeletion ? undefined : write.actor;
-  const gesture = type === 'MODIFIED' ? gestureOf(history.state, write) : undefined;
+  const actor = isDeletion || (!isAutoscaling && isMisattributed(write)) ? undefined : write.actor;
   const isByHand = isHandOrPipeline(actor, user);
-  // Without an owner, nothing in Kubernetes but an autoscaler writes a workload's replicas or its template.
-  const isAnswer = isKubernetesItself(actor) || isKubernetesItself(user);
-  if (
-    !isByHand &&
-    isKeptByController({ ...write, change: { ...change, type }, actor }) &&
-    !(gesture === 'autoscale' && model.kind !== 'ReplicaSet')
-  )
-    return undefined;
-  if (isAnswer && !gesture) return undefined;
+  const isAnswer =
+    isKubernetesItself(actor) ||
+    isKubernetesItself(user) ||
+    (!isByHand && isKeptByController({ ...write, actor }, type));
+  if (isAnswer && !isAutoscaling) return undefined;
   if (type === 'ADDED' && !isCreation(history, change)) return undefined;
   if (isDeletion && !isByHand && followsFromAnother(history, model)) return undefined;
   return {
@@ -142,7 +155,7 @@ export function deedOf(write: Write, history: History): Deed | undefined {
     timeMs,
     type,
     subject: refOf(model),
-    actor: isAnswer && gesture !== 'autoscale' ? undefined : actor,
+    actor,
     user,
     fields: isDeletion ? [] : fields,
     gesture,

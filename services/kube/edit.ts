@@ -76,6 +76,7 @@ export function describeFields(fields: readonly FieldChange[]): string {
 export function describeEdit({ type, subject, fields, gesture, listed }: Omit<Edit, 'summary'>): string {
   const late = listed ? ' (seen late: it happened earlier)' : '';
   if (type === 'ADDED') return `created${late}`;
+  if (type === 'DELETED' && gesture === 'autoscale') return `removed by an autoscaler${late}`;
   if (type === 'DELETED') return `deleted${subject.kind === 'Namespace' ? ', with everything in it' : ''}${late}`;
   const [{ from = 0, to = 0 } = {}] = fields;
   switch (gesture) {

@@ -36,6 +36,14 @@ describe('the author', () => {
     expect(await desk.edits()).toEqual(['settings: key c removed []', 'settings: key b removed [helm]']);
   });
 
+  test('is nobody where an export of 0.1.0 names a bystander', async () => {
+    const desk = new Desk();
+    for (const object of [web(), node({ unschedulable: true })]) desk.list(object);
+    desk.write(web({ image: 'web:2' }), [], { exported: true, actor: 'kube-controller-manager' });
+    desk.write(node({}), [], { exported: true, actor: 'kubelet' });
+    expect(await desk.edits()).toEqual(['web: image web:1 → web:2 []', 'a: uncordoned []']);
+  });
+
   test('is nobody where a list shows the work of two', async () => {
     const desk = new Desk();
     desk.list(web(), [manager('helm', 0, REPLICAS, IMAGE)]);
@@ -59,6 +67,14 @@ describe('a gesture is named', () => {
     const gestures = ['autoscale', undefined, undefined, 'rollback', 'restart'];
     expect((await desk.history()).editsIn('shop').map(({ gesture }) => gesture)).toEqual(gestures);
     expect((await historyOfLines(exportOf(desk.log))).editsIn('shop').map(({ gesture }) => gesture)).toEqual(gestures);
+  });
+
+  test('the removal of a node by an autoscaler', async () => {
+    const desk = new Desk();
+    const leaving = node({ taints: [{ key: 'ToBeDeletedByClusterAutoscaler', effect: 'NoSchedule' }] });
+    desk.list(node({}));
+    for (const type of ['MODIFIED', 'DELETED']) desk.write(leaving, [], { type });
+    expect(await desk.edits()).toEqual(['a: removed by an autoscaler []']);
   });
 
   test('a rollback to a ReplicaSet from before the record, but not a ReplicaSet that outran its edit', async () => {
@@ -146,9 +162,11 @@ describe('after a restart', () => {
     desk.write({ ...web(), status: { readyReplicas: 2 } }, [helm]);
     await desk.restart();
     desk.write(web({ replicas: 3, generation: 2 }), [helm, manager('kubectl', undefined, REPLICAS)]);
+    await desk.restart();
+    desk.write(web({ replicas: 0, generation: 3 }), [helm]);
     await desk.restart({ keepLiterals: true });
-    desk.list(web({ replicas: 3, generation: 2 }), [helm]);
-    expect(await desk.edits()).toEqual(['web: scaled 2 → 3 [kubectl]']);
+    desk.list(web({ replicas: 0, generation: 3 }), [helm]);
+    expect(await desk.edits()).toEqual(['web: scaled 2 → 3 [kubectl]', 'web: scaled 3 → 0 []']);
   });
 });
 

@@ -185,7 +185,11 @@ export class Authorship {
     const fields = new Map<string, FieldChange>();
     for (const field of [...differences.map(fieldChangeOf), ...hidden])
       if (!fields.has(field.path)) fields.set(field.path, field);
-    if (memory?.hiddenDigests === undefined) {
+    // A value without an owner was written through a subresource, as by a scale to zero, which reaches nothing hidden.
+    const isUnowned = ({ steps, to }: Difference): boolean =>
+      to !== undefined && ownersOf(managers, steps).length === 0;
+    const isConfined = !listed && managers.length > 0 && differences.length === 1 && differences.every(isUnowned);
+    if (memory?.hiddenDigests === undefined && !isConfined) {
       // Only a hidden value can have changed, and a write that changes a value moves its manager's time.
       if (fields.size === 0)
         actor ??= newestManager(
