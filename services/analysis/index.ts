@@ -2,6 +2,7 @@ export * from './blind-spots.js';
 export * from './cascades/index.js';
 export * from './diagnosis/index.js';
 export * from './disruptions/index.js';
+export * from './down.js';
 export * from './edits.js';
 export * from './findings/index.js';
 export * from './health/index.js';

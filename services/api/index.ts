@@ -7,6 +7,7 @@ import type { Answerer } from './question.js';
 import type { Dispatcher, DispatchOptions } from './server/dispatcher.js';
 import type { Door, Doors, HttpOptions, HttpServer, Routes } from './server/http-server.js';
 
+export { type At, parseDuration, parseMoment, parseTime } from '../kube/index.js';
 export type { Clusters, QuerySettings } from './context.js';
 export type { SimulationSettings } from './graphql/parents/simulation.js';
 export { basePathOf } from './kubernetes/address.js';
@@ -22,7 +23,6 @@ export { type Answer, type Answerer, type Asked, type Question, responsesFrom } 
 export type { Dispatcher, DispatchOptions, QueryReport } from './server/dispatcher.js';
 export type { HttpOptions, HttpServer, Routes } from './server/http-server.js';
 export { isLoopback } from './server/loopback.js';
-export { type At, parseDuration, parseMoment, parseTime } from './time.js';
 
 export async function createEngine(clusters: Clusters, settings?: QuerySettings): Promise<Answerer> {
   return (await import('./local-answerer.js')).localAnswerer(clusters, settings);

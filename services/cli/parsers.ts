@@ -1,13 +1,16 @@
 import { readFileSync } from 'node:fs';
-import { type At, parseDuration, parseMoment } from '../api/index.js';
 import {
+  type At,
   formatTime,
   HOSTNAME_LABEL,
   isoOf,
   labelValue,
   messageOf,
+  parseDuration,
+  parseMoment,
   parseQuantity,
   parseSelector,
+  timeOfDayIn,
   ZONE_LABEL,
 } from '../kube/index.js';
 import type { Parser } from './option.js';
@@ -86,11 +89,8 @@ export function topologyKey(given: string): string {
 
 export type Moment = At;
 
-const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/;
-
 /** The last time that this machine's clock showed it. The reader may be in another zone, so it says which it took. */
-function lastTimeOfDay(given: string): string {
-  const [hours, minutes, seconds = 0] = given.split(':').map(Number);
+function lastTimeOfDay(given: string, [hours, minutes, seconds]: readonly number[]): string {
   const now = new Date();
   const on = (day: number): number =>
     new Date(now.getFullYear(), now.getMonth(), day, hours, minutes, seconds).getTime();
@@ -102,7 +102,8 @@ function lastTimeOfDay(given: string): string {
 
 /** An RFC 3339 time, a time of day, a sequence, or a duration before now. */
 export function moment(given: string): Moment {
-  return TIME_OF_DAY.test(given) ? { time: lastTimeOfDay(given) } : parseMoment(given);
+  const timeOfDay = timeOfDayIn(given);
+  return timeOfDay ? { time: lastTimeOfDay(given, timeOfDay) } : parseMoment(given);
 }
 
 /** The text of the named file. */

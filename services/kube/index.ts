@@ -1,4 +1,5 @@
 export * from './admission-models.js';
+export * from './applied.js';
 export * from './cluster-kinds.js';
 export * from './cluster-state.js';
 export * from './container-status.js';
@@ -39,6 +40,7 @@ export * from './scope.js';
 export * from './selector.js';
 export * from './storage-models.js';
 export * from './supporting-models.js';
+export * from './time.js';
 export * from './traffic-models.js';
 export * from './units.js';
 export * from './usage.js';

@@ -132,7 +132,7 @@ export function workloadsOf(state: ClusterState, namespace?: string): Ref[] {
   return uniqueRefs(controllersAndPods(state, namespace).flatMap((owned) => workloadOf(state, owned) ?? []));
 }
 
-function replicaGroupsOf(state: ClusterState, namespace?: string): Ref[] {
+export function replicaGroupsOf(state: ClusterState, namespace?: string): Ref[] {
   return uniqueRefs(controllersAndPods(state, namespace).flatMap((owned) => replicaGroupOf(state, owned) ?? []));
 }
 

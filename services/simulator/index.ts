@@ -6,7 +6,6 @@ export * from './handover.js';
 export * from './kubelet.js';
 export * from './lookup.js';
 export * from './lost-work.js';
-export { itemsIn } from './manifests/objects.js';
 export { admittedPod } from './manifests/pod.js';
 export * from './move.js';
 export * from './placement.js';

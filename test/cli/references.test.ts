@@ -6,7 +6,7 @@ import { valuesOf } from '../../services/cli/configuration.js';
 import { longFlag, variableOf } from '../../services/cli/option.js';
 import { COMMANDS, everyAction } from '../../services/cli/registry.js';
 import { SETTINGS } from '../../services/cli/settings/index.js';
-import { historyOfLog, linesOf, logOfLines, RECORDINGS } from '../support/history.js';
+import { DEMO, historyOfLog, linesOf, logOfLines } from '../support/history.js';
 import { dataFolderOf, runTwin, scratchFolder, startTwin, twinOfClusters } from '../support/twin.js';
 
 const page = (name: string) => readFileSync(new URL(`../../docs/${name}.md`, import.meta.url), 'utf8');
@@ -93,10 +93,10 @@ test('the limits on a request are stated as they are, in order', () => {
 });
 
 const logs = new Map(
-  await Promise.all(RECORDINGS.map(async (name) => [name, await logOfLines(linesOf(name), name)] as const)),
+  await Promise.all(DEMO.map(async (name) => [name, await logOfLines(linesOf(name), name)] as const)),
 );
 const demo = await twinOfClusters({
-  names: () => RECORDINGS,
+  names: () => DEMO,
   newest: (cluster) => ({ log: logs.get(cluster)!, history: histories.get(cluster)! }),
 });
 const histories = new Map([...logs].map(([cluster, log]) => [cluster, historyOfLog(log, { cluster })]));

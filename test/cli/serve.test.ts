@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, describe, expect, test } from 'vitest';
-import { RECORDINGS, recordingPath } from '../support/history.js';
+import { DEMO, recordingPath } from '../support/history.js';
 import { call, graphqlRequest, metric, open } from '../support/http.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';
 import { ScriptedApiServer, ScriptedCluster } from '../support/scripted-api-server/index.js';
@@ -222,7 +222,7 @@ test('with no cluster, "serve" says so and makes nothing, and "start" serves the
   });
   const twin = await startTwin(['start'], { cwd });
   expect(twin.output.stdout).toContain('No kubeconfig names a cluster. Serving the demo');
-  expect((await twin.query('{ clusters { name } }')).clusters.map(({ name }: any) => name)).toEqual(RECORDINGS);
+  expect((await twin.query('{ clusters { name } }')).clusters.map(({ name }: any) => name)).toEqual(DEMO);
   const { status, stderr } = await twin.stop('SIGINT');
   expect([status, existsSync(JSON.parse(stderr.split('\n')[0]!).data), existsSync(join(cwd, 'twin-data'))]).toEqual([
     0,

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { historyOfLog, logOfLines, truthOf } from '../support/history.js';
+import { historyOfLog, linesOf, logOfLines, truthOf } from '../support/history.js';
 import { dataFolderOf, runTwin, twinOfLog } from '../support/twin.js';
-import { everydayLines, exportOf } from './support.js';
+import { exportOf } from './support.js';
 
 const EDITS = `query ($after: String, $filter: ChangeFilter) { cluster { edits(first: 40, after: $after, filter: $filter) {
   totalCount pageInfo { endCursor hasNextPage }
   items { sequence type summary actor subject { kind group namespace name } fields { path from to hidden } } } } }`;
 
-const log = await logOfLines(everydayLines());
+const log = await logOfLines(linesOf('everyday'));
 const twin = await twinOfLog(log);
 const edits: any[] = [];
 for (let after: string | undefined, more = true; more; ) {
@@ -82,14 +82,14 @@ test('coverage names the kinds that the import left out', async () => {
 });
 
 test('an export holds no password, and imports as the same edits', async () => {
-  expect(JSON.stringify(everydayLines())).toContain('hunter2');
+  expect(JSON.stringify(linesOf('everyday'))).toContain('hunter2');
   const exported = exportOf(log);
   expect(JSON.stringify([exported, edits])).not.toContain('hunter2');
   expect(historyOfLog(await logOfLines(exported)).editsIn(undefined)).toEqual(historyOfLog(log).editsIn(undefined));
 });
 
 test('twin edits lists them, and twin get object warns of placeholders', async () => {
-  const data = await dataFolderOf({ everyday: everydayLines() });
+  const data = await dataFolderOf({ everyday: linesOf('everyday') });
   const { stdout } = await runTwin(['edits', '-n', 'team-8', '--kind', 'deploy', '--data', data]);
   expect(stdout).toMatch(/team-8\/quotes +kubectl +rolled back: image \S+:latst → \S+:1\n.*kubectl-set/);
   const get = (object: string) => runTwin(['get', 'object', object, '-n', 'team-3', '--data', data]);

@@ -1,16 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
 import { exportLines, Recorder, type RecorderOptions } from '../../services/ingester/index.js';
 import { IN_MEMORY, type LogReader, recordsOf, SqliteLog } from '../../services/log/index.js';
 import { historyOfLog } from '../support/history.js';
-
-export function everydayLines(): any[] {
-  const text = gunzipSync(readFileSync(new URL('../data/recordings/everyday.jsonl.gz', import.meta.url))).toString();
-  return text
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
-}
 
 export const exportOf = (log: LogReader): any[] => Array.from(exportLines(log, 'test'), (line) => JSON.parse(line));
 

@@ -18,6 +18,9 @@ export const RECORDINGS = [
   'zone-outage',
 ];
 
+/** What `twin demo` serves: those, and everyday faults among harmless edits. */
+export const DEMO = [...RECORDINGS, 'everyday'].sort();
+
 interface Options {
   cluster?: string;
   thresholds?: Partial<Thresholds>;

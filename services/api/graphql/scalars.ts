@@ -1,6 +1,5 @@
 import { GraphQLError, type GraphQLScalarType, valueFromASTUntyped } from 'graphql';
-import { isoOf } from '../../kube/index.js';
-import { parseTime } from '../time.js';
+import { isoOf, parseTime } from '../../kube/index.js';
 
 type Coercion = Pick<GraphQLScalarType, 'serialize' | 'parseValue' | 'parseLiteral'>;
 

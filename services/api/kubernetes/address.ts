@@ -1,5 +1,4 @@
-import { InputError } from '../../kube/index.js';
-import { parseTime } from '../time.js';
+import { InputError, parseTime } from '../../kube/index.js';
 import { StatusError } from './protocol.js';
 
 export type AddressedMoment = { readonly time: number } | { readonly sequence: number };

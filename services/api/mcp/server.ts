@@ -3,12 +3,11 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { type Fields, InputError, listOf } from '../../kube/index.js';
+import { type At, type Fields, InputError, listOf, parseMoment } from '../../kube/index.js';
 import { basePathOf } from '../kubernetes/address.js';
 import { KubernetesClient, linesOf } from '../kubernetes/client.js';
 import type { KubernetesApi } from '../kubernetes/protocol.js';
 import { FAULT_MESSAGE, type Question } from '../question.js';
-import { type At, parseMoment } from '../time.js';
 import { MOST_ITEMS, type Report, reportOf, textOf } from './text.js';
 import { type Field, kind, moment, namespace, QUERY_TOOLS } from './tools.js';
 

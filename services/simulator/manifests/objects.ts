@@ -5,7 +5,7 @@ import {
   fieldsOf,
   InputError,
   isControllerKind,
-  isFields,
+  itemsIn,
   keyOf,
   kindInfo,
   kindOf,
@@ -22,7 +22,6 @@ import {
 import { checkedTemplateOf } from './pod.js';
 
 const MOST_OBJECTS = 5000;
-const MOST_LIST_NESTING = 8;
 /** These groups gain no kinds, so one that is not known is misspelt. */
 const SETTLED_GROUPS: readonly string[] = ['', 'apps', 'batch', 'policy', 'autoscaling'];
 const KINDS_WITH_SELECTOR: readonly string[] = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'];
@@ -31,18 +30,6 @@ const STRATEGIES: Readonly<Record<string, readonly unknown[]>> = {
   StatefulSet: ['RollingUpdate', 'OnDelete'],
   DaemonSet: ['RollingUpdate', 'OnDelete'],
 };
-
-/** The objects in a manifest, a List or an array. */
-export function itemsIn(value: unknown, depth: number = 0): Fields[] {
-  if (depth > MOST_LIST_NESTING) throw new InputError(`Lists may be nested at most ${MOST_LIST_NESTING} deep.`);
-  if (Array.isArray(value)) return value.flatMap((item) => (item === null ? [] : itemsIn(item, depth + 1)));
-  if (!isFields(value)) throw new InputError(`A manifest is an object with a "kind", not a ${typeof value}.`);
-  const itemKind = /^(\w*)List$/.exec(textOf(value.kind) ?? '')?.[1];
-  if (itemKind === undefined || !('items' in value)) return [value];
-  // The API server leaves the kind out of a typed list's items.
-  const implied = itemKind === '' ? {} : { kind: itemKind, apiVersion: value.apiVersion };
-  return itemsIn(value.items ?? [], depth + 1).map((item) => ({ ...implied, ...item }));
-}
 
 function checkCount(value: unknown, field: string, mayBeShare: boolean): void {
   const isShare = mayBeShare && typeof value === 'string' && /^\d+%$/.test(value);

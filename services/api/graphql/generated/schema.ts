@@ -2,7 +2,7 @@ import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } f
 import type { ClusterParent, SimulatedClusterParent, CoverageParent, EditParent, FieldChangeParent, GapParent, EvidenceParent, NodeParent, PodParent, WorkloadParent, ChangeParent, FrameParent, NodeSampleParent } from '../parents/core.js';
 import type { FindingParent, SuspectParent, DiagnosisParent } from '../parents/findings.js';
 import type { EvictionCascadeParent, EvictionParent, OutageParent, SpreadHistoryParent, SpreadPointParent, ConcentrationParent } from '../parents/incidents.js';
-import type { MapPodsParent, MapNodeParent, ClusterMapParent, SearchHitParent } from '../parents/overview.js';
+import type { MapPodsParent, MapNodeParent, ClusterMapParent, SearchHitParent, CascadePartParent } from '../parents/overview.js';
 import type { PlacementParent, PreemptionParent, MoveParent, StepResultParent, SimulationParent, ExposureParent, AgreementParent, DisagreementParent, ActionParent, PlanParent } from '../parents/simulation.js';
 import type { Context } from '../../context.js';
 export type Maybe<T> = T | null | undefined;
@@ -66,6 +66,11 @@ export type CascadePage = {
   readonly totalCount: Scalars['Int']['output'];
 };
 
+export type CascadePart = {
+  readonly cascade: EvictionCascade;
+  readonly culprit: Scalars['Boolean']['output'];
+};
+
 export type Change = {
   readonly actor?: Maybe<Scalars['String']['output']>;
   readonly inferred: Scalars['Boolean']['output'];
@@ -107,6 +112,7 @@ export type Cluster = ClusterState & {
   readonly diagnoses: DiagnosisPage;
   readonly diagnosis: Diagnosis;
   readonly diff: ChangePage;
+  readonly down: DiagnosisPage;
   readonly drainPlan: Plan;
   readonly edits: EditPage;
   readonly evictionCascade?: Maybe<EvictionCascade>;
@@ -116,6 +122,7 @@ export type Cluster = ClusterState & {
   readonly ignoredSchedulerPlugins: ReadonlyArray<Scalars['String']['output']>;
   readonly map: ClusterMap;
   readonly name: Scalars['String']['output'];
+  readonly namespaces: ReadonlyArray<Scalars['String']['output']>;
   readonly node?: Maybe<Node>;
   readonly nodes: NodePage;
   readonly object?: Maybe<Scalars['JSON']['output']>;
@@ -189,6 +196,13 @@ export type ClusterDiffArgs = {
   filter?: InputMaybe<ChangeFilter>;
   first?: InputMaybe<Scalars['Int']['input']>;
   since: At;
+};
+
+
+export type ClusterDownArgs = {
+  after?: InputMaybe<Scalars['String']['input']>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  namespace?: InputMaybe<Scalars['String']['input']>;
 };
 
 
@@ -272,8 +286,10 @@ export type ClusterPastPodsArgs = {
   name?: InputMaybe<Scalars['String']['input']>;
   namespace?: InputMaybe<Scalars['String']['input']>;
   node?: InputMaybe<Scalars['String']['input']>;
+  reversed?: InputMaybe<Scalars['Boolean']['input']>;
   selector?: InputMaybe<Scalars['String']['input']>;
   since?: InputMaybe<At>;
+  uid?: InputMaybe<Scalars['ID']['input']>;
 };
 
 
@@ -324,6 +340,7 @@ export type ClusterSchedulerAgreementArgs = {
 
 
 export type ClusterSearchArgs = {
+  allKinds?: InputMaybe<Scalars['Boolean']['input']>;
   first?: InputMaybe<Scalars['Int']['input']>;
   since?: InputMaybe<At>;
   text: Scalars['String']['input'];
@@ -465,6 +482,7 @@ export type Coverage = {
 };
 
 export type Diagnosis = {
+  readonly cascades: ReadonlyArray<CascadePart>;
   readonly caveats: ReadonlyArray<Scalars['String']['output']>;
   readonly chain: ReadonlyArray<Evidence>;
   readonly checked: ReadonlyArray<Scalars['String']['output']>;
@@ -477,6 +495,11 @@ export type Diagnosis = {
   readonly suspects: ReadonlyArray<Suspect>;
   readonly verdict: Verdict;
   readonly workload?: Maybe<Workload>;
+};
+
+
+export type DiagnosisCascadesArgs = {
+  since?: InputMaybe<At>;
 };
 
 
@@ -750,6 +773,7 @@ export type Node = {
   readonly ready: Scalars['Boolean']['output'];
   readonly requested: Resources;
   readonly schedulable: Scalars['Boolean']['output'];
+  readonly silent: Scalars['Boolean']['output'];
   readonly taints: ReadonlyArray<Taint>;
   readonly usage?: Maybe<Resources>;
   readonly utilization?: Maybe<Utilization>;
@@ -1330,6 +1354,7 @@ export type ResolversTypes = {
   Basis: Basis;
   Boolean: ResolverTypeWrapper<Scalars['Boolean']['output']>;
   CascadePage: ResolverTypeWrapper<Omit<CascadePage, 'items'> & { items: ReadonlyArray<ResolversTypes['EvictionCascade']> }>;
+  CascadePart: ResolverTypeWrapper<CascadePartParent>;
   Change: ResolverTypeWrapper<ChangeParent>;
   ChangeFilter: ChangeFilter;
   ChangePage: ResolverTypeWrapper<Omit<ChangePage, 'items'> & { items: ReadonlyArray<ResolversTypes['Change']> }>;
@@ -1426,6 +1451,7 @@ export type ResolversParentTypes = {
   Balance: Balance;
   Boolean: Scalars['Boolean']['output'];
   CascadePage: Omit<CascadePage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['EvictionCascade']> };
+  CascadePart: CascadePartParent;
   Change: ChangeParent;
   ChangeFilter: ChangeFilter;
   ChangePage: Omit<ChangePage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Change']> };
@@ -1535,6 +1561,11 @@ export type CascadePageResolvers<ContextType = Context, ParentType extends Resol
   totalCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
+export type CascadePartResolvers<ContextType = Context, ParentType extends ResolversParentTypes['CascadePart'] = ResolversParentTypes['CascadePart']> = {
+  cascade?: Resolver<ResolversTypes['EvictionCascade'], ParentType, ContextType>;
+  culprit?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+};
+
 export type ChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Change'] = ResolversParentTypes['Change']> = {
   actor?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   inferred?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
@@ -1564,6 +1595,7 @@ export type ClusterResolvers<ContextType = Context, ParentType extends Resolvers
   diagnoses?: Resolver<ResolversTypes['DiagnosisPage'], ParentType, ContextType, RequireFields<ClusterDiagnosesArgs, 'first' | 'namespace'>>;
   diagnosis?: Resolver<ResolversTypes['Diagnosis'], ParentType, ContextType, RequireFields<ClusterDiagnosisArgs, 'kind' | 'name'>>;
   diff?: Resolver<ResolversTypes['ChangePage'], ParentType, ContextType, RequireFields<ClusterDiffArgs, 'first' | 'since'>>;
+  down?: Resolver<ResolversTypes['DiagnosisPage'], ParentType, ContextType, RequireFields<ClusterDownArgs, 'first'>>;
   drainPlan?: Resolver<ResolversTypes['Plan'], ParentType, ContextType, Partial<ClusterDrainPlanArgs>>;
   edits?: Resolver<ResolversTypes['EditPage'], ParentType, ContextType, RequireFields<ClusterEditsArgs, 'first'>>;
   evictionCascade?: Resolver<Maybe<ResolversTypes['EvictionCascade']>, ParentType, ContextType, RequireFields<ClusterEvictionCascadeArgs, 'id'>>;
@@ -1573,11 +1605,12 @@ export type ClusterResolvers<ContextType = Context, ParentType extends Resolvers
   ignoredSchedulerPlugins?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
   map?: Resolver<ResolversTypes['ClusterMap'], ParentType, ContextType>;
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  namespaces?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
   node?: Resolver<Maybe<ResolversTypes['Node']>, ParentType, ContextType, RequireFields<ClusterNodeArgs, 'name'>>;
   nodes?: Resolver<ResolversTypes['NodePage'], ParentType, ContextType, RequireFields<ClusterNodesArgs, 'first'>>;
   object?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType, RequireFields<ClusterObjectArgs, 'kind' | 'name'>>;
   pastNodes?: Resolver<ResolversTypes['NodePage'], ParentType, ContextType, RequireFields<ClusterPastNodesArgs, 'first'>>;
-  pastPods?: Resolver<ResolversTypes['PodPage'], ParentType, ContextType, RequireFields<ClusterPastPodsArgs, 'first'>>;
+  pastPods?: Resolver<ResolversTypes['PodPage'], ParentType, ContextType, RequireFields<ClusterPastPodsArgs, 'first' | 'reversed'>>;
   placement?: Resolver<ResolversTypes['Placement'], ParentType, ContextType, Partial<ClusterPlacementArgs>>;
   pod?: Resolver<Maybe<ResolversTypes['Pod']>, ParentType, ContextType, RequireFields<ClusterPodArgs, 'name' | 'namespace'>>;
   pods?: Resolver<ResolversTypes['PodPage'], ParentType, ContextType, RequireFields<ClusterPodsArgs, 'first'>>;
@@ -1585,7 +1618,7 @@ export type ClusterResolvers<ContextType = Context, ParentType extends Resolvers
   rebalancePlan?: Resolver<ResolversTypes['Plan'], ParentType, ContextType, Partial<ClusterRebalancePlanArgs>>;
   resilience?: Resolver<ReadonlyArray<ResolversTypes['Exposure']>, ParentType, ContextType, RequireFields<ClusterResilienceArgs, 'topologyKey'>>;
   schedulerAgreement?: Resolver<ResolversTypes['Agreement'], ParentType, ContextType, RequireFields<ClusterSchedulerAgreementArgs, 'last'>>;
-  search?: Resolver<ReadonlyArray<ResolversTypes['SearchHit']>, ParentType, ContextType, RequireFields<ClusterSearchArgs, 'first' | 'text'>>;
+  search?: Resolver<ReadonlyArray<ResolversTypes['SearchHit']>, ParentType, ContextType, RequireFields<ClusterSearchArgs, 'allKinds' | 'first' | 'text'>>;
   sequence?: Resolver<ResolversTypes['SafeInt'], ParentType, ContextType>;
   spread?: Resolver<ResolversTypes['Spread'], ParentType, ContextType, RequireFields<ClusterSpreadArgs, 'of' | 'topologyKey'>>;
   spreadHistory?: Resolver<ResolversTypes['SpreadHistory'], ParentType, ContextType, RequireFields<ClusterSpreadHistoryArgs, 'of' | 'topologyKey'>>;
@@ -1629,6 +1662,7 @@ export interface DateTimeScalarConfig extends GraphQLScalarTypeConfig<ResolversT
 }
 
 export type DiagnosisResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Diagnosis'] = ResolversParentTypes['Diagnosis']> = {
+  cascades?: Resolver<ReadonlyArray<ResolversTypes['CascadePart']>, ParentType, ContextType, Partial<DiagnosisCascadesArgs>>;
   caveats?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
   chain?: Resolver<ReadonlyArray<ResolversTypes['Evidence']>, ParentType, ContextType>;
   checked?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
@@ -1823,6 +1857,7 @@ export type NodeResolvers<ContextType = Context, ParentType extends ResolversPar
   ready?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   requested?: Resolver<ResolversTypes['Resources'], ParentType, ContextType>;
   schedulable?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  silent?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   taints?: Resolver<ReadonlyArray<ResolversTypes['Taint']>, ParentType, ContextType>;
   usage?: Resolver<Maybe<ResolversTypes['Resources']>, ParentType, ContextType>;
   utilization?: Resolver<Maybe<ResolversTypes['Utilization']>, ParentType, ContextType, RequireFields<NodeUtilizationArgs, 'basis'>>;
@@ -2096,6 +2131,7 @@ export type Resolvers<ContextType = Context> = {
   Agreement?: AgreementResolvers<ContextType>;
   Balance?: BalanceResolvers<ContextType>;
   CascadePage?: CascadePageResolvers<ContextType>;
+  CascadePart?: CascadePartResolvers<ContextType>;
   Change?: ChangeResolvers<ContextType>;
   ChangePage?: ChangePageResolvers<ContextType>;
   Cluster?: ClusterResolvers<ContextType>;

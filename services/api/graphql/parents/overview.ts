@@ -1,6 +1,7 @@
 import type { Node, Pod, Ref } from '../../../kube/index.js';
 import type { View } from '../../view.js';
 import type { PodHealth } from '../generated/schema.js';
+import type { EvictionCascadeParent } from './incidents.js';
 
 export interface MapPod {
   readonly pod: Pod;
@@ -32,4 +33,9 @@ export interface ClusterMapParent {
 export interface SearchHitParent {
   readonly subject: Ref;
   readonly deleted: boolean;
+}
+
+export interface CascadePartParent {
+  readonly cascade: EvictionCascadeParent;
+  readonly culprit: boolean;
 }

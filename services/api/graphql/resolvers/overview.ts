@@ -1,3 +1,4 @@
+import { cascadePartsOf, diagnose, downIn } from '../../../analysis/index.js';
 import {
   compareRefs,
   domainOf,
@@ -8,11 +9,12 @@ import {
   utilizationOf,
   ZONE_LABEL,
 } from '../../../kube/index.js';
-import { sequenceSince } from '../../view.js';
+import { sequenceSince, type View } from '../../view.js';
 import { clusterMapOf } from '../cluster-map.js';
 import type { HealthCount, PodHealth, Resolvers } from '../generated/schema.js';
+import { page } from '../paging.js';
 import type { ClusterMapParent, MapPod, MapPodsParent } from '../parents/overview.js';
-import { searchNames } from '../search.js';
+import { namespacesIn, searchNames } from '../search.js';
 
 const MOST_BUCKETS = 500;
 
@@ -26,12 +28,24 @@ function podsOn(map: ClusterMapParent, nodeName?: string): MapPodsParent {
   return { map, nodeName, pods: map.podsOn(nodeName) };
 }
 
+function isSilent({ state }: View, nodeName: string): boolean {
+  return state.get('NodeSilence', undefined, nodeName) !== undefined;
+}
+
 export const resolvers: Resolvers = {
   SimulatedCluster: { map: clusterMapOf },
   Cluster: {
     map: clusterMapOf,
-    search: (view, { text, since, first }) =>
-      searchNames(view.history, text, sequenceSince(view, since)).slice(0, first),
+    search: (view, { text, since, first, allKinds }) =>
+      searchNames(view.history, text, sequenceSince(view, since), allKinds).slice(0, first),
+    namespaces: ({ history }) => namespacesIn(history),
+    down: (asked, { namespace, ...paging }) =>
+      page(
+        asked,
+        paging,
+        ({ state }) => downIn(state, namespace),
+        (view, subject) => ({ view, diagnosis: diagnose(view.history, subject, view.nowMs) }),
+      ),
     activity: (view, { since, buckets }) => {
       if (buckets < 1 || buckets > MOST_BUCKETS) throw new InputError(`"buckets" must be from 1 to ${MOST_BUCKETS}.`);
       const { history } = view;
@@ -45,6 +59,14 @@ export const resolvers: Resolvers = {
       return ends.map((end, index) => end - (ends[index - 1] ?? start.sequence));
     },
   },
+  Diagnosis: {
+    cascades: ({ view, diagnosis }, { since }) =>
+      cascadePartsOf(view.history, diagnosis.subject, sequenceSince(view, since)).map(({ cascade, culprit }) => ({
+        cascade: { view, cascade },
+        culprit,
+      })),
+  },
+  Node: { silent: ({ view, node, deleted }) => !deleted && isSilent(view, node.name) },
   ClusterMap: {
     nodes: (map) => map.view.state.nodes().map((node) => ({ map, node })),
     unplaced: (map) => podsOn(map),
@@ -57,7 +79,7 @@ export const resolvers: Resolvers = {
     zone: ({ node }) => domainOf(node, ZONE_LABEL),
     ready: ({ node }) => node.ready,
     schedulable: ({ node }) => !node.cordoned,
-    silent: ({ map, node }) => map.view.state.get('NodeSilence', undefined, node.name) !== undefined,
+    silent: ({ map, node }) => isSilent(map.view, node.name),
     pressures: ({ node }) => pressuresOf(node),
     utilization: ({ map: { view }, node }, { basis }) => {
       // One read of all pods costs less than one for each node.

@@ -2,6 +2,7 @@ import { podHealth, podRestarts } from '../../../analysis/index.js';
 import {
   type Change,
   type History,
+  isFinished,
   isReady,
   isTerminating,
   nodeRef,
@@ -32,6 +33,7 @@ import {
 interface PodFilter {
   readonly namespace?: string;
   readonly name?: string;
+  readonly uid?: string;
   readonly node?: string;
   readonly selector?: string;
 }
@@ -41,9 +43,13 @@ function scopeOf({ namespace, node }: PodFilter): Scope<Pod> {
   return node === undefined ? scopes.kind('Pod', namespace) : scopes.podsOn(node);
 }
 
-function passing({ namespace, name, selector }: PodFilter): (pod: Pod) => boolean {
+function passing({ namespace, name, uid, selector }: PodFilter): (pod: Pod) => boolean {
   const isSelected = selecting(selector);
-  return (pod) => (namespace ?? pod.namespace) === pod.namespace && (name ?? pod.name) === pod.name && isSelected(pod);
+  return (pod) =>
+    (namespace ?? pod.namespace) === pod.namespace &&
+    (name ?? pod.name) === pod.name &&
+    (uid ?? pod.uid) === pod.uid &&
+    isSelected(pod);
 }
 
 function pastPods(history: History, filter: PodFilter, since: number | undefined): Change<Pod>[] {
@@ -80,8 +86,16 @@ export const resolvers: Resolvers = {
   SimulatedCluster: ofAnyCluster,
   Cluster: {
     ...ofAnyCluster,
-    pastPods: (asked, { since, first, after, ...filter }) =>
-      page(asked, { first, after }, (view) => pastPods(view.history, filter, sequenceSince(view, since)), podLastSeen),
+    pastPods: (asked, { since, reversed, first, after, ...filter }) =>
+      page(
+        asked,
+        { first, after },
+        (view) => {
+          const pods = pastPods(view.history, filter, sequenceSince(view, since));
+          return reversed ? pods.toReversed() : pods;
+        },
+        podLastSeen,
+      ),
   },
   Pod: {
     uid: ({ pod }) => pod.uid,
@@ -106,7 +120,8 @@ export const resolvers: Resolvers = {
     qosClass: ({ pod }) => pod.qosClass ?? qosClassOf(pod.spec),
     priority: ({ pod }) => pod.spec.priority,
     requests: ({ pod }) => resourcesOf(pod.spec.requests),
-    usage: (parent) => podUsage(viewWhereSeen(parent).state, parent.pod),
+    // The last measurement outlives the containers.
+    usage: (parent) => (isFinished(parent.pod) ? undefined : podUsage(viewWhereSeen(parent).state, parent.pod)),
     createdAt: ({ pod }) => pod.createdAtMs,
     deletedAt: ({ deleted }) => deleted?.timeMs,
     timeline: ({ view, pod }, paging) =>

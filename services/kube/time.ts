@@ -1,4 +1,5 @@
-import { InputError, isoOf } from '../kube/index.js';
+import { InputError } from './errors.js';
+import { isoOf } from './format.js';
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(\.\d{1,12})?([Zz]|[+-]\d\d:\d\d)?$/;
 
@@ -27,11 +28,19 @@ export function parseDuration(given: string): number {
 /** GraphQL's `At`, as a client writes it. */
 export type At = { readonly time: string } | { readonly sequence: number };
 
+const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/;
+
+/** `14:05` or `14:05:30`. Which day and which zone are meant is the caller's to decide. */
+export function timeOfDayIn(given: string): [hours: number, minutes: number, seconds: number] | undefined {
+  const [, hours, minutes, seconds = 0] = TIME_OF_DAY.exec(given) ?? [];
+  return hours === undefined ? undefined : [Number(hours), Number(minutes), Number(seconds)];
+}
+
 /** An RFC 3339 time, a sequence, or a duration before now. */
-export function parseMoment(given: string): At {
+export function parseMoment(given: string, nowMs: number = Date.now()): At {
   if (/^\d{1,15}$/.test(given)) return { sequence: Number(given) };
   const ago = given.replace(/^-| ago$/, '');
-  if (DURATION.test(ago)) return { time: isoOf(Math.max(Date.now() - parseDuration(ago), 0)) };
+  if (DURATION.test(ago)) return { time: isoOf(Math.max(nowMs - parseDuration(ago), 0)) };
   if (/^\d{4}-/.test(given)) return { time: isoOf(parseTime(given)) };
   throw new InputError(
     `Expected a time (2026-03-01T14:05:00Z), a sequence (1042) or a while ago (10m), not "${given}".`,
