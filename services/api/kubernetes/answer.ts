@@ -50,7 +50,7 @@ function targetOf([root, ...rest]: readonly string[]): Target | undefined {
 function* get({ scene, selection, form }: Reading): Generator<string> {
   const { resource, namespace, name } = selection;
   const [found] = resource.namespaced && namespace === undefined ? [] : objectsAfter(scene.view, selection, '');
-  if (found?.json) return yield form.single(found.json);
+  if (found?.served) return yield form.single(found.served.json);
   const { plural, group } = resource;
   const message = `${plural}${group && `.${group}`} "${name}" not found ${whereAndWhen(scene)}`;
   throw new StatusError('NotFound', [message, ...doubtsAbout(scene, resource.id, namespace)].join('. '), {

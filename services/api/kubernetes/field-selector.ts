@@ -58,7 +58,7 @@ export function parseFieldSelector(selector: string, resource: Resource): FieldT
       field,
       value,
       isEqual,
-      holds: (object: Fields): boolean => (String(read(object, 0)) === value) === isEqual,
+      holds: (object: Fields): boolean => (String(read(object, String)) === value) === isEqual,
     };
   });
 }

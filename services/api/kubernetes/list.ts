@@ -3,7 +3,7 @@ import { LIMITS } from '../limits.js';
 import { type RecordedView, rewound } from '../view.js';
 import { wholeNumberIn } from './address.js';
 import type { Form } from './forms.js';
-import { Manifests } from './manifests.js';
+import { Manifests, type Served } from './manifests.js';
 import { StatusError } from './protocol.js';
 import { type Scene, sequenceIn, versionOf } from './scene.js';
 import type { Selection } from './selection.js';
@@ -31,13 +31,13 @@ export function viewAtSequence({ view }: Scene, sequence: number | undefined): R
   return rewound(view, sequence);
 }
 
-/** Each candidate after the key, with its JSON if it is selected. */
+/** Each candidate after the key, with its manifest if it is selected. */
 export function* objectsAfter(
   view: RecordedView,
   selection: Selection,
   afterKey: string,
   pageSize: number = Infinity,
-): Generator<{ key: string; json?: string; isLast: boolean }> {
+): Generator<{ key: string; served?: Served; isLast: boolean }> {
   const candidates = selection.candidates(view);
   const manifests = Manifests.of(view.log);
   const ahead = Math.min(pageSize * PAGES_READ_AHEAD, LIMITS.pageSize);
@@ -45,9 +45,9 @@ export function* objectsAfter(
   const first = afterKey === '' ? 0 : candidates.findIndex(({ key }) => key > afterKey);
   for (let index = first, version = candidates[index]; version; version = candidates[++index]) {
     const upcoming = (): number[] => candidates.slice(index, index + ahead).map(({ sequence }) => sequence);
-    const json = manifests.jsonAt(selection.resource, version.sequence, upcoming);
-    const isSelected = selection.admits(version, () => JSON.parse(json));
-    yield { key: version.key, json: isSelected ? json : undefined, isLast: index === candidates.length - 1 };
+    const served = manifests.at(selection.resource, version.sequence, upcoming);
+    const isSelected = selection.admits(version, () => JSON.parse(served.json));
+    yield { key: version.key, served: isSelected ? served : undefined, isLast: index === candidates.length - 1 };
   }
 }
 
@@ -78,8 +78,8 @@ export function* list(reading: Reading): Generator<string> {
   let sent = resumed?.sent ?? 0;
   let token: string | undefined;
   if (!resumed) yield form.opening();
-  for (const { key, json, isLast } of objectsAfter(view, selection, afterKey, limit)) {
-    if (json) yield `${sent++ > 0 ? ',' : ''}${form.item(json)}`;
+  for (const { key, served, isLast } of objectsAfter(view, selection, afterKey, limit)) {
+    if (served) yield `${sent++ > 0 ? ',' : ''}${form.item(served)}`;
     if (isLast) break;
     if (sent === limit) {
       token = Buffer.from(`${sequence} ${key}`).toString('base64url');

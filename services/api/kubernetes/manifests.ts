@@ -1,9 +1,9 @@
-import { InputError, type Manifest, MIB, REDACTED } from '../../kube/index.js';
+import { InputError, type Manifest, MIB, MINUTE_MS, REDACTED } from '../../kube/index.js';
 import { isObjectChange, type LogReader } from '../../log/index.js';
 import type { Resource } from './resources.js';
 
-/** Past this, the next read ahead begins with an empty cache, and ends at twice this. */
-const KEPT_BYTES = 32 * MIB;
+/** Past this, a read ahead first drops all that it does not need, and it ends at twice this. */
+const KEPT_BYTES = 64 * MIB;
 
 /** Go's clients decode these from base64, and fail on the mark of a hidden value. */
 const BYTES_FIELDS: Readonly<Record<string, RegExp>> = {
@@ -21,44 +21,58 @@ function withBytesEncoded(manifest: Manifest, json: string): string {
   );
 }
 
-/** Manifests as the JSON that is served, by sequence. A record never changes, so every position shares them. */
+/** One version of an object, as it is served. */
+export interface Served {
+  readonly json: string;
+  /** Its row of a table, once one has been made: see forms.ts. */
+  row?: readonly (string | number)[];
+}
+
+/** By sequence. A record never changes, so every position shares them. */
 export class Manifests {
-  private readonly texts = new Map<number, string>();
+  private served = new Map<number, Served>();
   private bytes = 0;
 
-  /** One log's at a time, so that a fleet costs no more memory than a cluster. */
+  /** One log's at a time, so that a fleet costs no more memory than a cluster, and none once nobody asks. */
   private static current: Manifests | undefined;
+  private static readonly release = setTimeout(() => {
+    Manifests.current = undefined;
+  }, 5 * MINUTE_MS).unref();
 
   private constructor(private readonly log: LogReader) {}
 
   static of(log: LogReader): Manifests {
     if (Manifests.current?.log !== log) Manifests.current = new Manifests(log);
+    Manifests.release.refresh();
     return Manifests.current;
   }
 
   /** `upcoming` is read along with a missing one, in the log's order, which decodes each segment once. */
-  jsonAt(resource: Resource, sequence: number, upcoming?: () => number[]): string {
-    const known = this.texts.get(sequence);
-    if (known !== undefined) return known;
-    if (this.bytes > KEPT_BYTES) {
-      this.texts.clear();
-      this.bytes = 0;
-    }
-    const json = this.read(resource, sequence);
-    for (const next of upcoming?.().sort((a, b) => a - b) ?? [])
-      if (this.bytes < 2 * KEPT_BYTES && !this.texts.has(next)) this.read(resource, next);
-    return json;
+  at(resource: Resource, sequence: number, upcoming?: () => number[]): Served {
+    const known = this.served.get(sequence);
+    if (known) return known;
+    const wanted = upcoming?.().sort((a, b) => a - b) ?? [];
+    if (this.bytes > KEPT_BYTES) this.keepOnly(wanted);
+    const served = this.read(resource, sequence);
+    for (const next of wanted) if (this.bytes < 2 * KEPT_BYTES && !this.served.has(next)) this.read(resource, next);
+    return served;
   }
 
-  private read({ kind, apiVersion }: Resource, sequence: number): string {
+  private keepOnly(sequences: readonly number[]): void {
+    const wanted = new Set(sequences);
+    this.served = new Map([...this.served].filter(([sequence]) => wanted.has(sequence)));
+    this.bytes = [...this.served.values()].reduce((sum, { json }) => sum + json.length, 0);
+  }
+
+  private read({ kind, apiVersion }: Resource, sequence: number): Served {
     const record = this.log.get(sequence);
     if (!record || !isObjectChange(record))
       throw new InputError(`Retention has removed record ${sequence}. Ask for a later moment.`);
     // An old dump may name a version that no client reads any more.
     const manifest = { ...record.object, kind, apiVersion };
-    const json = withBytesEncoded(manifest, JSON.stringify(manifest));
-    this.texts.set(sequence, json);
-    this.bytes += json.length;
-    return json;
+    const served = { json: withBytesEncoded(manifest, JSON.stringify(manifest)) };
+    this.served.set(sequence, served);
+    this.bytes += served.json.length;
+    return served;
   }
 }

@@ -95,7 +95,7 @@ export class Selection {
   /** As in etcd, where `a-b/x` comes before `a/x`. One table alone is in another order. */
   private keyOf({ log }: RecordedView, { namespace = '', name, sequence }: Version): string {
     if (!this.isForTable || this.resource.id !== 'FlowSchema') return `${namespace}/${name}`;
-    const { spec } = JSON.parse(Manifests.of(log).jsonAt(this.resource, sequence));
+    const { spec } = JSON.parse(Manifests.of(log).at(this.resource, sequence).json);
     return `${String(spec?.matchingPrecedence).padStart(5, '0')}/${name}`;
   }
 

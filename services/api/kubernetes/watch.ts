@@ -21,7 +21,7 @@ function beginning({ scene, selection, query }: Reading): [sequence: number | un
   if (sequence !== undefined) return [sequence, undefined];
   // A version from the cluster has no place in the log, unless it is that of the one object which is watched.
   const [only] = selection.name === undefined ? [] : objectsAfter(scene.view, selection, '');
-  const isCurrent = only?.json && JSON.parse(only.json).metadata.resourceVersion === version;
+  const isCurrent = only?.served && JSON.parse(only.served.json).metadata.resourceVersion === version;
   return [isCurrent || version === '0' || scene.motion === 'still' ? present : undefined, undefined];
 }
 
@@ -29,7 +29,7 @@ function beginning({ scene, selection, query }: Reading): [sequence: number | un
 function eventOf({ scene, selection, form }: Reading, { type, sequence, previousSequence }: Entry): string | undefined {
   const manifests = Manifests.of(scene.view.log);
   const selectedAt = (at: number | undefined): string | undefined => {
-    const json = at === undefined ? undefined : manifests.jsonAt(selection.resource, at);
+    const json = at === undefined ? undefined : manifests.at(selection.resource, at).json;
     return json && selection.holds(JSON.parse(json)) ? json : undefined;
   };
   const [before, after] = [selectedAt(previousSequence), selectedAt(sequence)];
@@ -52,8 +52,8 @@ export function* watch(reading: Reading): Generator<string> {
   feed.next = 'more';
 
   if (opening) {
-    for (const { key, json } of objectsAfter(start, selection, opening.afterKey)) {
-      if (json) yield watchEvent('ADDED', form.single(json));
+    for (const { key, served } of objectsAfter(start, selection, opening.afterKey)) {
+      if (served) yield watchEvent('ADDED', form.single(served.json));
       feed.cursor = { cluster, sequence, memo: { afterKey: key } };
       if (!feed.hasRoom()) return;
     }

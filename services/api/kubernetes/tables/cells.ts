@@ -14,8 +14,10 @@ import { jsonPath } from './json-path.js';
 
 export type Cell = string | number | boolean | null;
 
-/** Ages count up to `nowMs`. */
-export type Reader<Value extends Cell = Cell> = (object: Fields, nowMs: number) => Value;
+/** Tells the age of a time. */
+export type Since = (timeMs: number) => string;
+
+export type Reader<Value extends Cell = Cell> = (object: Fields, since: Since) => Value;
 
 /** By heading. One that begins with `+` is shown only by `-o wide`. */
 export type Columns = Readonly<Record<string, Reader>>;
@@ -58,18 +60,18 @@ export function count(...paths: string[]): (object: Fields) => number {
 
 /** The parts that are not empty: `joined('/', text('.kind'), text('.name'))`. */
 export function joined(separator: string, ...parts: Reader[]): Reader<string> {
-  return (object, nowMs) =>
+  return (object, since) =>
     parts
-      .map((part) => part(object, nowMs))
+      .map((part) => part(object, since))
       .filter((cell) => cell !== '')
       .join(separator);
 }
 
 /** The first that is not empty. */
 export function either(...choices: (Reader | string)[]): Reader {
-  return (object, nowMs) => {
+  return (object, since) => {
     for (const choice of choices) {
-      const cell = typeof choice === 'string' ? choice : choice(object, nowMs);
+      const cell = typeof choice === 'string' ? choice : choice(object, since);
       if (cell) return cell;
     }
     return '';
@@ -80,11 +82,11 @@ export function either(...choices: (Reader | string)[]): Reader {
 export function when(path: string, shown: Reader | string): Reader {
   const holds = flag(path);
   const read = either(shown);
-  return (object, nowMs) => (holds(object) ? read(object, nowMs) : '');
+  return (object, since) => (holds(object) ? read(object, since) : '');
 }
 
 export function lowerCase(read: Reader): Reader {
-  return (object, nowMs) => String(read(object, nowMs)).toLowerCase();
+  return (object, since) => String(read(object, since)).toLowerCase();
 }
 
 /** `a,b,c + 2 more...` */
@@ -123,9 +125,9 @@ export function shortDuration(durationMs: number): string {
 
 export function age(path: string, otherwise: string = UNKNOWN): Reader<string> {
   const find = value(path);
-  return (object, nowMs) => {
+  return (object, since) => {
     const timeMs = timeMsOf(find(object));
-    return timeMs === undefined ? otherwise : shortDuration(nowMs - timeMs);
+    return timeMs === undefined ? otherwise : since(timeMs);
   };
 }
 

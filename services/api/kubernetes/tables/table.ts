@@ -1,6 +1,6 @@
 import { type Fields, itemsOf, numberOf } from '../../../kube/index.js';
 import type { Resource } from '../resources.js';
-import { Age, age, type Cell, type Columns, Name, type Reader, text, value } from './cells.js';
+import { Age, age, type Cell, type Columns, Name, type Reader, type Since, text, value } from './cells.js';
 import { CLUSTER_COLUMNS } from './cluster.js';
 import { NETWORK_COLUMNS } from './network.js';
 import { STORAGE_COLUMNS } from './storage.js';
@@ -17,7 +17,7 @@ export interface ColumnDefinition {
 
 export interface Table {
   readonly columnDefinitions: readonly ColumnDefinition[];
-  cellsOf(object: Fields, nowMs: number): Cell[];
+  cellsOf(object: Fields, since: Since): Cell[];
 }
 
 type Column = readonly [ColumnDefinition, Reader];
@@ -32,7 +32,7 @@ function columnsOf(columns: Columns): Column[] {
   return Object.entries(columns).map(([heading, read]) => {
     const name = heading.replace(/^\+/, '');
     // A reader gives the same type for every object. k9s sorts by it.
-    const type = typeof read({ metadata: {} }, 0) === 'number' ? 'integer' : 'string';
+    const type = typeof read({ metadata: {} }, String) === 'number' ? 'integer' : 'string';
     return [
       { name, type, format: name === 'Name' ? 'name' : '', description: '', priority: name === heading ? 0 : 1 },
       read,
@@ -42,12 +42,12 @@ function columnsOf(columns: Columns): Column[] {
 
 /** A value of another type than the column declares leaves the cell empty. */
 function printerCell(type: string, path: string): Reader {
-  const [find, since] = [value(path), age(path, '<invalid>')];
-  return (object, nowMs) => {
+  const [find, ageOf] = [value(path), age(path, '<invalid>')];
+  return (object, since) => {
     const found = find(object);
     if (found === undefined) return null;
     if (type === 'string') return typeof found === 'object' ? JSON.stringify(found) : String(found);
-    if (type === 'date') return typeof found === 'string' ? since(object, nowMs) : null;
+    if (type === 'date') return typeof found === 'string' ? ageOf(object, since) : null;
     if (type === 'boolean') return typeof found === 'boolean' ? found : null;
     const amount = numberOf(found) ?? null;
     return amount && type === 'integer' ? Math.trunc(amount) : amount;
@@ -75,6 +75,6 @@ export function tableOf(resource: Resource): Table {
   const columns = columnsFor(resource);
   return {
     columnDefinitions: columns.map(([definition]) => definition),
-    cellsOf: (object, nowMs) => columns.map(([, read]) => read(object, nowMs)),
+    cellsOf: (object, since) => columns.map(([, read]) => read(object, since)),
   };
 }

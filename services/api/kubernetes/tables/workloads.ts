@@ -25,6 +25,7 @@ import {
   NONE,
   number,
   type Reader,
+  type Since,
   selector,
   shortDuration,
   terminating,
@@ -38,16 +39,16 @@ import {
 let lastPod: readonly [Fields, Pod] | undefined;
 
 /** A row's cells are read one after another, so they share one model. */
-function ofPod(read: (pod: Pod, nowMs: number) => string): Reader {
-  return (object, nowMs) => {
-    if (lastPod?.[0] !== object) lastPod = [object, podOf(object as Manifest, { sequence: 0, timeMs: nowMs })];
-    return read(lastPod[1], nowMs);
+function ofPod(read: (pod: Pod, since: Since) => string): Reader {
+  return (object, since) => {
+    if (lastPod?.[0] !== object) lastPod = [object, podOf(object as Manifest, { sequence: 0, timeMs: 0 })];
+    return read(lastPod[1], since);
   };
 }
 
 /** A pod that is known only from a table has no containers to count, and "0/1" would be a false alarm. */
-function ofContainers(read: (pod: Pod, nowMs: number) => string): Reader {
-  return ofPod((pod, nowMs) => (isPartial(pod) ? UNKNOWN : read(pod, nowMs)));
+function ofContainers(read: (pod: Pod, since: Since) => string): Reader {
+  return ofPod((pod, since) => (isPartial(pod) ? UNKNOWN : read(pod, since)));
 }
 
 /** Sidecars count; other init containers do not. */
@@ -61,13 +62,13 @@ function readyContainers(pod: Pod): string {
   return `${ready.length}/${lasting.length}`;
 }
 
-function restarts(pod: Pod, nowMs: number): string {
+function restarts(pod: Pod, since: Since): string {
   const total = podRestarts(pod);
   if (total === 0) return '0';
   const lasting = lastingContainers(pod);
   const counted = pod.containers.filter(({ name }) => !pod.initialized || lasting.includes(name));
   const lastMs = Math.max(...counted.map(({ lastTerminated }) => lastTerminated?.finishedAtMs ?? 0));
-  return lastMs > 0 ? `${total} (${shortDuration(nowMs - lastMs)} ago)` : String(total);
+  return lastMs > 0 ? `${total} (${since(lastMs)} ago)` : String(total);
 }
 
 const gatesOf = texts('.spec.readinessGates[*].conditionType');
@@ -84,10 +85,11 @@ function completions({ spec, status }: Fields): string {
   return `${fieldsOf(status).succeeded ?? 0}/${wanted ?? 1}${atOnce}`;
 }
 
-function jobDuration({ status }: Fields, nowMs: number): string {
+function jobDuration({ status }: Fields, since: Since): string {
   const { startTime, completionTime } = fieldsOf(status);
-  const startMs = timeMsOf(startTime);
-  return startMs === undefined ? '' : shortDuration((timeMsOf(completionTime) ?? nowMs) - startMs);
+  const [startMs, endMs] = [startTime, completionTime].map(timeMsOf);
+  if (startMs === undefined) return '';
+  return endMs === undefined ? since(startMs) : shortDuration(endMs - startMs);
 }
 
 /** A metric's details are under its type's name: `ContainerResource` under `containerResource`. */
