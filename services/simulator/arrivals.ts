@@ -206,11 +206,11 @@ export class Arrivals {
     }
     if (!known) this.misfits.set(pod.spec, { pod, decision });
     const isNews = isFinal && !wasPending;
-    // The real scheduler has had its chance to preempt for a real pod.
-    const mayPreempt = pod.spec.priority > sandbox.snapshot.priorityFloor && isSimulated(pod);
+    // The real scheduler has had its chance to preempt for a pod that it has left pending.
+    const mayPreempt = pod.spec.priority > sandbox.snapshot.priorityFloor && (!wasPending || isSimulated(pod));
     if (!isNews && !mayPreempt) return false;
     const { message, preemption } = this.failureFor(decision);
-    if (preemption && mayPreempt && (isFinal || !preemption.victims.some(isTerminating))) {
+    if (preemption && (isFinal || !preemption.victims.some(isTerminating))) {
       this.preempt(preemption.victims, pod);
       return this.place({ ...arrival, pod: { ...pod, nominatedNodeName: preemption.nodeName } }, true);
     }
