@@ -20,6 +20,9 @@ function partialLists(history: History): readonly string[] {
   ];
 }
 
+/** Every field of a request asks, about the same history. */
+const partialListsByHistory = new WeakMap<History, readonly string[]>();
+
 function missingNamespace(history: History, name: string): string[] {
   const { state } = history;
   const holds = (kind: string): boolean => state.list(kind as Exclude<ModelKind, 'Event'>, name).length > 0;
@@ -46,8 +49,10 @@ function outsideScope(history: History, namespace: string | undefined): string[]
 
 /** Why the silence of an answer about this moment proves nothing, in sentences. An all-clear needs this to be empty. */
 export function blindSpots(history: History, namespace?: string): string[] {
+  const partial = partialListsByHistory.get(history) ?? partialLists(history);
+  partialListsByHistory.set(history, partial);
   return [
-    ...partialLists(history),
+    ...partial,
     ...Object.entries(WITHOUT_KIND).flatMap(([kind, cost]) => (history.state.covers(kind) ? [] : cost)),
     ...outsideScope(history, namespace),
   ];
