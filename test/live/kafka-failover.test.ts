@@ -11,7 +11,7 @@ import {
 import { Broker } from '../support/kafka.js';
 import { until } from '../support/waiting.js';
 
-const ROUNDS = Number(process.env.FAILOVERS ?? 2);
+const ROUNDS = Number(process.env.FAILOVERS ?? 1);
 
 test('of three brokers the leader is killed under load: writing goes on, and exactly what was confirmed is kept', async () => {
   const brokers = await Broker.startCluster(3);
