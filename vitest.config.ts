@@ -19,9 +19,6 @@ export default defineConfig({
         test: {
           name: 'live',
           include: [LIVE_TESTS],
-          // Most of their time is spent waiting for Kubernetes or Kafka.
-          maxWorkers: 4,
-          sequence: { groupOrder: 1 },
           testTimeout: 900_000,
           hookTimeout: 600_000,
         },
