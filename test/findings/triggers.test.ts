@@ -49,10 +49,10 @@ const MOVES: ((stage: Stage, pick: Pick) => unknown)[] = [
   ({ script, nodes }) => nodes.push(script.node(script.newUid(), { zone: 'zone-0' })),
 ];
 
-/** Without what only the past can tell: whether a workload was ever up, how long it or a drain has waited, and which node was the fullest first. */
+/** Without what only the past can tell: whether a workload, a Service or a node was ever up, how long it or a drain has waited, and which node was the fullest first. */
 function standing(history: RecordedHistory) {
   const told = open(history).flatMap(({ kind, subject, summary }) => {
-    if (kind === 'STALLED' || kind === 'DRAIN_HELD') return [];
+    if (['STALLED', 'DRAIN_HELD', 'NO_ENDPOINTS', 'NODE_FLAPPING'].includes(kind)) return [];
     if (kind === 'CONCENTRATED' && summary.includes(' in zone ')) return [];
     return `${kind === 'OUTAGE' ? 'DEGRADED' : kind} ${kind === 'IMBALANCED' ? '' : subject.name}`;
   });

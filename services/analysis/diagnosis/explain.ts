@@ -46,9 +46,9 @@ function blameText([chief, rival]: readonly Suspect[]): string | undefined {
   return `Likeliest cause: ${edit}${isClose ? `, or else ${editText(rival.edit)}` : ''}.`;
 }
 
-/** The links whose words a summary needs: the one that tells of pods, or else the next, and the deepest. */
+/** The links whose words a summary needs: the first that is more than another object's headline, and the deepest. */
 function causesOf([, ...behind]: readonly Assessment[], [chief]: readonly Suspect[]): string[] {
-  const telling = behind.find(({ course, subject }) => course && subject.kind !== 'Job') ?? behind[0];
+  const telling = behind.find(({ checked, cause }) => !(checked && cause));
   const deepest = behind.at(-1);
   const isToldByBlame = chief?.edit.type === 'DELETED' && sameRef(chief.edit.subject, deepest?.subject);
   return [...new Set([telling, isToldByBlame ? telling : deepest])].flatMap((link) => link?.says ?? []);

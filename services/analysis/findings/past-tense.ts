@@ -3,6 +3,7 @@ const PAST: Readonly<Record<string, string>> = {
   'has been': 'was',
   'have been': 'were',
   'has not been': 'was not',
+  'has lasted': 'lasted',
   'has had': 'had',
   'have had': 'had',
   is: 'was',

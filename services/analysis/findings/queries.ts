@@ -42,10 +42,16 @@ export function spansSince(history: FoldedHistory, since: number, wallClockMs?: 
   return [...blindSpans(history, sinceMs, wallClockMs), ...history.conditions({ since })];
 }
 
+/** Nothing else that is said of such a node can be trusted. */
+function isSilentNode({ kind, cause }: Finding): boolean {
+  return cause === 'NODE_UNREACHABLE' && (kind === 'STALE_RUNNING' || kind === 'NODE_LOST');
+}
+
 function worstFirst(a: Finding, b: Finding): number {
   return (
     Number(a.resolvedAtMs !== undefined) - Number(b.resolvedAtMs !== undefined) ||
     severityRank(b.severity) - severityRank(a.severity) ||
+    Number(isSilentNode(b)) - Number(isSilentNode(a)) ||
     FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) ||
     compareRefs(a.subject, b.subject) ||
     a.openedAtMs - b.openedAtMs ||

@@ -36,14 +36,14 @@ function volumeHolder(pod: Pod, inquiry: Inquiry): Assessment | undefined {
     );
   if (!holder?.nodeName) return undefined;
   const node = inquiry.assess({ kind: 'Node', name: holder.nodeName });
-  const says = `its volume is still attached to node ${holder.nodeName}, for ${titleOf(holder)}`;
   if (isBroken(node))
-    return assessed(holder, 'FAILING', says, {
-      cause: {
-        ...node,
-        remedy: `Bring node ${holder.nodeName} back, or make sure that it is powered off and release its volumes with ${kubectl('taint node', node.subject, 'node.kubernetes.io/out-of-service=nodeshutdown:NoExecute')}. Risk: if it still runs, two writers can corrupt the volume.`,
-      },
-    });
+    return {
+      ...node,
+      says: `${node.says}, and the volume is still attached there`,
+      remedy: `Bring node ${holder.nodeName} back, or make sure that it is powered off and release its volumes with ${kubectl('taint node', node.subject, 'node.kubernetes.io/out-of-service=nodeshutdown:NoExecute')}. Risk: if it still runs, two writers can corrupt the volume.`,
+      leads: [['NODE_LOST', node.subject]],
+    };
+  const says = `its volume is still attached to node ${holder.nodeName}, for ${titleOf(holder)}`;
   return assessed(holder, isActive(holder) ? 'FAILING' : inquiry.assess(holder).verdict, says, {
     remedy: 'A ReadWriteOnce volume serves one node at a time: run one replica, with the strategy Recreate.',
   });

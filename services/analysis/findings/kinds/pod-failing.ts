@@ -41,5 +41,5 @@ export const podFailing: Rule = {
   title: (name) => `The failing pod ${name}`,
   fades: true,
   onPod,
-  describe: (held) => diagnosed(held),
+  describe: (held) => ({ ...diagnosed(held), leads: [] }),
 };

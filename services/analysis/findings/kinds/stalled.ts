@@ -132,6 +132,14 @@ function draftOf(
   return { stages: isCovered ? [] : rising({ [isExpendableGroup(standing) ? 'INFO' : 'WARNING']: dueMs }), facts };
 }
 
+/** A pod became ready at its first try, or one that had served has finally gone. */
+function isProgress({ pod, was, now }: PodChange): boolean {
+  if (pod.containers.some(({ restarts }) => restarts > 0) && now) return false;
+  return now
+    ? isReady(now) && !(was && hasBeenReady(was))
+    : isTerminating(pod) && hasBeenReady(pod) && !containerFaultOf(pod);
+}
+
 function onPod(change: PodChange, exam: Examination): void {
   const { pod, was, now, listed } = change;
   if (
@@ -139,19 +147,14 @@ function onPod(change: PodChange, exam: Examination): void {
       change.flips(isReady) ||
       change.flips(isActive) ||
       change.flips(isFaulty) ||
+      !now ||
       was?.unscheduled?.reason !== now?.unscheduled?.reason
     )
   )
     return;
   if (isBatch(pod) || !change.group) return;
   const { group } = change;
-  const hasProgressed =
-    !listed &&
-    now !== undefined &&
-    isReady(now) &&
-    !(was && hasBeenReady(was) && !was.containersReady) &&
-    now.containers.every(({ restarts }) => restarts === 0);
-  exam.review(KIND, group, () => draftOf(group, hasProgressed, listed, exam));
+  exam.review(KIND, group, () => draftOf(group, !listed && isProgress(change), listed, exam));
 }
 
 function onOther({ model, listed }: Change, exam: Examination): void {
@@ -163,7 +166,7 @@ function onOther({ model, listed }: Change, exam: Examination): void {
 function describe(held: Case<StallFacts>): Description {
   const { history, subject, facts, endMs } = held;
   const explanation = explain(history, subject);
-  const opening = `${explanation.symptom}, and has been stuck for ${formatDuration(endMs - facts.sinceMs)}.`;
+  const opening = `${explanation.symptom}. That has lasted ${formatDuration(endMs - facts.sinceMs)}.`;
   const words = diagnosed(held, opening, explanation);
   return { ...words, leads: [...(words.leads ?? []), ['OUTAGE', subject]] };
 }

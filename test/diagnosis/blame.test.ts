@@ -1,0 +1,137 @@
+import { expect, test } from 'vitest';
+import { Script } from '../support/script/index.js';
+import { blamed, why } from './support.js';
+
+const SPEC = { containers: [{ name: 'web', image: 'web:1', envFrom: [{ configMapRef: { name: 'settings' } }] }] };
+
+function stage(spec: object = SPEC) {
+  const script = new Script();
+  const nodes = script.nodes('a', 'b');
+  const settings = script.add({
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { namespace: 'shop', name: 'settings' },
+    data: { POOL: '1', THEME: 'dark' },
+  });
+  const web = script.wait(20).deployment('web', { on: ['a', 'b'], spec });
+  const set = (data: object) => settings.edit((manifest) => Object.assign(manifest.data, data));
+  return { script: script.wait(120), nodes, web, settings, set };
+}
+
+const crashing = (web: ReturnType<typeof stage>['web']) => web.create().bind('a').unready().crash();
+
+test('the edit that planted a fault goes before the scale-up that brought it out', async () => {
+  const { script, web, set } = stage();
+  set({ POOL: '0' });
+  script.wait(7200);
+  crashing(web.scale(3));
+  expect(blamed(why(await script.wait(30).history(), 'deploy/web'))).toEqual(['ConfigMap/settings', 'Deployment/web']);
+});
+
+test('an edit after which a pod started well is not called the cause', async () => {
+  const { script, web, set } = stage();
+  set({ THEME: 'light' });
+  script.wait(60);
+  web.scale(3).run('b');
+  script.wait(600);
+  crashing(web.scale(4));
+  const diagnosis = why(await script.wait(30).history(), 'deploy/web');
+  expect(diagnosis.suspects.map(({ role }) => role)).toEqual(['TRIGGER', 'DOUBTFUL']);
+  expect(diagnosis.summary).toContain('no recorded edit explains it');
+  expect(diagnosis.remedy).not.toMatch(/undo|back/);
+});
+
+test('an edit made after the failure began is no suspect', async () => {
+  const { script, web, set } = stage();
+  script.wait(600);
+  web.pod().crash();
+  script.wait(60);
+  set({ THEME: 'light' });
+  expect(why(await script.wait(30).history(), 'deploy/web')).toMatchObject({ verdict: 'FAILING', suspects: [] });
+});
+
+test('a second revision that fails alike leaves the blame with the first', async () => {
+  const { script, web, set } = stage();
+  set({ POOL: '0' });
+  script.wait(30);
+  const first = crashing(web.scale(3));
+  script.wait(60);
+  web.rollOut();
+  first.delete();
+  crashing(web);
+  expect(blamed(why(await script.wait(30).history(), 'deploy/web'))[0]).toBe('ConfigMap/settings');
+});
+
+test('a key that the pods do not read is no suspect', async () => {
+  const env = [{ name: 'POOL', valueFrom: { configMapKeyRef: { name: 'settings', key: 'POOL' } } }];
+  const { script, web, set } = stage({ containers: [{ name: 'web', image: 'web:1', env }] });
+  set({ POOL: '0' });
+  script.wait(30);
+  set({ THEME: 'light' });
+  crashing(web.scale(3));
+  const { suspects } = why(await script.wait(30).history(), 'deploy/web');
+  expect(suspects.map(({ edit }) => edit.summary)).toEqual([expect.stringContaining('POOL'), 'scaled 2 → 3']);
+});
+
+test('a missing ConfigMap is found with no message that names it, and is told while the old pods live', async () => {
+  const { script, web, settings } = stage({ ...SPEC, volumes: [{ name: 'config', configMap: { name: 'settings' } }] });
+  settings.remove();
+  expect(why(await script.wait(30).history(), 'deploy/web')).toMatchObject({
+    verdict: 'HEALTHY',
+    summary: expect.stringContaining('the next pod may not start'),
+  });
+  web.scale(3).create().bind('a').waiting();
+  const diagnosis = why(await script.wait(30).history(), 'deploy/web');
+  expect([diagnosis.verdict, blamed(diagnosis)[0]]).toEqual(['FAILING', 'ConfigMap/settings']);
+});
+
+test('a healthy answer lists a new policy that selects its pods, and none that does not', async () => {
+  const { script } = stage();
+  for (const app of ['web', 'other'])
+    script.add({
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'NetworkPolicy',
+      metadata: { namespace: 'shop', name: `deny-${app}` },
+      spec: { podSelector: { matchLabels: { app } } },
+    });
+  const { verdict, recentEdits, checked } = why(await script.wait(30).history(), 'deploy/web');
+  expect([verdict, checked.length > 0]).toEqual(['HEALTHY', true]);
+  expect(
+    recentEdits.filter(({ subject }) => subject.kind === 'NetworkPolicy').map(({ subject }) => subject.name),
+  ).toEqual(['deny-web']);
+});
+
+test('an owner that is only named is judged by its pods', async () => {
+  const script = new Script();
+  script.node('a');
+  const ownerReferences = [
+    { apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout', name: 'canary', uid: 'canary', controller: true },
+  ];
+  const pod = script.wait(20).pod('canary-1', { metadata: { ownerReferences } }).bind('a').ready();
+  expect(why(await script.wait(120).history(), 'rollout/canary').verdict).toBe('HEALTHY');
+  pod.crash();
+  expect(why(await script.wait(5).history(), 'rollout/canary')).toMatchObject({
+    verdict: 'FAILING',
+    summary: expect.stringContaining('crash loop'),
+  });
+});
+
+test('what looks well during a gap is UNKNOWN', async () => {
+  const { script } = stage();
+  script.note({ type: 'GAP', from: script.time, kinds: ['Pod'], reason: 'connection refused' });
+  expect(why(await script.wait(5).history(), 'deploy/web')).toMatchObject({
+    verdict: 'UNKNOWN',
+    summary: expect.stringContaining('connection refused'),
+  });
+});
+
+test('a deleted pod says how it went', async () => {
+  const { script, nodes, web } = stage();
+  nodes[0].cordon();
+  const pod = web.pod('a').delete('EvictionByEvictionAPI');
+  web.run('b');
+  expect(why(await script.wait(30).history(), `pod/${pod.name}`)).toMatchObject({
+    verdict: 'GONE',
+    summary: expect.stringMatching(/drain of a.*2 of 2 pods ready/),
+  });
+});
