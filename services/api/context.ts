@@ -1,10 +1,14 @@
 import { formatTime, InputError, listOf } from '../kube/index.js';
 import type { LogReader } from '../log/index.js';
 import type { RecordedHistory } from '../projector/index.js';
+import { type Caller, grantOf, type Right } from './access/caller.js';
+import { NarrowedHistory } from './access/narrowed-history.js';
+import { NarrowedLog } from './access/narrowed-log.js';
+import { Sight } from './access/sight.js';
 import type { Feed } from './feed.js';
 import type { SimulationSettings } from './graphql/parents/simulation.js';
 import { Allowance } from './limits.js';
-import { knownUpTo, type RecordedView, recordedView } from './view.js';
+import { knownUpTo, type RecordedView, recordedView, type View } from './view.js';
 
 interface Newest {
   readonly history: RecordedHistory;
@@ -38,17 +42,32 @@ export class Context {
   readonly omissions: Map<string, Error> = new Map();
   /** What the record lacks, for the questions asked. They become the response's `extensions.blindSpots`. */
   readonly blindSpots: Set<string> = new Set();
+  /** Rights that the answer depends on, and that the cluster has yet to be asked about. */
+  readonly undecided: Map<string, Right> = new Map();
+  private readonly sights = new Map<string, Sight>();
   private readonly views = new Map<string, RecordedView | undefined>();
 
   constructor(
     private readonly clusters: Clusters,
     readonly settings: QuerySettings,
     readonly feed: Feed,
+    /** Absent for whoever holds the data folder. */
+    readonly caller: Caller = {},
   ) {}
+
+  /** Undefined for a caller who may read all of the cluster. */
+  sightOf({ origin }: View): Sight | undefined {
+    return this.sights.get(origin.history.cluster);
+  }
+
+  /** Undefined for a caller who may read every namespace. */
+  namespacesOf(view: View): readonly string[] | undefined {
+    return this.sightOf(view)?.veil?.namespaces;
+  }
 
   /** One damaged cluster does not hide the others. */
   everyNewest(): RecordedView[] {
-    return this.clusters.names().flatMap((name) => {
+    return this.names().flatMap((name) => {
       try {
         return this.omissions.has(name) ? [] : (this.viewOf(name) ?? []);
       } catch (error) {
@@ -68,7 +87,7 @@ export class Context {
 
   /** The name may be left out while there is one cluster. */
   newest(name: string | undefined): RecordedView {
-    const names = this.clusters.names();
+    const names = this.names();
     const [only] = names;
     if (only === undefined)
       throw new InputError('No cluster has been recorded yet. Run "twin import", or wait for the first list.');
@@ -83,6 +102,19 @@ export class Context {
     const view = this.viewOf(meant);
     if (view) return view;
     throw new InputError(`Cluster "${meant}" has a log but no history yet. "twin rebuild" or "twin serve" makes it.`);
+  }
+
+  private names(): readonly string[] {
+    return this.clusters.names().filter((name) => grantOf(this.caller, name));
+  }
+
+  private narrowed(history: RecordedHistory, whole: LogReader): [RecordedHistory, LogReader] {
+    const grant = grantOf(this.caller, history.cluster);
+    if (!grant?.namespaces && !grant?.rights) return [history, whole];
+    const sight = new Sight(grant, this.caller.aliasKey ?? '', history, whole, this.undecided);
+    this.sights.set(history.cluster, sight);
+    const log = new NarrowedLog(whole, sight);
+    return [new NarrowedHistory(history, sight, log), log];
   }
 
   private viewOf(name: string): RecordedView | undefined {
@@ -102,7 +134,7 @@ export class Context {
       );
     const isLive = this.watches(cluster) && log.get(position.sequence)?.type !== 'IMPORTED';
     const known = knownUpTo(history, log.last()?.timeMs ?? 0, 'the history is behind the log, which runs to');
-    return recordedView(known, log, isLive ? this.nowMs : undefined);
+    return recordedView(...this.narrowed(known, log), isLive ? this.nowMs : undefined);
   }
 
   private watches(name: string): boolean {

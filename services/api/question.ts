@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Caller, Right } from './access/caller.js';
 import type { Feed, FeedCursor } from './feed.js';
 import type { Head, KubernetesQuestion } from './kubernetes/protocol.js';
 
@@ -8,13 +9,22 @@ export interface Question {
   readonly variables?: Readonly<Record<string, unknown>> | null;
   readonly operationName?: string | null;
   readonly cursor?: FeedCursor;
+  readonly caller?: Caller;
   /** If it selects a heavy field, the answer says only that. */
   readonly onlyIfLight?: boolean;
 }
 
 export type Asked = Question | KubernetesQuestion;
 
-export type ErrorCode = 'BAD_REQUEST' | 'BAD_USER_INPUT' | 'LIMIT_EXCEEDED' | 'DEADLINE' | 'BUSY' | 'INTERNAL';
+export type ErrorCode =
+  | 'BAD_REQUEST'
+  | 'BAD_USER_INPUT'
+  | 'UNAUTHENTICATED'
+  | 'FORBIDDEN'
+  | 'LIMIT_EXCEEDED'
+  | 'DEADLINE'
+  | 'BUSY'
+  | 'INTERNAL';
 
 /** Responses cross threads as text: the thread that serves HTTP never parses or prints a large one. */
 export interface Answer {
@@ -26,6 +36,8 @@ export interface Answer {
   readonly head?: Head;
   /** Nothing was answered, since the question was for light fields only. */
   readonly isHeavy?: true;
+  /** It was answered as if these were refused. Once they are decided, it is worth asking again. */
+  readonly undecided?: readonly Right[];
   /** Of the first error. */
   readonly code?: ErrorCode;
   /** Errors that are the twin's own fault, with their stacks. The responses do not show them. */

@@ -4,6 +4,7 @@ import { UsageError } from './exit.js';
 import { type Option, option, type Values } from './option.js';
 import { OUTPUT, warn } from './output.js';
 import { type Moment, moment, selector, text } from './parsers.js';
+import { KUBE_TOKEN } from './settings/access.js';
 import { CLUSTER, DATA, SERVER, SERVER_CA, TOKEN, TOKEN_FILE } from './settings/core.js';
 import { type SIMULATION_OPTIONS, simulationSettingsOf } from './settings/simulation.js';
 import { THRESHOLDS } from './settings/thresholds.js';
@@ -32,6 +33,7 @@ export const SOURCE_OPTIONS = {
   serverCa: SERVER_CA,
   token: TOKEN,
   tokenFile: TOKEN_FILE,
+  kubeToken: KUBE_TOKEN,
   cluster: CLUSTER,
 } as const;
 
@@ -62,7 +64,7 @@ async function transportFor(
   if (named.size > 1) throw new UsageError(`Give one source of answers, not ${[...named].join(' and ')}.`);
   if (options.server && (named.size === 0 || named.has('--server'))) {
     const { remoteTransport } = await import('./client/remote.js');
-    const token = options.tokenFile ?? options.token;
+    const token = await (await import('./client/token.js')).tokenFor(options.server, options);
     return [remoteTransport({ url: options.server, token, authorityPem: options.serverCa }), true];
   }
   const { localTransport } = await import('./client/local.js');

@@ -5,7 +5,7 @@ import { ModelSet } from './model-set.js';
 import type { Node } from './node.js';
 import { isFinished, type Pod } from './pod.js';
 import type { Position } from './recorded.js';
-import type { Ref } from './ref.js';
+import { isStandIn, type Ref } from './ref.js';
 import { type Scope, scopes } from './scope.js';
 
 const MANY_PODS_ON_A_NODE = 64;
@@ -29,6 +29,12 @@ export abstract class ClusterState {
 
   /** False when the kind was not watched or dumped, so that the absence of such an object proves nothing. */
   abstract covers(kind: string): boolean;
+
+  /** The members that the caller may know by name. Listings show these; reasoning needs them all. */
+  named<Member extends Model>(scope: Scope<Member>): readonly Member[] {
+    const members = this.members(scope);
+    return members.some(isStandIn) ? members.filter((member) => !isStandIn(member)) : members;
+  }
 
   /** The members, for questions that must not read them all each time. */
   setOf<Member extends Model>(scope: Scope<Member>): ModelSet<Member> {

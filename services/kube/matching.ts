@@ -6,6 +6,8 @@ import { matches } from './selector.js';
 
 export const CORDON_TAINT: Taint = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
 
+export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
+
 const AUTOSCALER_TAINT_KEYS: readonly string[] = [
   'ToBeDeletedByClusterAutoscaler',
   'karpenter.sh/disrupted',
@@ -63,10 +65,10 @@ export function termReaches(
 ): boolean {
   if (!term.namespaces && !term.namespaceSelector) return namespace === ownNamespace;
   if (term.namespaces?.includes(namespace)) return true;
-  return matches(
-    term.namespaceSelector,
-    state.get('Namespace', undefined, namespace)?.labels ?? { 'kubernetes.io/metadata.name': namespace },
-  );
+  const labels = state.get('Namespace', undefined, namespace)?.labels ?? { [NAMESPACE_NAME_LABEL]: namespace };
+  // The stand-in of a namespace has its real name only in this label.
+  if (term.namespaces?.includes(labels[NAMESPACE_NAME_LABEL] ?? namespace)) return true;
+  return matches(term.namespaceSelector, labels);
 }
 
 /** Whether a term of a pod in `ownNamespace` means the pod `other`, wherever the two are. */

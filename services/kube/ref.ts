@@ -21,8 +21,25 @@ export function sameRef(a: Ref | undefined, b: Ref | undefined): boolean {
   return a?.name === b?.name && a?.kind === b?.kind && a?.namespace === b?.namespace;
 }
 
+/** Begins each name in a stand-in: an object that the caller may not know by name. No real name can begin so. */
+export const STAND_IN_PREFIX = 'hidden~';
+
+export function isStandIn({ namespace, name }: Pick<Ref, 'namespace' | 'name'>): boolean {
+  return (namespace ?? name).startsWith(STAND_IN_PREFIX);
+}
+
+type Named = Pick<Ref, 'namespace' | 'name'> & { readonly kind?: string };
+
+/** The tag tells one stand-in from the next. */
+function standInWords({ kind = 'object', name }: Named): string {
+  const noun = kind === 'Pod' ? 'pod' : kind.replace(/\..*/, '');
+  const what = kind === 'Namespace' ? '' : `${/^[aeiou]/i.test(noun) ? 'an' : 'a'} ${noun} of `;
+  return `${what}another namespace (${name.slice(STAND_IN_PREFIX.length).replace(/(?<=^\w{6})\w*/, '')})`;
+}
+
 /** `shop/web`, or `node-1`. */
-export function qualifiedName(ref: Pick<Ref, 'namespace' | 'name'>): string {
+export function qualifiedName(ref: Named): string {
+  if (isStandIn(ref)) return standInWords(ref);
   return ref.namespace === undefined ? ref.name : `${ref.namespace}/${ref.name}`;
 }
 

@@ -50,6 +50,10 @@ export const scopes = {
   holdsOwnedControllers(scope: Scope): boolean {
     return scope.startsWith('c:');
   },
+  /** The namespace that the scope is within, if any. */
+  namespaceOf(scope: Scope): string | undefined {
+    return /^[kpcoe]:[^/]*\/([^/]+)/.exec(scope)?.[1];
+  },
   /** The kind and namespace that `scopes.kind` was given, if it made this scope. */
   asKind(scope: Scope): { kind: string; namespace?: string } | undefined {
     const [, kind, namespace] = /^k:([^/]+)(?:\/(.*))?$/s.exec(scope) ?? [];

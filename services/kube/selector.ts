@@ -8,6 +8,8 @@ export interface Requirement {
   /** In, NotIn, Exists, DoesNotExist, Gt or Lt. Any other matches nothing. */
   readonly operator: string;
   readonly values: readonly string[];
+  /** It is a stand-in's: it matches as any other, and is never spelt out. */
+  readonly isWithheld?: true;
 }
 
 /** All requirements must hold, so an empty selector matches everything. An absent one matches nothing. */
@@ -103,7 +105,8 @@ export function parseSelector(text: string): Selector {
   });
 }
 
-function formatRequirement({ key, operator, values }: Requirement): string {
+function formatRequirement({ key, operator, values, isWithheld }: Requirement): string {
+  if (isWithheld) return '(withheld)';
   if (operator === 'Exists') return key;
   if (operator === 'DoesNotExist') return `!${key}`;
   const symbol = labelValue({ In: '=', NotIn: '!=', Gt: '>', Lt: '<' }, operator);

@@ -123,9 +123,9 @@ export function desiredOf(state: ClusterState, owner: Ref, depth: number = 0): n
 
 function controllersAndPods(state: ClusterState, namespace: string | undefined): (Pod | Controller)[] {
   const onePodPerOwner = new Map<string, Pod>();
-  for (const pod of state.pods(namespace))
+  for (const pod of state.named(scopes.kind('Pod', namespace)))
     if (pod.owner) onePodPerOwner.set(keyOf(ownerRef(pod.owner, pod.namespace)), pod);
-  return [...CONTROLLER_KINDS.flatMap((kind) => state.list(kind, namespace)), ...onePodPerOwner.values()];
+  return [...CONTROLLER_KINDS.flatMap((kind) => state.named(scopes.kind(kind, namespace))), ...onePodPerOwner.values()];
 }
 
 export function workloadsOf(state: ClusterState, namespace?: string): Ref[] {

@@ -1,6 +1,7 @@
 import type { Deed } from '../analysis/index.js';
 import { type ChangeType, describeEdit, type Edit, keyOf, type Position, type Ref } from '../kube/index.js';
 import type { RequestNote } from '../log/index.js';
+import { IS_WITHIN, parametersOf } from './entries.js';
 import { wideKey } from './keys.js';
 import type { EntryFilter } from './recorded-history.js';
 import type { Tables } from './tables.js';
@@ -84,18 +85,16 @@ function conditionOf(choice: EditChoice, { after, upTo }: Window): [condition: s
   const inWindow = 'sequence > @after AND sequence <= @upTo';
   if ('subject' in choice)
     return [`subject_key = @key AND ${inWindow}`, { key: wideKey(keyOf(choice.subject)), after, upTo }];
-  const { kinds, namespace, name, node } = choice;
+  const { kinds, namespace, name, node, within } = choice;
   const conditions = [
     inWindow,
     kinds && 'kind IN (SELECT value FROM json_each(@kinds))',
     namespace !== undefined && 'namespace = @namespace',
     name !== undefined && 'name = @name',
     node !== undefined && "kind = 'Node' AND name = @node",
+    within && IS_WITHIN,
   ];
-  return [
-    conditions.filter(Boolean).join(' AND '),
-    { kinds: JSON.stringify(kinds), namespace, name, node, after, upTo },
-  ];
+  return [conditions.filter(Boolean).join(' AND '), { ...parametersOf(choice), node, after, upTo }];
 }
 
 /** `position` bounds the requests that are joined: they may come after the window's end. */

@@ -8,9 +8,13 @@ import { limited, type Window } from './versions.js';
 
 /** SQLite cannot be interrupted, so a long scan is many short ones, and a deadline can fall between them. */
 const RECORDS_PER_SCAN = 50_000;
+export const IS_WITHIN: string = `(
+  iif(kind = 'Namespace', name, namespace) IN (SELECT value FROM json_each(@namespaces))
+  OR (namespace = '' AND kind IN (SELECT value FROM json_each(@clusterKinds))))`;
 const MATCHES = `
   (@kinds IS NULL OR kind IN (SELECT value FROM json_each(@kinds)))
-  AND (@namespace IS NULL OR namespace = @namespace) AND (@name IS NULL OR name = @name)`;
+  AND (@namespace IS NULL OR namespace = @namespace) AND (@name IS NULL OR name = @name)
+  AND (@namespaces IS NULL OR ${IS_WITHIN})`;
 const SCAN = `FROM records CROSS JOIN objects AS o ON o.id = object_id WHERE sequence > @after AND sequence <= @upTo AND kind != 'NodeSilence' AND ${MATCHES}`;
 
 type EntryRow = [
@@ -23,8 +27,15 @@ type EntryRow = [
   previous: number | null,
 ];
 
-function parametersOf({ kinds, namespace, name }: EntryFilter): Record<string, string | null> {
-  return { kinds: kinds ? JSON.stringify(kinds) : null, namespace: namespace ?? null, name: name ?? null };
+export function parametersOf({ kinds, namespace, name, within }: EntryFilter): Record<string, string | null> {
+  const json = (list: readonly string[] | undefined): string | null => (list ? JSON.stringify(list) : null);
+  return {
+    kinds: json(kinds),
+    namespace: namespace ?? null,
+    name: name ?? null,
+    namespaces: json(within?.namespaces),
+    clusterKinds: json(within?.clusterKinds),
+  };
 }
 
 function* stretchesOf({ after, upTo, newestFirst }: Window): Generator<{ after: number; upTo: number }> {

@@ -14,6 +14,8 @@ export interface EntryFilter {
   readonly name?: string;
   /** The node itself, its usage, the Events about it, and pods while they are bound to it. */
   readonly node?: string;
+  /** Only these namespaces with what is in them, and these cluster-wide kinds. */
+  readonly within?: { readonly namespaces: readonly string[]; readonly clusterKinds: readonly string[] };
 }
 
 /** History, with the index of the log that the API pages through. It covers routine Events too. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Door, type HttpServer, listen, openDoors, type QueryReport, type QuerySettings } from '../api/index.js';
 import { InputError } from '../kube/index.js';
 import { DataFolder, DataLockedError } from '../log/index.js';
+import { accessLogAt, reviewerFor } from './access.js';
 import { auditRoute } from './audit-route.js';
 import { useFrugalHeaps } from './heap.js';
 import { createLogger, type Logger, logRequestFault } from './logger.js';
@@ -52,6 +53,7 @@ export async function serve(serving: Serving): Promise<void> {
   const { logLevel, writing, externalUrl, askedToStop } = serving;
   useFrugalHeaps();
   const logger = createLogger(logLevel);
+  const access = { reviewer: await reviewerFor(serving, logger), onAccess: accessLogAt(serving.accessLogPath, logger) };
   const lock = lockFor(writing, logger);
   const folder = DataFolder.forReading(writing.dataPath);
   // Data from a later release is refused here.
@@ -98,10 +100,11 @@ export async function serve(serving: Serving): Promise<void> {
 
   try {
     server = await listen(
-      { ...serving.listening, onFault: logRequestFault(logger) },
+      { ...serving.listening, ...access, onFault: logRequestFault(logger) },
       {
         obstacles,
         metrics: () => metrics.text(),
+        clusters: () => folder.clusters(),
         audit: auditRouteOf(serving, supervisor),
         ...doors,
         graphql: (...exchange) => answerable.then(() => doors.graphql?.(...exchange)),

@@ -31,6 +31,9 @@ export interface Serving {
   readonly queries: Pick<DispatchOptions, 'mostThreads' | 'deadlineMs' | 'mostSubscriptions'>;
   readonly simulation: SimulationSettings;
   readonly writing: WritingSettings;
+  /** With it, the watched clusters say who a caller is and what it may read. */
+  readonly kubeAuth?: { readonly graceMs: number };
+  readonly accessLogPath?: string;
   /** With it, the watched clusters take an audit webhook. */
   readonly auditToken?: string;
   /** The address under which people reach the console, where that is not the one listened on. */

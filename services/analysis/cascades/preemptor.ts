@@ -9,7 +9,7 @@ const MOST_CHANGES = 200;
 
 /** The Event names it by uid or, before Kubernetes 1.27, by name. */
 function namedByEvent(history: History, loss: Loss, nominated: readonly Pod[]): Pod | undefined {
-  const word = /^Preempted by (?:pod )?(\S+) on node/.exec(eventAbout(history, loss, 'Preempted')?.message ?? '')?.[1];
+  const word = /^Preempted by (?:pod )?(.+) on node/.exec(eventAbout(history, loss, 'Preempted')?.message ?? '')?.[1];
   if (!word) return undefined;
   const isMeant = (pod: Pod): boolean => pod.uid === word || qualifiedName(pod) === word;
   return (

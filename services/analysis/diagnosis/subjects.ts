@@ -76,7 +76,7 @@ function notFound(
   const isWorkload = kind === undefined || (CONTROLLER_KINDS as readonly string[]).includes(kind);
   const all: Ref[] = isWorkload
     ? workloadsOf(history.state, namespace)
-    : history.state.list(kind, kindInfo(kind)?.namespaced === false ? undefined : namespace).map(refOf);
+    : history.state.named(scopes.kind(kind, kindInfo(kind)?.namespaced === false ? undefined : namespace)).map(refOf);
   const near = all.filter((each) => each.name.includes(name) || name.includes(each.name));
   const names = (near.length > 0 ? near : all).map(
     (each) => `${workloadName(each)}${namespace || !each.namespace ? '' : ` (-n ${each.namespace})`}`,

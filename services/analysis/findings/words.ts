@@ -6,6 +6,7 @@ import {
   type Evidence,
   evidenceOf,
   HOSTNAME_LABEL,
+  isStandIn,
   listOf,
   type Pod,
   qualifiedName,
@@ -20,7 +21,7 @@ const LONGEST_QUOTE = 300;
 
 /** `Deployment shop/web`, `Node node-1`. */
 export function titleOf(ref: Ref): string {
-  return `${bareKind(ref.kind)} ${qualifiedName(ref)}`;
+  return isStandIn(ref) ? qualifiedName(ref) : `${bareKind(ref.kind)} ${qualifiedName(ref)}`;
 }
 
 /** `2 pods (shop/a and shop/b)`. */

@@ -15,6 +15,7 @@ import {
   type Pod,
   podsOf,
   type Ref,
+  scopes,
 } from '../../kube/index.js';
 import {
   Aftermath,
@@ -175,7 +176,7 @@ export function resilience(
     throw new InputError(`The topology key is empty. Give a node label, such as "${HOSTNAME_LABEL}".`);
   const nodesByDomain = groupBy(state.nodes(), (node) => domainOf(node, topologyKey));
   const workloads = new Map<string, Ref>();
-  for (const pod of state.pods(namespace)) {
+  for (const pod of state.named(scopes.kind('Pod', namespace))) {
     const workload = servingGroupOf(state, pod);
     if (workload) workloads.set(keyOf(workload), workload);
   }

@@ -1,5 +1,5 @@
 import { podHealth } from '../../analysis/index.js';
-import { type ClusterState, keyOf, once, type Pod, workloadName, workloadOf } from '../../kube/index.js';
+import { type ClusterState, keyOf, once, type Pod, scopes, workloadName, workloadOf } from '../../kube/index.js';
 import type { View } from '../view.js';
 import type { ClusterMapParent, MapPod } from './parents/overview.js';
 
@@ -52,7 +52,7 @@ export function clusterMapOf(view: View): ClusterMapParent {
   const pods = once((): MapPod[] => {
     // A kind that has been listed is not looked up again object by object.
     state.list('NodeSilence');
-    return state.pods().map((pod) => ({ pod, health: podHealth(state, pod, history) }));
+    return state.named(scopes.kind('Pod')).map((pod) => ({ pod, health: podHealth(state, pod, history) }));
   });
   const placed = once(() => byNode(pods(), ({ pod }) => pod));
   const departed = once(() => byNode(departedOf(view), (pod) => pod));

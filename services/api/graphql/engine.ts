@@ -12,6 +12,7 @@ import {
   validate,
 } from 'graphql';
 import { formatBytes, InputError } from '../../kube/index.js';
+import { ForbiddenError } from '../access/caller.js';
 import { type Clusters, Context, type QuerySettings } from '../context.js';
 import type { Feed } from '../feed.js';
 import { LIMITS } from '../limits.js';
@@ -28,6 +29,7 @@ const PULL_MS = 25;
 const PULL_BYTES = 64 * 1024;
 
 function codeOf({ originalError, path }: GraphQLError): ErrorCode {
+  if (originalError instanceof ForbiddenError) return 'FORBIDDEN';
   if (originalError instanceof InputError) return 'BAD_USER_INPUT';
   return path ? 'INTERNAL' : 'BAD_REQUEST';
 }
@@ -80,17 +82,25 @@ export class Engine {
     private readonly settings: QuerySettings = {},
   ) {}
 
-  async answer({ query, variables, operationName, cursor, onlyIfLight }: Question): Promise<Answer> {
+  async answer({ query, variables, operationName, cursor, onlyIfLight, caller }: Question): Promise<Answer> {
     const document = this.documents.get(query) ?? this.checked(query);
     if ('responses' in document) return document;
     if (onlyIfLight && isHeavy(document, this.schema)) return { responses: [], isHeavy: true };
-    const responses: string[] = [];
     const endMs = performance.now() + PULL_MS;
     let bytes = 0;
     const feed: Feed = { cursor, next: 'ended', hasRoom: () => bytes < PULL_BYTES && performance.now() < endMs };
-    const context = new Context(this.clusters, this.settings, feed);
+    const context = new Context(this.clusters, this.settings, feed, caller);
     const request = { schema: this.schema, document, operationName, variableValues: variables, contextValue: context };
-    const operation = getOperationAST(document, operationName)?.operation;
+    const answer = await this.run(request, context, (response) => {
+      bytes += response.length;
+    });
+    return context.undecided.size > 0 ? { ...answer, undecided: [...context.undecided.values()] } : answer;
+  }
+
+  private async run(request: ExecutionArgs, context: Context, onEvent: (response: string) => void): Promise<Answer> {
+    const { feed } = context;
+    const responses: string[] = [];
+    const operation = getOperationAST(request.document, request.operationName)?.operation;
     if (operation === 'mutation') return refusal('BAD_REQUEST', 'The twin only reads: it has no mutations.');
     if (operation !== 'subscription') return answerOf(await executeSparing(request, context), context);
 
@@ -99,7 +109,7 @@ export class Engine {
     for await (const event of endingInError(events)) {
       const answer = answerOf(event, context);
       responses.push(...answer.responses);
-      bytes += answer.responses[0]?.length ?? 0;
+      onEvent(answer.responses[0] ?? '');
       if (answer.code) return { ...answer, responses, feed: { next: 'ended' } };
     }
     return { responses, feed: { cursor: feed.cursor, next: feed.next } };

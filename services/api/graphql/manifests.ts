@@ -1,5 +1,6 @@
-import { isFields, type Manifest } from '../../kube/index.js';
+import { isFields, type Manifest, type Ref, refOfManifest } from '../../kube/index.js';
 import { isObjectChange } from '../../log/index.js';
+import { withheld } from '../access/narrowed-log.js';
 import type { Context } from '../context.js';
 import { LIMITS } from '../limits.js';
 import type { View } from '../view.js';
@@ -11,9 +12,14 @@ export function manifestAt({ origin }: View, sequence: number | undefined): Mani
 }
 
 /** For a field that puts it in the answer whole. Empty where the log has none, as for an invented pod. */
-export function manifestField(view: View, sequence: number | undefined, { allowance }: Context): object {
-  allowance.spendValues(LIMITS.valuesPerManifest);
-  return manifestAt(view, sequence) ?? {};
+export function manifestField(view: View, sequence: number | undefined, context: Context): object {
+  context.allowance.spendValues(LIMITS.valuesPerManifest);
+  const manifest = manifestAt(view, sequence);
+  return manifest && isWithheld(view, refOfManifest(manifest), context) ? withheld(manifest) : (manifest ?? {});
+}
+
+export function isWithheld(view: View, { kind, namespace }: Ref, context: Context): boolean {
+  return context.sightOf(view)?.mayList(kind, namespace) === false;
 }
 
 /** These move on with every write, or with time, although the object stays as it was. */

@@ -12,6 +12,7 @@ import {
 import type { Context } from '../context.js';
 import { withoutNulls } from './arguments.js';
 import { notingBlindSpots } from './blind-spots.js';
+import { confined, reachOf } from './reach.js';
 import { RESOLVERS } from './resolvers/index.js';
 import { SCALARS } from './scalars.js';
 
@@ -58,9 +59,12 @@ export function createSchema(): GraphQLSchema {
   for (const type of Object.values(schema.getTypeMap())) {
     if (!isObjectType(type) || isIntrospectionType(type)) continue;
     for (const field of Object.values(type.getFields())) {
+      const reach = reachOf(type, field);
       const resolve = field.resolve ?? propertyReader(field);
-      field.resolve = guarded(field, type.name === 'Cluster' ? notingBlindSpots(field.name, resolve) : resolve);
-      field.subscribe &&= guarded(field, field.subscribe);
+      const noting = type.name === 'Cluster' ? notingBlindSpots(field.name, resolve) : resolve;
+      field.extensions = { reach };
+      field.resolve = guarded(field, confined(type, field, reach, noting));
+      field.subscribe &&= guarded(field, confined(type, field, reach, field.subscribe));
     }
   }
   return schema;

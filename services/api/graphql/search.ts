@@ -4,6 +4,7 @@ import {
   isControllerKind,
   keyOf,
   type Metadata,
+  type Model,
   qualifiedName,
   type Ref,
   refOf,
@@ -26,9 +27,9 @@ function rankOf({ subject, deleted }: SearchHitParent, text: string): number {
 /** Kinds that are searched in a way of their own, or that only shadow another object. */
 const NOT_LISTED: readonly string[] = ['Node', 'Pod', 'Event', 'Lease', 'NodeMetrics', 'PodMetrics', 'Endpoints'];
 
-function uncontrolled({ state }: History, kinds: readonly string[]): Ref[] {
+function uncontrolled({ state }: History, kinds: readonly string[], namespace: string | undefined): Ref[] {
   return kinds
-    .flatMap((kind) => (NOT_LISTED.includes(kind) ? [] : state.list(kind)))
+    .flatMap((kind) => (NOT_LISTED.includes(kind) ? [] : state.list(kind, namespace)))
     .filter((each) => !(each as Metadata).owner)
     .map(refOf);
 }
@@ -39,15 +40,18 @@ export function searchNames(
   given: string,
   since: number | undefined,
   allKinds: boolean,
+  namespaces: readonly (string | undefined)[] = [undefined],
 ): SearchHitParent[] {
   const text = given.trim().toLowerCase();
   const isMatch = (ref: Ref): boolean => qualifiedName(ref).includes(text);
   const hits = new Map<string, SearchHitParent>();
-  const others = allKinds ? uncontrolled(history, history.coverage().kinds) : [];
+  const others = allKinds
+    ? namespaces.flatMap((namespace) => uncontrolled(history, history.coverage().kinds, namespace))
+    : [];
   for (const subject of [...workloadsOf(history.state), ...others].filter(isMatch))
     hits.set(keyOf(subject), { subject, deleted: false });
-  for (const kind of ['Node', 'Pod'] as const)
-    for (const { model, type } of history.lastSeenIn(scopes.kind(kind), since))
+  for (const scope of [scopes.kind('Node'), ...namespaces.map((namespace) => scopes.kind('Pod', namespace))])
+    for (const { model, type } of history.lastSeenIn<Model>(scope, since))
       if (isMatch(model)) hits.set(keyOf(model), { subject: refOf(model), deleted: type === 'DELETED' });
   return [...hits.values()].sort((a, b) => rankOf(a, text) - rankOf(b, text) || compareRefs(a.subject, b.subject));
 }

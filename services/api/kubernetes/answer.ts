@@ -112,16 +112,18 @@ export function answerKubernetes(clusters: Clusters, settings: QuerySettings, qu
     next: 'ended',
     hasRoom: () => text.length < PULL_BYTES && performance.now() < endMs,
   };
+  const context = new Context(clusters, settings, feed, question.caller);
   try {
-    const reply = replyTo(question, addressOf(question.url), new Context(clusters, settings, feed));
+    const reply = replyTo(question, addressOf(question.url), context);
     for (const piece of reply.body) text += piece;
     const hides = reply.holdsManifests && !question.cursor && (text.includes(REDACTED) || text.includes(HIDDEN_BYTES));
     return {
+      undecided: [...context.undecided.values()],
       head: { status: reply.status ?? 200, warnings: [...(reply.warnings ?? []), ...(hides ? [HIDDEN_WARNING] : [])] },
       responses: text === '' ? [] : [text],
       feed: { cursor: feed.cursor, next: feed.next },
     };
   } catch (error) {
-    return refusalOf(error, question);
+    return { ...refusalOf(error, question), undecided: [...context.undecided.values()] };
   }
 }

@@ -14,6 +14,8 @@ import {
 const REASONS: Readonly<Record<ErrorCode, StatusReason>> = {
   BAD_REQUEST: 'BadRequest',
   BAD_USER_INPUT: 'BadRequest',
+  UNAUTHENTICATED: 'Unauthorized',
+  FORBIDDEN: 'Forbidden',
   LIMIT_EXCEEDED: 'RequestEntityTooLarge',
   DEADLINE: 'Timeout',
   BUSY: 'TooManyRequests',
@@ -29,7 +31,7 @@ function accepted(answer: Answer): Answer {
 }
 
 /** Every request to one address shares a clock, since k9s lists as well as watches. A minute's silence rewinds it. */
-class Replays {
+export class Replays {
   private readonly beginnings = new QuickLRU<string, number>({ maxSize: 1000, maxAge: MINUTE_MS });
 
   playedMs(base: string): number {
@@ -40,9 +42,7 @@ class Replays {
 }
 
 /** Asks again for as long as the answer goes on and the client reads. */
-export function kubernetesApi(answerer: Answerer): KubernetesApi {
-  const replays = new Replays();
-
+export function kubernetesApi(answerer: Answerer, replays: Replays = new Replays()): KubernetesApi {
   async function respond(request: KubernetesRequest, left: AbortSignal): Promise<KubernetesResponse> {
     const { base, speed, query } = addressOf(request.url);
     const isWatch = isSet(query, 'watch');

@@ -1,5 +1,6 @@
 // What crosses between a client, the thread that serves HTTP and the thread that answers. It loads nothing heavy.
 import { Readable } from 'node:stream';
+import type { Caller } from '../access/caller.js';
 import type { FeedCursor } from '../feed.js';
 
 export interface KubernetesRequest {
@@ -15,6 +16,7 @@ export interface KubernetesQuestion extends KubernetesRequest {
   /** For an address with a speed: how long its replay has run, by the wall clock. */
   readonly playedMs?: number;
   readonly cursor?: FeedCursor;
+  readonly caller?: Caller;
 }
 
 export interface Head {

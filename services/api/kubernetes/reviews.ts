@@ -10,6 +10,7 @@ export interface Attributes {
   readonly resource?: string;
   readonly subresource?: string;
   readonly namespace?: string;
+  readonly name?: string;
 }
 
 const NOT_RECORDED: Readonly<Record<string, string>> = {
@@ -24,17 +25,17 @@ export const READ_ONLY: string = 'The twin is a read-only record of the cluster.
 /** The resource, or why not. Requests and access reviews are both decided here, so a review cannot be wrong. */
 export function decide(
   scene: Scene,
-  { verb = '', group = '', resource, subresource }: Attributes,
+  { verb = '', group = '', resource, subresource, namespace, name }: Attributes,
 ): Resource | StatusError {
   if (subresource && Object.hasOwn(NOT_RECORDED, subresource))
     return new StatusError('MethodNotAllowed', NOT_RECORDED[subresource] as string);
   if (!READING_VERBS.includes(verb)) return new StatusError('MethodNotAllowed', READ_ONLY);
   if (subresource && subresource !== 'status')
     return new StatusError('MethodNotAllowed', `The twin does not record the subresource "${subresource}".`);
-  return (
-    resourcesIn(scene.view).find((each) => each.group === group && each.plural === resource) ??
-    notRecorded(scene, group, resource)
-  );
+  const found = resourcesIn(scene.view).find((each) => each.group === group && each.plural === resource);
+  if (!found) return notRecorded(scene, group, resource);
+  const objection = scene.sight?.objectionTo(found.id, found.namespaced ? namespace : undefined, name);
+  return objection ? new StatusError('Forbidden', objection.message) : found;
 }
 
 const PROTOBUF_MAGIC = 'k8s\0';

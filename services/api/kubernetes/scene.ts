@@ -1,4 +1,5 @@
 import { apiGroupOf, formatTime, gapCaveats, kindsOf, listOf } from '../../kube/index.js';
+import type { Sight } from '../access/sight.js';
 import type { Context } from '../context.js';
 import { type RecordedView, viewAt } from '../view.js';
 import type { Address } from './address.js';
@@ -7,6 +8,8 @@ import { StatusError } from './protocol.js';
 /** The cluster that an address names. */
 export interface Scene {
   readonly view: RecordedView;
+  /** Absent for a caller who may read everything. */
+  readonly sight?: Sight;
   /** Ages count up to this. */
   readonly timeMs: number;
   /** What a watch does here. */
@@ -16,21 +19,23 @@ export interface Scene {
 /** The one place where this door gets its history. */
 export function sceneAt(context: Context, { cluster, at, speed }: Address, playedMs: number = 0): Scene {
   const newest = context.newest(cluster);
+  const sight = context.sightOf(newest);
   if (!at) {
     const { nowMs, history } = newest;
     const isSilent = nowMs !== undefined && nowMs > history.position.timeMs;
     return {
       view: isSilent ? viewAt(newest, { time: nowMs }) : newest,
+      sight,
       timeMs: nowMs ?? history.position.timeMs,
       motion: 'live',
     };
   }
   const view = viewAt(newest, at);
   const fromMs = 'time' in at ? at.time : view.history.position.timeMs;
-  if (!speed) return { view, timeMs: fromMs, motion: 'still' };
+  if (!speed) return { view, sight, timeMs: fromMs, motion: 'still' };
   const endMs = Math.max(newest.nowMs ?? 0, newest.history.position.timeMs, fromMs);
   const timeMs = Math.min(fromMs + Math.floor(playedMs * speed), endMs);
-  return { view: viewAt(newest, { time: timeMs }), timeMs, motion: 'replay' };
+  return { view: viewAt(newest, { time: timeMs }), sight, timeMs, motion: 'replay' };
 }
 
 /** Why what is served of a kind may be less than there was. */

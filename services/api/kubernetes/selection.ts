@@ -113,7 +113,7 @@ export class Selection {
     if (resource.id === 'Event')
       return history.events(namespace, this.subjects(view)).map(({ subject, sequence }) => ({ ...subject, sequence }));
     const node = resource.id === 'Pod' ? this.wanted('spec.nodeName') : undefined;
-    return state.members(node === undefined ? scopes.kind(resource.id, namespace) : scopes.podsOn(node));
+    return state.named(node === undefined ? scopes.kind(resource.id, namespace) : scopes.podsOn(node));
   }
 
   /** What the Events are about, where the selector tells. It names a kind without its group. */

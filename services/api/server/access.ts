@@ -5,7 +5,6 @@ import { isLoopback } from './loopback.js';
 export interface AccessRules {
   /** The address that the server listens on. */
   readonly host: string;
-  readonly token?: string;
   /** Host names under which a proxy presents the twin. */
   readonly allowedHosts: readonly string[];
 }
@@ -42,12 +41,15 @@ export function objectionTo(rules: AccessRules, headers: IncomingHttpHeaders): s
   return isEmbedded ? 'The request comes from a page on another site.' : undefined;
 }
 
-export function isAuthorized(
-  { token }: Pick<AccessRules, 'token'>,
-  { authorization = '' }: IncomingHttpHeaders,
-): boolean {
-  if (token === undefined) return true;
-  const offered = /^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? '';
-  // Digests have one length, so the comparison tells nothing of the token's.
-  return timingSafeEqual(hash('sha256', offered, 'buffer'), hash('sha256', token, 'buffer'));
+export function bearerIn({ authorization = '' }: IncomingHttpHeaders): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(authorization)?.[1];
+}
+
+export function isSameSecret(offered: string, secret: string): boolean {
+  // Digests have one length, so the comparison tells nothing of the secret's.
+  return timingSafeEqual(hash('sha256', offered, 'buffer'), hash('sha256', secret, 'buffer'));
+}
+
+export function isAuthorized({ token }: { readonly token?: string }, headers: IncomingHttpHeaders): boolean {
+  return token === undefined || isSameSecret(bearerIn(headers) ?? '', token);
 }

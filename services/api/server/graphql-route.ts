@@ -1,12 +1,14 @@
 import type { ServerResponse } from 'node:http';
 import { createYoga, type Plugin } from 'graphql-yoga';
 import { LIMITS } from '../limits.js';
-import { type Answer, type Question, refusal, responsesFrom } from '../question.js';
+import { type Answer, type Answerer, type Question, refusal, responsesFrom } from '../question.js';
 import type { Dispatcher } from './dispatcher.js';
-import type { Door } from './http-server.js';
+import type { Doors } from './http-server.js';
+import { answererFor, type Visit } from './visit.js';
 
 interface Exchange {
   readonly res: ServerResponse;
+  readonly visit: Visit;
 }
 
 /** What Yoga sends. It takes the text as it is, and reads only the status. */
@@ -28,11 +30,12 @@ function statusOf({ code }: Answer, accept: string): number {
 
 async function* stream(
   dispatcher: Dispatcher,
+  answerer: Answerer,
   first: Answer,
   question: Question,
   signal: AbortSignal,
 ): AsyncGenerator<Printed> {
-  for await (const response of responsesFrom(first, question, dispatcher, signal)) {
+  for await (const response of responsesFrom(first, question, answerer, signal)) {
     dispatcher.eventsSent++;
     yield printed(response);
   }
@@ -44,12 +47,13 @@ async function respond(
   dispatcher: Dispatcher,
   question: Question,
   headers: Headers,
-  response: ServerResponse,
+  { res: response, visit }: Exchange,
 ): Promise<Printed | AsyncIterable<Printed>> {
   const accept = headers.get('accept') ?? '*/*';
   const closed = new AbortController();
   response.on('close', () => closed.abort());
-  const answer = await dispatcher.answer(question, closed.signal);
+  const answerer = answererFor(visit, dispatcher);
+  const answer = await answerer.answer(question, closed.signal);
   if (closed.signal.aborted) return printed(undefined);
   if (!answer.feed) return printed(answer.responses[0], statusOf(answer, accept));
   const refused = /text\/event-stream|multipart\/mixed|\*\/\*/.test(accept)
@@ -58,18 +62,18 @@ async function respond(
   if (refused) return printed(refused.responses[0], statusOf(refused, accept));
   // For a client that takes anything, as curl does, Yoga would choose multipart.
   if (!accept.includes('multipart/mixed')) headers.set('accept', 'text/event-stream');
-  return stream(dispatcher, answer, question, closed.signal);
+  return stream(dispatcher, answerer, answer, question, closed.signal);
 }
 
 /** `/graphql`. Yoga speaks the protocol on this thread; all parsing and answering is the pool's. */
-export function graphqlDoor(dispatcher: Dispatcher): Door {
+export function graphqlDoor(dispatcher: Dispatcher): Doors['graphql'] {
   const answering: Plugin<Exchange, Exchange> = {
     onParams: ({ params: { query, variables, operationName }, request, context, setParamsHandler }) =>
       setParamsHandler(() =>
-        respond(dispatcher, { query: query ?? '', variables, operationName }, request.headers, context.res),
+        respond(dispatcher, { query: query ?? '', variables, operationName }, request.headers, context),
       ),
   };
-  return createYoga<Exchange>({
+  const yoga = createYoga<Exchange>({
     plugins: [answering],
     maxRequestBodySize: LIMITS.bodyBytes,
     cors: false,
@@ -78,4 +82,5 @@ export function graphqlDoor(dispatcher: Dispatcher): Door {
     logging: false,
     multipart: false,
   });
+  return (request, response, visit) => yoga(request, response, { res: response, visit });
 }

@@ -2,33 +2,41 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { InputError, messageOf } from '../../kube/index.js';
+import type { Caller } from '../access/caller.js';
 import { type KubernetesApi, StatusError } from '../kubernetes/protocol.js';
 import { FAULT_MESSAGE } from '../question.js';
-import { type AccessRules, isAuthorized, objectionTo } from './access.js';
+import { type AccessRules, objectionTo } from './access.js';
+import { type GateRules, Refusal, visitorAt } from './gate.js';
 import { sendKubernetes, serveKubernetes } from './kubernetes-route.js';
 import { sendConsoleFile, sendGraphiql, wantsGraphiql } from './pages.js';
+import { type Access, type Visit, visitOf } from './visit.js';
 
-export interface HttpOptions extends AccessRules {
+export interface HttpOptions extends AccessRules, GateRules {
   readonly port: number;
   /** PEM texts. */
   readonly tls?: { readonly cert: string; readonly key: string };
   readonly onFault: (error: unknown) => void;
+  readonly onAccess?: (access: Access) => void;
 }
 
 export type Door = (request: IncomingMessage, response: ServerResponse) => unknown;
 
+type ClusterDoor = (request: IncomingMessage, response: ServerResponse, visit: Visit) => unknown;
+
 /** The routes that tell of clusters. */
 export interface Doors {
   /** With it come the console and GraphiQL. */
-  readonly graphql?: Door;
-  readonly kubernetes?: KubernetesApi;
-  readonly mcp?: Door;
+  readonly graphql?: ClusterDoor;
+  readonly kubernetes?: (visit: Visit) => KubernetesApi;
+  readonly mcp?: ClusterDoor;
 }
 
 export interface Routes extends Doors {
   /** Why the twin is not ready. Empty when it is. */
   obstacles(): readonly string[];
   metrics(): Promise<string>;
+  /** The names of those that the metrics tell of. */
+  readonly clusters?: () => readonly string[];
   /** Everything under /audit/. It checks a token of its own. */
   readonly audit?: Door;
 }
@@ -39,6 +47,11 @@ export interface HttpServer {
   close(): Promise<void>;
 }
 
+const REFUSALS = {
+  UNAUTHENTICATED: [401, 'Unauthorized'],
+  FORBIDDEN: [403, 'Forbidden'],
+  BUSY: [503, 'ServiceUnavailable'],
+} as const;
 const DRAIN_MS = 5000;
 const REQUEST_ARRIVAL_MS = 30_000;
 /** Longer than the minute for which most proxies keep a connection, so that they never reuse a closing one. */
@@ -53,16 +66,11 @@ function refuse(response: ServerResponse, status: number, code: string, message:
   sendText(response, status, JSON.stringify({ errors: [{ message, extensions: { code } }] }), 'application/json');
 }
 
-function sendReadiness(response: ServerResponse, obstacles: readonly string[], maySeeWhy: boolean): void {
-  if (obstacles.length === 0) sendText(response, 200, 'ready\n');
-  else sendText(response, 503, `${['not ready', ...(maySeeWhy ? obstacles : [])].join('\n')}\n`);
-}
-
-function doorAt(path: string, { graphql, kubernetes, mcp }: Doors): Door | undefined {
+function doorAt(path: string, { graphql, kubernetes, mcp }: Doors): ClusterDoor | undefined {
   if (/^\/graphql\/?$/.test(path)) return graphql;
   if (/^\/mcp\/?$/.test(path)) return mcp;
   return kubernetes && isKubernetes(path)
-    ? (request, response): unknown => serveKubernetes(kubernetes, request, response)
+    ? (request, response, visit): unknown => serveKubernetes(kubernetes(visit), request, response)
     : undefined;
 }
 
@@ -70,18 +78,64 @@ function isKubernetes(path: string): boolean {
   return /^\/kube(\/|$)/.test(path);
 }
 
-function askForToken(path: string, response: ServerResponse): unknown {
-  const message = 'This twin needs its token, as "Authorization: Bearer TOKEN".';
-  response.setHeader('www-authenticate', 'Bearer');
-  if (!isKubernetes(path)) return refuse(response, 401, 'UNAUTHENTICATED', message);
-  return sendKubernetes(
-    response,
-    new StatusError('Unauthorized', `${message} kubectl sends it only over HTTPS.`).toResponse(),
-  );
+function turnAway(path: string, response: ServerResponse, { code, message }: Refusal): unknown {
+  const [status, reason] = REFUSALS[code];
+  if (status === 401) response.setHeader('www-authenticate', 'Bearer');
+  if (!isKubernetes(path)) return refuse(response, status, code, message);
+  const hint = status === 401 ? ' kubectl sends it only over HTTPS.' : '';
+  return sendKubernetes(response, new StatusError(reason, message + hint).toResponse());
+}
+
+/** Metrics, and why the twin is not ready, tell of every cluster and namespace. */
+function seesAll({ grants }: Caller, { clusters }: Routes): boolean {
+  const isWhole = (cluster: string): boolean =>
+    grants?.some((each) => (each.cluster ?? cluster) === cluster && !each.namespaces) ?? true;
+  return !grants || (grants.every(({ namespaces }) => !namespaces) && (clusters?.().every(isWhole) ?? false));
+}
+
+async function enter(
+  options: HttpOptions,
+  routes: Routes,
+  path: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<unknown> {
+  const door = doorAt(path, routes);
+  const visit = visitOf(request, visitorAt(options, request.headers), path.split('/')[1] ?? '', options.onAccess);
+  const asked = `${request.method} ${request.url}`;
+  try {
+    const caller = await visit.visitor.caller();
+    if (door) return await door(request, response, visit);
+    if (!seesAll(caller, routes))
+      throw new Refusal('FORBIDDEN', '/metrics needs the right to read every cluster whole.', caller.name);
+    visit.note({ caller: caller.name, asked, outcome: 'OK' });
+    return sendText(response, 200, await routes.metrics(), 'text/plain; version=0.0.4');
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    visit.note({ caller: error.callerName, asked, outcome: error.code });
+    return turnAway(path, response, error);
+  }
+}
+
+async function sendReadiness(
+  options: HttpOptions,
+  routes: Routes,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const obstacles = routes.obstacles();
+  if (obstacles.length === 0) return sendText(response, 200, 'ready\n');
+  const maySeeWhy = await visitorAt(options, request.headers)
+    .caller()
+    .then(
+      (caller) => seesAll(caller, routes),
+      () => false,
+    );
+  sendText(response, 503, `${['not ready', ...(maySeeWhy ? obstacles : [])].join('\n')}\n`);
 }
 
 async function route(
-  rules: AccessRules,
+  rules: HttpOptions,
   routes: Routes,
   request: IncomingMessage,
   response: ServerResponse,
@@ -100,15 +154,12 @@ async function route(
     return refuse(response.setHeader('allow', 'GET, HEAD'), 405, 'BAD_REQUEST', 'GraphQL is at /graphql.');
 
   // Probes and pages hold nothing of a cluster, so they need no token.
-  const hasAccess = isAuthorized(rules, request.headers);
   if (path === '/healthz') return sendText(response, 200, 'ok\n');
-  if (path === '/readyz') return sendReadiness(response, routes.obstacles(), hasAccess);
+  if (path === '/readyz') return sendReadiness(rules, routes, request, response);
   if (door && door === graphql && wantsGraphiql(request)) return sendGraphiql(response);
   if (!door && path !== '/metrics')
     return (graphql && (await sendConsoleFile(path, response))) || sendText(response, 404, 'Not found.\n');
-
-  if (!hasAccess) return askForToken(path, response);
-  return door ? door(request, response) : sendText(response, 200, await routes.metrics(), 'text/plain; version=0.0.4');
+  return enter(rules, routes, path, request, response);
 }
 
 async function serverFor({ tls }: HttpOptions, listener: RequestListener): Promise<Server> {

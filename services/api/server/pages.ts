@@ -21,6 +21,12 @@ const CONSOLE_POLICY = `${EVERY_PAGE_POLICY}; script-src 'self'; style-src 'self
 /** GraphiQL is one page with everything inline. It still cannot reach another host. */
 const GRAPHIQL_POLICY = `${EVERY_PAGE_POLICY}; script-src 'unsafe-inline' blob:; worker-src blob:; style-src 'unsafe-inline'; img-src data:; font-src data:`;
 
+/** GraphiQL's history keeps headers whatever it is told. So it gets the tab's storage, and what it kept before goes. */
+const FORGETFUL_STORAGE = `<script>
+  for (const key of Object.keys(localStorage)) if (key.startsWith('graphiql:')) localStorage.removeItem(key);
+  Object.defineProperty(window, 'localStorage', { value: sessionStorage });
+</script>`;
+
 const FIRST_QUERY = `# Ctrl-Enter runs this.
 # A token goes under Headers, as
 # {"Authorization": "Bearer TOKEN"}
@@ -67,7 +73,14 @@ let graphiqlPage: Promise<Buffer> | undefined;
 /** The page is 9 MB, so it is loaded when first asked for. */
 export async function sendGraphiql(response: ServerResponse): Promise<void> {
   graphiqlPage ??= import('@graphql-yoga/render-graphiql').then(({ renderGraphiQL }) =>
-    Buffer.from(renderGraphiQL({ title: 'cluster-twin', defaultQuery: FIRST_QUERY, subscriptionsProtocol: 'SSE' })),
+    Buffer.from(
+      renderGraphiQL({
+        title: 'cluster-twin',
+        defaultQuery: FIRST_QUERY,
+        subscriptionsProtocol: 'SSE',
+        shouldPersistHeaders: false,
+      }).replace('</head>', `${FORGETFUL_STORAGE}</head>`),
+    ),
   );
   const page = await graphiqlPage;
   response.writeHead(200, { 'content-type': CONTENT_TYPES['.html'], 'content-security-policy': GRAPHIQL_POLICY });

@@ -61,7 +61,9 @@ async function* eventsIn(response: IncomingMessage): AsyncGenerator<string> {
 async function* responsesIn(response: IncomingMessage, origin: string): AsyncGenerator<string> {
   const type = response.headers['content-type'] ?? '';
   if (response.statusCode === 401)
-    throw new InputError(`The twin at ${origin} wants its token. Set TWIN_TOKEN or pass --token-file.`);
+    throw new InputError(
+      `The twin at ${origin} wants its token. Set TWIN_TOKEN or pass --token-file. If it runs with --kube-auth, --kube-token sends the kubeconfig's.`,
+    );
   if (type.includes('text/event-stream')) return yield* eventsIn(response);
   const body = type.includes('json') ? await text(response) : '';
   if (!/^\{"(data|errors)":/.test(body))

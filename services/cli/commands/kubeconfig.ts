@@ -1,3 +1,4 @@
+import { tokenFor } from '../client/token.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
 import { kubeconfigOf, kubernetesAddressOf, SPEED } from '../kubernetes-address.js';
@@ -20,8 +21,8 @@ const command: Command = defineCommand({
   },
   async run({ options, flags }): Promise<void> {
     const { server: url, serverCa: authorityPem } = options;
-    const token = options.tokenFile ?? options.token;
     if (!url) throw new UsageError('Name a running twin with --server. For a data folder or a dump, use "twin shell".');
+    const token = await tokenFor(url, options);
     if (token && !/^https:/i.test(url))
       throw new UsageError(
         'kubectl sends a token only over HTTPS. Serve with --tls-cert, or use "twin shell --server".',

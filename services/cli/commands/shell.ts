@@ -33,7 +33,7 @@ async function withPrivateServer(kubernetes: KubernetesApi, work: (server: Remot
       tls: { cert, key },
       onFault: (error) => warn(messageOf(error)),
     },
-    { kubernetes, obstacles: () => [], metrics: async () => '' },
+    { kubernetes: () => kubernetes, obstacles: () => [], metrics: async () => '' },
   );
   try {
     await work({ url: server.url, token, authorityPem: cert });

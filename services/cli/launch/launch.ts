@@ -6,7 +6,7 @@ import { type SIMULATION_OPTIONS, simulationSettingsOf } from '../settings/simul
 import { untilAskedToStop } from '../signals.js';
 import { httpOptionsOf } from './listening.js';
 
-export interface Launch extends Pick<Serving, 'writing' | 'externalUrl' | 'auditToken'> {
+export interface Launch extends Pick<Serving, 'writing' | 'externalUrl' | 'auditToken' | 'kubeAuth' | 'accessLogPath'> {
   readonly options: Values<typeof LISTENING_OPTIONS & typeof QUERY_OPTIONS & typeof SIMULATION_OPTIONS>;
   /** What is being served, for the person who started it. */
   readonly headline: string;

@@ -4,6 +4,7 @@ import type { RecordSource } from '../../server/index.js';
 import { UsageError } from '../exit.js';
 import { option, type Values } from '../option.js';
 import { text } from '../parsers.js';
+import { ACCESS_OPTIONS } from '../settings/access.js';
 import { ALERT_OPTIONS } from '../settings/alerts.js';
 import { AUDIT_TOKEN_FILE, CONTEXTS, DATA, KUBECONFIG } from '../settings/core.js';
 import { KAFKA_OPTIONS, kafkaSettingsOf } from '../settings/kafka.js';
@@ -24,6 +25,7 @@ export const SERVE_OPTIONS = {
   namespace: WATCHED_NAMESPACES,
   ...RECORDING_OPTIONS,
   ...LISTENING_OPTIONS,
+  ...ACCESS_OPTIONS,
   auditTokenFile: AUDIT_TOKEN_FILE,
   retentionAge: RETENTION_AGE,
   retentionSize: RETENTION_SIZE,
@@ -95,6 +97,10 @@ function auditTokenOf(
 }
 
 export function servingOf(options: ServeOptions, source: RecordSource): Launch {
+  if (options.kubeAuth && source.type !== 'watch')
+    throw new UsageError(
+      '--kube-auth asks the watched cluster, and this twin watches none. Name tokens under "callers".',
+    );
   const dataPath = resolve(options.data);
   const retention = { maxAgeMs: options.retentionAge, maxBytes: options.retentionSize };
   const { alerts, alertmanager, webhook, webhookSecret, webhookSecretFile, slack, thresholds, externalUrl } = options;
@@ -104,6 +110,8 @@ export function servingOf(options: ServeOptions, source: RecordSource): Launch {
     writing: { dataPath, source, retention, thresholds, alerting },
     externalUrl,
     auditToken: auditTokenOf(options, source),
+    kubeAuth: options.kubeAuth ? { graceMs: options.kubeAuthGrace } : undefined,
+    accessLogPath: options.accessLog,
     headline: headlineOf(source, dataPath),
   };
 }

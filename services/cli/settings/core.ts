@@ -7,7 +7,7 @@ function token(given: string): string {
   return given;
 }
 
-async function tokenIn(path: string): Promise<string> {
+export async function tokenIn(path: string): Promise<string> {
   return token((await fileText(path)).trim());
 }
 

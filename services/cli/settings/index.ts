@@ -1,6 +1,7 @@
 import { MAX_AGE } from '../fail-on.js';
 import type { Option } from '../option.js';
 import { OUTPUT } from '../output.js';
+import * as access from './access.js';
 import * as alerts from './alerts.js';
 import * as core from './core.js';
 import * as kafka from './kafka.js';
@@ -18,5 +19,7 @@ function settingsIn(exported: unknown): Option[] {
 
 /** The schema of the configuration file: every setting that a file of this folder exports, alone or in a group. */
 export const SETTINGS: readonly Option[] = [
-  ...new Set(settingsIn([core, recording, OUTPUT, MAX_AGE, serving, retention, thresholds, simulation, alerts, kafka])),
+  ...new Set(
+    settingsIn([core, recording, OUTPUT, MAX_AGE, serving, access, retention, thresholds, simulation, alerts, kafka]),
+  ),
 ];

@@ -944,6 +944,7 @@ export type Query = {
   readonly cluster: Cluster;
   readonly clusters: ReadonlyArray<Cluster>;
   readonly now: Scalars['DateTime']['output'];
+  readonly viewer: Viewer;
 };
 
 
@@ -951,6 +952,10 @@ export type QueryClusterArgs = {
   at?: InputMaybe<At>;
   name?: InputMaybe<Scalars['String']['input']>;
 };
+
+export type Reach =
+  | 'CLUSTER'
+  | 'NAMESPACE';
 
 export type RebalanceGoal =
   | 'LOAD'
@@ -1226,6 +1231,16 @@ export type Verdict =
   | 'IDLE'
   | 'UNKNOWN';
 
+export type Viewer = {
+  readonly clusters: ReadonlyArray<ViewerCluster>;
+  readonly name?: Maybe<Scalars['String']['output']>;
+};
+
+export type ViewerCluster = {
+  readonly name: Scalars['String']['output'];
+  readonly namespaces?: Maybe<ReadonlyArray<Scalars['String']['output']>>;
+};
+
 export type Workload = {
   readonly desired?: Maybe<Scalars['Int']['output']>;
   readonly findings: ReadonlyArray<Finding>;
@@ -1413,6 +1428,7 @@ export type ResolversTypes = {
   PodPage: ResolverTypeWrapper<Omit<PodPage, 'items'> & { items: ReadonlyArray<ResolversTypes['Pod']> }>;
   Preemption: ResolverTypeWrapper<PreemptionParent>;
   Query: ResolverTypeWrapper<Record<PropertyKey, never>>;
+  Reach: Reach;
   RebalanceGoal: RebalanceGoal;
   RebalanceOptions: RebalanceOptions;
   Recovery: Recovery;
@@ -1439,6 +1455,8 @@ export type ResolversTypes = {
   Taint: ResolverTypeWrapper<Taint>;
   Utilization: ResolverTypeWrapper<Utilization>;
   Verdict: Verdict;
+  Viewer: ResolverTypeWrapper<Viewer>;
+  ViewerCluster: ResolverTypeWrapper<ViewerCluster>;
   Workload: ResolverTypeWrapper<WorkloadParent>;
   WorkloadPage: ResolverTypeWrapper<Omit<WorkloadPage, 'items'> & { items: ReadonlyArray<ResolversTypes['Workload']> }>;
 };
@@ -1526,6 +1544,8 @@ export type ResolversParentTypes = {
   Suspect: SuspectParent;
   Taint: Taint;
   Utilization: Utilization;
+  Viewer: Viewer;
+  ViewerCluster: ViewerCluster;
   Workload: WorkloadParent;
   WorkloadPage: Omit<WorkloadPage, 'items'> & { items: ReadonlyArray<ResolversParentTypes['Workload']> };
 };
@@ -1533,6 +1553,12 @@ export type ResolversParentTypes = {
 export type HeavyDirectiveArgs = { };
 
 export type HeavyDirectiveResolver<Result, Parent, ContextType = Context, Args = HeavyDirectiveArgs> = DirectiveResolverFn<Result, Parent, ContextType, Args>;
+
+export type ScopeDirectiveArgs = {
+  of: Reach;
+};
+
+export type ScopeDirectiveResolver<Result, Parent, ContextType = Context, Args = ScopeDirectiveArgs> = DirectiveResolverFn<Result, Parent, ContextType, Args>;
 
 export type ActionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Action'] = ResolversParentTypes['Action']> = {
   kind?: Resolver<ResolversTypes['ActionKind'], ParentType, ContextType>;
@@ -1982,6 +2008,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   cluster?: Resolver<ResolversTypes['Cluster'], ParentType, ContextType, Partial<QueryClusterArgs>>;
   clusters?: Resolver<ReadonlyArray<ResolversTypes['Cluster']>, ParentType, ContextType>;
   now?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  viewer?: Resolver<ResolversTypes['Viewer'], ParentType, ContextType>;
 };
 
 export type RefResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Ref'] = ResolversParentTypes['Ref']> = {
@@ -2107,6 +2134,16 @@ export type UtilizationResolvers<ContextType = Context, ParentType extends Resol
   pods?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
 };
 
+export type ViewerResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Viewer'] = ResolversParentTypes['Viewer']> = {
+  clusters?: Resolver<ReadonlyArray<ResolversTypes['ViewerCluster']>, ParentType, ContextType>;
+  name?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+};
+
+export type ViewerClusterResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ViewerCluster'] = ResolversParentTypes['ViewerCluster']> = {
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  namespaces?: Resolver<Maybe<ReadonlyArray<ResolversTypes['String']>>, ParentType, ContextType>;
+};
+
 export type WorkloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Workload'] = ResolversParentTypes['Workload']> = {
   desired?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
   findings?: Resolver<ReadonlyArray<ResolversTypes['Finding']>, ParentType, ContextType, Partial<WorkloadFindingsArgs>>;
@@ -2192,10 +2229,13 @@ export type Resolvers<ContextType = Context> = {
   Suspect?: SuspectResolvers<ContextType>;
   Taint?: TaintResolvers<ContextType>;
   Utilization?: UtilizationResolvers<ContextType>;
+  Viewer?: ViewerResolvers<ContextType>;
+  ViewerCluster?: ViewerClusterResolvers<ContextType>;
   Workload?: WorkloadResolvers<ContextType>;
   WorkloadPage?: WorkloadPageResolvers<ContextType>;
 };
 
 export type DirectiveResolvers<ContextType = Context> = {
   heavy?: HeavyDirectiveResolver<any, any, ContextType>;
+  scope?: ScopeDirectiveResolver<any, any, ContextType>;
 };

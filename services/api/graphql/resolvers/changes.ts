@@ -15,7 +15,7 @@ import { LIMITS } from '../../limits.js';
 import { outsideLog, sequenceSince } from '../../view.js';
 import { entryFilterOf } from '../change-filter.js';
 import type { Resolvers } from '../generated/schema.js';
-import { manifestAt, manifestField } from '../manifests.js';
+import { isWithheld, manifestAt, manifestField } from '../manifests.js';
 import { netChanges } from '../net-changes.js';
 import { logPage, page, resume } from '../paging.js';
 import type { ChangeParent } from '../parents/core.js';
@@ -46,6 +46,8 @@ export const resolvers: Resolvers = {
       const { kind, namespaced: isNamespaced } = requireKind(view.history, spelling);
       if (isNamespaced && namespace === undefined)
         throw new InputError(`A ${kind} is in a namespace: pass "namespace".`);
+      const objection = context.sightOf(view)?.objectionTo(kind, isNamespaced ? namespace : undefined, name);
+      if (objection) throw objection;
       const entry = view.history.currentEntry({ kind, namespace: isNamespaced ? namespace : undefined, name });
       return entry && manifestField(view, entry.sequence, context);
     },
@@ -107,8 +109,9 @@ export const resolvers: Resolvers = {
     },
     inferred: (change) => recordIn(change).inferred ?? false,
     listed: (change) => recordIn(change).listed ?? false,
-    patch: (change, _arguments, { allowance }) => {
-      allowance.spendValues(LIMITS.valuesPerManifest);
+    patch: (change, _arguments, context) => {
+      context.allowance.spendValues(LIMITS.valuesPerManifest);
+      if (isWithheld(change.view, change.entry.subject, context)) return null;
       const previous = manifestAt(change.view, change.entry.previousSequence);
       return previous && createPatch(previous, recordIn(change).object);
     },

@@ -1,5 +1,6 @@
 import {
   cascadeWithId,
+  type EvictionCascade,
   evictionCascades,
   type Life,
   outagesOf,
@@ -12,7 +13,7 @@ import {
   spreadOfGroup,
   workloadGroup,
 } from '../../../analysis/index.js';
-import type { History } from '../../../kube/index.js';
+import { type History, isStandIn } from '../../../kube/index.js';
 import { sequenceSince } from '../../view.js';
 import type { Resolvers, SimulatedClusterResolvers } from '../generated/schema.js';
 import { page } from '../paging.js';
@@ -26,6 +27,10 @@ function relative(
 ): PodParent | undefined {
   const life = find(origin.history, pod);
   return life && pastPod(origin, life.last.model);
+}
+
+function concernsCaller({ evictions, culprit }: EvictionCascade): boolean {
+  return evictions.some(({ pod }) => !isStandIn(pod)) || (culprit !== undefined && !isStandIn(culprit));
 }
 
 const ofAnyCluster: Pick<SimulatedClusterResolvers, 'spread'> = {
@@ -42,15 +47,22 @@ export const resolvers: Resolvers = {
       page(
         asked,
         { first, after },
-        (view) => evictionCascades(view.history, { ...filter, since: sequenceSince(view, since) }),
+        (view) =>
+          evictionCascades(view.history, { ...filter, since: sequenceSince(view, since) }).filter(concernsCaller),
         (view, cascade) => ({ view, cascade }),
       ),
     evictionCascade: (view, { id, since }) => {
       const cascade = cascadeWithId(view.history, id, sequenceSince(view, since));
       return cascade && { view, cascade };
     },
-    postmortem: (view, { since, namespace, finding }) =>
-      postmortemOf(view.history, { since: sequenceSince(view, since), namespace, findingId: finding }),
+    postmortem: (view, { since, namespace: given, finding }, context) => {
+      const namespace = finding === undefined ? context.sightOf(view)?.oneNamespace(given) : undefined;
+      return postmortemOf(view.history, {
+        since: sequenceSince(view, since),
+        namespace: namespace ?? given,
+        findingId: finding,
+      });
+    },
   },
   Workload: {
     spread: ({ view, workload }, { topologyKey }) =>

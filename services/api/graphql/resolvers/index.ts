@@ -9,6 +9,7 @@ import { resolvers as overview } from './overview.js';
 import { resolvers as pods } from './pods.js';
 import { resolvers as simulation } from './simulation.js';
 import { resolvers as subscriptions } from './subscriptions.js';
+import { resolvers as viewer } from './viewer.js';
 import { resolvers as workloads } from './workloads.js';
 
 export const RESOLVERS: readonly Resolvers[] = [
@@ -23,4 +24,5 @@ export const RESOLVERS: readonly Resolvers[] = [
   incidents,
   simulation,
   overview,
+  viewer,
 ];

@@ -55,7 +55,8 @@ export const resolvers: Resolvers = {
     requested: (parent) => requestedOn(viewWhereSeen(parent).state, parent.node.name),
     usage: (parent) => nodeUsage(viewWhereSeen(parent).state, parent.node.name),
     utilization: (parent, { basis }) => utilizationOf(viewWhereSeen(parent).state, parent.node, basis),
-    pods: (parent, paging) => page(viewWhereSeen(parent), paging, ({ state }) => state.podsOn(parent.node.name), podIn),
+    pods: (parent, paging) =>
+      page(viewWhereSeen(parent), paging, ({ state }) => state.named(scopes.podsOn(parent.node.name)), podIn),
     history: ({ view, node, deleted }, { since }) =>
       recordOf(view, node) === undefined
         ? []

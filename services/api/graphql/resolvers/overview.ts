@@ -6,6 +6,7 @@ import {
   InputError,
   labelValue,
   pressuresOf,
+  scopes,
   utilizationOf,
   ZONE_LABEL,
 } from '../../../kube/index.js';
@@ -36,9 +37,9 @@ export const resolvers: Resolvers = {
   SimulatedCluster: { map: clusterMapOf },
   Cluster: {
     map: clusterMapOf,
-    search: (view, { text, since, first, allKinds }) =>
-      searchNames(view.history, text, sequenceSince(view, since), allKinds).slice(0, first),
-    namespaces: ({ history }) => namespacesIn(history),
+    search: (view, { text, since, first, allKinds }, context) =>
+      searchNames(view.history, text, sequenceSince(view, since), allKinds, context.namespacesOf(view)).slice(0, first),
+    namespaces: (view, _arguments, context) => context.namespacesOf(view) ?? namespacesIn(view.history),
     down: (asked, { namespace, ...paging }) =>
       page(
         asked,
@@ -70,7 +71,7 @@ export const resolvers: Resolvers = {
   ClusterMap: {
     nodes: (map) => map.view.state.nodes().map((node) => ({ map, node })),
     unplaced: (map) => podsOn(map),
-    podCount: ({ view }) => view.state.pods().length,
+    podCount: ({ view }) => view.state.named(scopes.kind('Pod')).length,
     health: (map) => healthCounts(map.pods()),
   },
   MapNode: {

@@ -4,6 +4,7 @@ import {
   type History,
   isFinished,
   isReady,
+  isStandIn,
   isTerminating,
   nodeRef,
   type Pod,
@@ -52,11 +53,18 @@ function passing({ namespace, name, uid, selector }: PodFilter): (pod: Pod) => b
     isSelected(pod);
 }
 
-function pastPods(history: History, filter: PodFilter, since: number | undefined): Change<Pod>[] {
+function pastPods(
+  history: History,
+  filter: PodFilter,
+  since: number | undefined,
+  within?: readonly string[],
+): Change<Pod>[] {
   const passes = passing(filter);
   const { namespace, name, node } = filter;
+  if (within && namespace === undefined && node === undefined)
+    return within.flatMap((each) => pastPods(history, { ...filter, namespace: each }, since));
   if (namespace === undefined || name === undefined || node !== undefined)
-    return history.lastSeenIn(scopeOf(filter), since).filter(({ model }) => passes(model));
+    return history.lastSeenIn(scopeOf(filter), since).filter(({ model }) => passes(model) && !isStandIn(model));
   const lastByUid = new Map(history.changesTo({ kind: 'Pod', namespace, name }).map((last) => [last.model.uid, last]));
   return [...lastByUid.values()].filter(
     ({ type, sequence, model }) => passes(model) && (type !== 'DELETED' || sequence > (since ?? 0)),
@@ -71,7 +79,7 @@ const ofAnyCluster: Pick<SimulatedClusterResolvers, 'pods' | 'pod'> = {
       { first, after },
       (view) =>
         view.state
-          .members(scopeOf(filter))
+          .named(scopeOf(filter))
           .filter((pod) => passes(pod) && (health?.includes(podHealth(view.state, pod, view.history)) ?? true)),
       podIn,
     );
@@ -86,12 +94,12 @@ export const resolvers: Resolvers = {
   SimulatedCluster: ofAnyCluster,
   Cluster: {
     ...ofAnyCluster,
-    pastPods: (asked, { since, reversed, first, after, ...filter }) =>
+    pastPods: (asked, { since, reversed, first, after, ...filter }, context) =>
       page(
         asked,
         { first, after },
         (view) => {
-          const pods = pastPods(view.history, filter, sequenceSince(view, since));
+          const pods = pastPods(view.history, filter, sequenceSince(view, since), context.namespacesOf(view));
           return reversed ? pods.toReversed() : pods;
         },
         podLastSeen,
@@ -101,7 +109,7 @@ export const resolvers: Resolvers = {
     uid: ({ pod }) => pod.uid,
     namespace: ({ pod }) => pod.namespace,
     name: ({ pod }) => pod.name,
-    labels: ({ pod }) => pod.labels,
+    labels: ({ pod }) => (isStandIn(pod) ? {} : pod.labels),
     nodeName: ({ pod }) => pod.nodeName,
     node: ({ view, pod: { nodeName }, deleted }) => {
       const present = view.state.node(nodeName);

@@ -139,6 +139,11 @@ export class ApiClient {
     return lineBatches(chunks);
   }
 
+  /** The token that its requests carry, if they carry one. */
+  async bearerToken(): Promise<string | undefined> {
+    return /^Bearer (.+)$/.exec(String((await this.credentials.sign()).headers.Authorization))?.[1];
+  }
+
   /** Ends a credential plugin that is still running. */
   close(): void {
     this.closing.abort();

@@ -77,7 +77,7 @@ function ownTermReaches({ state }: Snapshot, term: PodAffinityTerm, pod: Pod, na
 
 /** The bound pods that a term of `pod` means. */
 function podsSelectedBy(snapshot: Snapshot, term: PodAffinityTerm, pod: Pod): Pod[] {
-  const candidates = term.namespaceSelector ? snapshot.pods.namespaces() : new Set(term.namespaces ?? [pod.namespace]);
+  const candidates = term.namespaceSelector || term.namespaces ? snapshot.pods.namespaces() : [pod.namespace];
   return [...candidates]
     .filter((namespace) => ownTermReaches(snapshot, term, pod, namespace))
     .flatMap((namespace) => snapshot.pods.matching(namespace, term.selector));

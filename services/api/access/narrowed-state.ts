@@ -1,0 +1,85 @@
+import {
+  ClusterState,
+  compareRefs,
+  isStandIn,
+  type Model,
+  type ModelOf,
+  type Position,
+  type Ref,
+  type Scope,
+  STAND_IN_PREFIX,
+  scopes,
+} from '../../kube/index.js';
+
+/** What a narrowed state needs of a veil. */
+export interface Narrowing {
+  /** Sorted. */
+  readonly namespaces: readonly string[];
+  readonly standIns: { real<Text extends string | undefined>(text: Text): Text };
+  isGranted(namespace: string | undefined): boolean;
+  model<Of extends Model>(model: Of): Of;
+}
+
+/**
+ * Whether a lookup by name gives what it found. An alias gives only a stand-in, and a granted name never does. A
+ * neighbour's real name can come only from the caller's own objects, such as a route's backend, which must not look lost.
+ */
+export function answers(found: Model, asked: Ref, veil: Narrowing): boolean {
+  if (asked.namespace === undefined) return found.name === asked.name || !isStandIn(found);
+  return isStandIn(found) !== veil.isGranted(asked.namespace);
+}
+
+/** The same for the members of a scope. Those of a neighbour's scope are there only for one who holds its alias. */
+export function belongsIn(scope: Scope, veil: Narrowing): (member: Model) => boolean {
+  const namespace = scopes.namespaceOf(scope);
+  if (namespace === undefined) return () => true;
+  return namespace.startsWith(STAND_IN_PREFIX) ? isStandIn : (member) => veil.isGranted(member.namespace);
+}
+
+/** The whole cluster, since neighbours take room and cause evictions, with stand-ins for what is not the caller's. */
+export class NarrowedState extends ClusterState {
+  readonly position: Position;
+  private readonly lists = new Map<Scope, readonly Model[]>();
+  private readonly namedLists = new Map<Scope, readonly Model[]>();
+
+  constructor(
+    private readonly whole: ClusterState,
+    private readonly veil: Narrowing,
+  ) {
+    super();
+    this.position = whole.position;
+  }
+
+  get<Kind extends string>(kind: Kind, namespace: string | undefined, name: string): ModelOf<Kind> | undefined {
+    const { veil } = this;
+    const real = this.whole.get(kind, veil.standIns.real(namespace), veil.standIns.real(name));
+    const found = real && veil.model(real);
+    return found && answers(found, { kind, namespace, name }, veil) ? found : undefined;
+  }
+
+  members<Member extends Model>(scope: Scope<Member>): readonly Member[] {
+    let list = this.lists.get(scope);
+    if (!list) {
+      const found = this.whole.members(this.veil.standIns.real(scope)).map((model) => this.veil.model(model));
+      const kept = found.filter(belongsIn(scope, this.veil));
+      list = kept.some(isStandIn) ? kept.sort(compareRefs) : kept;
+      this.lists.set(scope, list);
+    }
+    return list as readonly Member[];
+  }
+
+  override named<Member extends Model>(scope: Scope<Member>): readonly Member[] {
+    let list = this.namedLists.get(scope);
+    if (!list) {
+      const { kind, namespace } = scopes.asKind(scope) ?? {};
+      const inEach = kind && namespace === undefined && this.veil.namespaces.flatMap((each) => this.list(kind, each));
+      list = inEach && (inEach.length > 0 || kind === 'Pod') ? inEach : super.named(scope);
+      this.namedLists.set(scope, list);
+    }
+    return list as readonly Member[];
+  }
+
+  covers(kind: string): boolean {
+    return this.whole.covers(kind);
+  }
+}
