@@ -5,7 +5,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Thresholds } from '../../services/analysis/index.js';
-import { type Clusters, createEngine, type QuerySettings, responsesFrom } from '../../services/api/index.js';
+import {
+  type Caller,
+  type Clusters,
+  createEngine,
+  type QuerySettings,
+  responsesFrom,
+} from '../../services/api/index.js';
 import { importLines } from '../../services/ingester/index.js';
 import { DataFolder, type LogReader } from '../../services/log/index.js';
 import { historyOfLog, linesOf, logOfLines, projectorOf } from './history.js';
@@ -35,10 +41,10 @@ export interface Twin extends Asker {
   events(subscription: string, variables?: object): Promise<any[]>;
 }
 
-export async function twinOfClusters(clusters: Clusters, settings?: QuerySettings): Promise<Twin> {
+export async function twinOfClusters(clusters: Clusters, settings?: QuerySettings, caller?: Caller): Promise<Twin> {
   const engine = await createEngine(clusters, settings);
   async function events(query: string, variables?: object) {
-    const question = { query, variables: variables as Record<string, unknown> };
+    const question = { query, caller, variables: variables as Record<string, unknown> };
     const caughtUp = new AbortController();
     const answer = async (asked: typeof question) => {
       const given = await engine.answer(asked);

@@ -33,7 +33,7 @@ export function answers(found: Model, asked: Ref, veil: Narrowing): boolean {
 export function belongsIn(scope: Scope, veil: Narrowing): (member: Model) => boolean {
   const namespace = scopes.namespaceOf(scope);
   if (namespace === undefined) return () => true;
-  return namespace.startsWith(STAND_IN_PREFIX) ? isStandIn : (member) => veil.isGranted(member.namespace);
+  return namespace.startsWith(STAND_IN_PREFIX) ? isStandIn : (member): boolean => veil.isGranted(member.namespace);
 }
 
 /** The whole cluster, since neighbours take room and cause evictions, with stand-ins for what is not the caller's. */

@@ -1,6 +1,14 @@
 import type { GraphQLField, GraphQLFieldResolver, GraphQLObjectType } from 'graphql';
-import { type Fields, fieldsOf, kindInfo, kindOf, resolveKind, STAND_IN_PREFIX, textOf } from '../../kube/index.js';
-import { itemsIn } from '../../simulator/index.js';
+import {
+  type Fields,
+  fieldsOf,
+  itemsIn,
+  kindInfo,
+  kindOf,
+  resolveKind,
+  STAND_IN_PREFIX,
+  textOf,
+} from '../../kube/index.js';
 import { ForbiddenError } from '../access/caller.js';
 import type { Sight } from '../access/sight.js';
 import type { Context } from '../context.js';
