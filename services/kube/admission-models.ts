@@ -18,6 +18,8 @@ export interface Gate {
   readonly objectSelector: Selector;
   /** What gives the ruling: a webhook's Service, or the policy. */
   readonly judge?: Ref;
+  /** What a binding hands its policy, taken to be a ConfigMap: only the policy says of which kind it is. */
+  readonly parameters?: Ref;
 }
 
 /** An object that puts checks in front of the creation of others. */
@@ -41,9 +43,14 @@ function webhookGate(webhook: Fields): Gate {
   return gateOf(textOf(webhook.name) ?? '', webhook, judge);
 }
 
-function policyGate({ policyName, matchResources }: Fields): Gate {
+function policyGate({ policyName, matchResources, paramRef }: Fields): Gate {
   const name = textOf(policyName) ?? '';
-  return gateOf(name, fieldsOf(matchResources), { kind: 'ValidatingAdmissionPolicy', name });
+  const source = fieldsOf(paramRef);
+  const sourceName = textOf(source.name);
+  return {
+    ...gateOf(name, fieldsOf(matchResources), { kind: 'ValidatingAdmissionPolicy', name }),
+    parameters: sourceName ? { kind: 'ConfigMap', namespace: textOf(source.namespace), name: sourceName } : undefined,
+  };
 }
 
 export function gatekeeperOf(kind: GatekeeperKind, manifest: Manifest, position: Position): Gatekeeper {

@@ -1,4 +1,4 @@
-import { type Edit, type FieldChange, HOUR_MS, keyOf } from '../../kube/index.js';
+import { type Edit, type FieldChange, HOUR_MS, keyOf, sameRef } from '../../kube/index.js';
 import { mentions } from '../findings/words.js';
 import { type Assessment, type Concern, type Course, PATIENCE_MS, type Tie } from './assessment.js';
 import type { Inquiry } from './inquiry.js';
@@ -92,7 +92,14 @@ function judge(
       return isLate(edit) || edit.timeMs < onsetMs - PATIENCE_MS
         ? []
         : { edit, fields, weight, role: 'TRIGGER', reason };
-    if (!isLate(edit) || tie === 'DECIDES') return { edit, fields, weight, role: 'CAUSE', reason };
+    if (!isLate(edit) || tie === 'DECIDES')
+      return {
+        edit,
+        fields,
+        weight,
+        role: 'CAUSE',
+        reason: edit.type === 'ADDED' && isTemplate ? 'It has never worked since it was created.' : reason,
+      };
     const isHeir = isQuoted || (wasRewritten && tie === 'TOUCHES');
     return isHeir
       ? {
@@ -124,7 +131,8 @@ export function blame(chain: readonly Assessment[], inquiry: Inquiry): Suspect[]
         if (suspect.weight > (best.get(suspect.edit.sequence)?.weight ?? 0)) best.set(suspect.edit.sequence, suspect);
     }
   }
-  return [...best.values()]
-    .sort((a, b) => b.weight - a.weight || b.edit.sequence - a.edit.sequence)
-    .slice(0, MOST_SUSPECTS);
+  const ranked = [...best.values()].sort((a, b) => b.weight - a.weight || b.edit.sequence - a.edit.sequence);
+  const isOutranked = ({ edit }: Suspect, index: number): boolean =>
+    edit.type === 'ADDED' && ranked.slice(0, index).some((other) => sameRef(other.edit.subject, edit.subject));
+  return ranked.filter((suspect, index) => !isOutranked(suspect, index)).slice(0, MOST_SUSPECTS);
 }

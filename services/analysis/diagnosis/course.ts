@@ -6,6 +6,7 @@ import {
   MINUTE_MS,
   ownerRef,
   type Pod,
+  podsOf,
   type Ref,
   scopes,
 } from '../../kube/index.js';
@@ -14,6 +15,7 @@ import { isBatch } from '../rules/concentration.js';
 import { type Course, PATIENCE_MS, type Trouble } from './assessment.js';
 import type { Inquiry } from './inquiry.js';
 import { CROWDED } from './pod-concerns.js';
+import { outdatedTest } from './rollout.js';
 
 const MOST_CHANGES_READ = 100;
 const MOST_PREDECESSORS = 10;
@@ -76,11 +78,14 @@ export function courseOf(group: Ref | undefined, pod: Pod | undefined, trouble: 
   const lookBack = history.positionAt(firstMs - (pod ? HOUR_MS : PATIENCE_MS))?.sequence ?? 0;
   const past = group ? history.lastSeenIn(scopes.podsOwnedBy(group), lookBack) : [];
   const onsetMs = pod && trouble.sinceMs === undefined ? onsetAmong(past, firstMs, inquiry) : firstMs;
-  // Where room ran out, the pods of the same batch that did get in prove nothing.
+  // Where room ran out, the pods of the same batch or rollout that did get in prove nothing.
   const untilMs = CROWDED.includes(trouble.topic) ? onsetMs - HANDOVER_MS : Infinity;
   const servedFirst = pod && firstMs - (pod.createdAtMs ?? firstMs) >= MINUTE_MS && hasBeenReady(pod) ? [pod] : [];
-  const good = [...past.map(({ model }) => model).filter((each) => startedWell(each, nowMs)), ...servedFirst].filter(
-    ({ createdAtMs = 0 }) => createdAtMs < untilMs,
+  const all = past.map(({ model }) => model);
+  const isOutdated = group && untilMs < Infinity ? outdatedTest(state, group, all) : undefined;
+  const isRollingOut = isOutdated && group && podsOf(state, group).some((each) => isActive(each) && isOutdated(each));
+  const good = [...all.filter((each) => startedWell(each, nowMs)), ...servedFirst].filter(
+    (each) => (each.createdAtMs ?? 0) < untilMs && (!isRollingOut || isOutdated(each)),
   );
   const templateMs = ({ owner, namespace, createdAtMs }: Pod): number | undefined =>
     owner?.kind === 'ReplicaSet' ? state.controller(ownerRef(owner, namespace))?.createdAtMs : createdAtMs;

@@ -79,7 +79,11 @@ function gatekeepers({ namespace, labels }: PodPlan, { history, state, since }: 
     .flatMap((kind) => history.lastSeenIn(scopes.kind(kind), since))
     .flatMap(({ model }) => {
       const gates = model.gates.filter(applies);
-      const policies = gates.flatMap(({ judge }) => (judge?.kind === 'ValidatingAdmissionPolicy' ? judge : []));
+      const policies = gates.flatMap(({ judge, parameters }) =>
+        judge?.kind === 'ValidatingAdmissionPolicy'
+          ? [judge, ...(parameters ? [{ ...parameters, namespace: parameters.namespace ?? namespace }] : [])]
+          : [],
+      );
       return gates.length > 0 ? [model, ...policies] : [];
     });
 }
@@ -128,6 +132,13 @@ export const POD_EDGES: readonly Edge[] = [
   { reason: 'This limits the eviction of its pods.', ties: {}, find: selecting('PodDisruptionBudget') },
 ];
 
+export function autoscalersOf(workload: Ref, { state }: Inquiry): Ref[] {
+  const { namespace } = workload;
+  return state
+    .list('HorizontalPodAutoscaler', namespace)
+    .filter(({ target }) => sameRef({ ...target, namespace }, workload));
+}
+
 function ofWorkload(ref: Ref, pods: readonly Pod[], inquiry: Inquiry): Ref[] {
   const { state } = inquiry;
   const namespace = ref.namespace ?? '';
@@ -137,15 +148,12 @@ function ofWorkload(ref: Ref, pods: readonly Pod[], inquiry: Inquiry): Ref[] {
     ...new Map(some.map((pod) => [pod.spec, pod])).values(),
     ...(template ? [{ ...template, namespace }] : []),
   ];
-  const scalers = state
-    .list('HorizontalPodAutoscaler', namespace)
-    .filter(({ target }) => sameRef({ ...target, namespace }, ref));
   const near = uniqueRefs(plans.flatMap((plan) => POD_EDGES.flatMap((edge) => edge.find(plan, inquiry))));
   const isRoutedTo = (serviceName: string): boolean =>
     near.some(({ kind, name }) => kind === 'Service' && name === serviceName);
   return [
     ...near,
-    ...scalers,
+    ...autoscalersOf(ref, inquiry),
     ...ingressesTo(namespace, isRoutedTo, inquiry),
     ...some.flatMap(({ nodeName }) => (nodeName ? nodeRef(nodeName) : [])),
   ];

@@ -37,8 +37,12 @@ function editText({ type, subject, summary, actor, user, timeMs, listed }: Edit)
   return `the ${DEEDS[type]} of ${titleOf(subject)}${author ? ` by ${author}` : ''} ${when}${type === 'MODIFIED' ? ` (${summary})` : ''}`;
 }
 
-function blameText([chief, rival]: readonly Suspect[]): string | undefined {
+function blameText([chief, rival]: readonly Suspect[], verdict: Verdict): string | undefined {
   if (!chief) return undefined;
+  if (verdict === 'GONE')
+    return chief.edit.user
+      ? `The deletion was asked for by ${chief.edit.user}.`
+      : 'Only an audit log would tell who asked for the deletion.';
   const edit = editText(chief.edit);
   if (chief.role === 'TRIGGER') return `It came out with ${edit}, but no recorded edit explains it.`;
   if (chief.role === 'DOUBTFUL') return `No recorded edit clearly explains it; the last that might is ${edit}.`;
@@ -87,7 +91,7 @@ export function explain(history: History, subject: Ref, inquiry: Inquiry = inqui
     suspects,
     symptom: first.says,
     causes: causesOf(chain, suspects),
-    blame: blameText(suspects),
+    blame: blameText(suspects, verdict),
     aside: first.aside,
     remedy: verdict === 'HEALTHY' ? undefined : remedyFor(history, chain, suspects),
     checked: first.checked ?? [],

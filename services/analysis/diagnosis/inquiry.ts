@@ -60,7 +60,7 @@ export class Inquiry {
 
   /** The record shows that it does not exist. */
   isMissing(ref: Ref): boolean {
-    return this.state.covers(ref.kind) && !this.get(ref);
+    return !this.get(ref) && (this.state.covers(ref.kind) || this.history.lastSeen(ref) !== undefined);
   }
 
   /** The latest edits of a namespace, or else of the whole cluster, newest first. */

@@ -1,7 +1,7 @@
-import { type Change, type Controller, type Ref, uniqueRefs } from '../../kube/index.js';
+import { type Change, type Controller, type Ref, sameRef, uniqueRefs } from '../../kube/index.js';
 import { mentions } from '../findings/words.js';
 import type { Concern, Topic, Trouble } from './assessment.js';
-import { POD_EDGES, type PodPlan } from './dependencies.js';
+import { autoscalersOf, POD_EDGES, type PodPlan } from './dependencies.js';
 import type { Inquiry } from './inquiry.js';
 
 /** The fields of a pod's template that a failure is about, then those that may matter to it, and what they decide. */
@@ -14,10 +14,14 @@ const RESOURCES = /\.resources\b/;
 const NODE_CHOICE =
   /\.(nodeSelector|nodeName|nodeAffinity|tolerations|topologySpreadConstraints|runtimeClassName)\b|\.affinity$/;
 
+function either(a: RegExp, b: RegExp): RegExp {
+  return new RegExp(`${a.source}|${b.source}`);
+}
+
 const TEMPLATE_FIELDS: Readonly<Record<Topic, Fields>> = {
-  IMAGE: ['which image is pulled', /\.image(Pull\w+)?\b/, /serviceAccount/],
+  IMAGE: ['which image is pulled', /\.image(Pull\w+)?\b/, /serviceAccount|\.image$/],
   CONFIG: ['what a container is given', /\.(env|envFrom|securityContext|command|volumeMounts)\b/, /\.image$/],
-  CRASH: ['what the container runs, or runs with', PROGRAM, SURROUNDINGS],
+  CRASH: ['what the container runs, or runs with', PROGRAM, either(PROGRAM, SURROUNDINGS)],
   MEMORY: ['how much memory the container may use', /\.resources(\.limits)?(\.memory)?$/, PROGRAM],
   PROBE: ['how the container is probed', /Probe|readinessGates|\.ports\b/, PROGRAM],
   VOLUME: [
@@ -33,11 +37,11 @@ const TEMPLATE_FIELDS: Readonly<Record<Topic, Fields>> = {
   SCHEDULER: ['who schedules the pod, and when', /\.schedul/],
   SELECTION: ['which nodes the pod may use', NODE_CHOICE],
   SIZE: ['how large a node the pod needs', RESOURCES, NODE_CHOICE],
-  ROOM: ['how much room its pods need', RESOURCES, new RegExp(`${NODE_CHOICE.source}|priorityClassName|\\.strategy`)],
+  ROOM: ['how much room its pods need', RESOURCES, either(NODE_CHOICE, /priorityClassName|\.strategy/)],
   COMPANY: [
     'which pods it may share a node with',
     /[aA]ffinity|topologySpreadConstraints|\.ports\b|hostNetwork/,
-    new RegExp(`${NODE_CHOICE.source}|\\.strategy|template\\.metadata\\.labels`),
+    either(NODE_CHOICE, /\.strategy|template\.metadata\.labels/),
   ],
   REFERENCE: ['what the pod names', /serviceAccount|ClassName/],
   QUOTA: ['how much its pods count against the quota', RESOURCES, /\.strategy|priorityClassName/],
@@ -107,14 +111,15 @@ function ownConcerns(subject: Ref, { topic, container }: Trouble): Concern[] {
 }
 
 /** A quota is shared by all the workloads of its namespace. */
-function quotaRivals(namespace: string, inquiry: Inquiry): Concern[] {
+function quotaRivals(namespace: string, owners: readonly Ref[], inquiry: Inquiry): Concern[] {
   const edited = inquiry
     .editsIn(namespace)
     .map(({ subject }) => subject)
-    .filter(({ kind }) => ['Deployment', 'StatefulSet', 'DaemonSet', 'Job', 'Pod'].includes(kind));
+    .filter(({ kind }) => ['Deployment', 'StatefulSet', 'DaemonSet', 'Job', 'Pod'].includes(kind))
+    .filter((ref) => !owners.some((owner) => sameRef(owner, ref)));
   return uniqueRefs(edited.slice(0, MOST_NEIGHBOURS)).map((subject) => ({
     subject,
-    tie: 'MAY_MATTER',
+    tie: 'TOUCHES',
     reason: 'Its pods count against the same quota.',
     fields: /replicas$|\.resources\b/,
     fits: ({ type, model, before }) =>
@@ -126,7 +131,9 @@ function quotaRivals(namespace: string, inquiry: Inquiry): Concern[] {
 function narrowed(refs: readonly Ref[], trouble: Trouble): readonly Ref[] {
   const text = `${trouble.detail} ${trouble.cause?.says}`;
   const named = refs.filter(({ name }) => mentions(text, name));
-  return named.length > 0 && ['QUOTA', 'POLICY', 'WEBHOOK'].includes(trouble.topic ?? '') ? named : refs;
+  const isNarrowed = named.length > 0 && ['QUOTA', 'POLICY', 'WEBHOOK'].includes(trouble.topic ?? '');
+  // A policy's parameters are never named.
+  return isNarrowed ? [...named, ...refs.filter(({ kind }) => kind === 'ConfigMap')] : refs;
 }
 
 /** Of a ConfigMap or Secret from which the pod takes single keys, only those keys. */
@@ -163,6 +170,14 @@ export function podConcerns(owners: readonly Ref[], plan: PodPlan, trouble: Trou
         : ownConcerns(owner, trouble),
     ),
     ...ofDependencies,
-    ...(topic === 'QUOTA' ? quotaRivals(plan.namespace, inquiry) : []),
+    ...(topic === 'QUOTA' ? quotaRivals(plan.namespace, owners, inquiry) : []),
+    ...(CROWDED.includes(topic) ? owners.flatMap((owner) => autoscalersOf(owner, inquiry)) : []).map(
+      (subject): Concern => ({
+        subject,
+        tie: 'TOUCHES',
+        fields: /Replicas$/,
+        reason: 'It set how many pods are asked for.',
+      }),
+    ),
   ];
 }

@@ -86,7 +86,7 @@ function notFound(
       ? `There ${names.length === 1 ? 'is' : 'are'} ${listOf(names, MOST_SUGGESTIONS)}.`
       : 'There is none of its kind.';
   return new InputError(
-    `No ${isWorkload ? 'workload' : 'object'} "${spelling}"${namespace ? ` in namespace "${namespace}"` : ''} in the record up to this position. ${hint}`,
+    `No ${isWorkload ? 'workload' : 'object'} "${spelling}"${namespace && kindInfo(kind ?? '')?.namespaced !== false ? ` in namespace "${namespace}"` : ''} in the record up to this position. ${hint}`,
   );
 }
 

@@ -41,7 +41,7 @@ function takenAlongBy(model: Model, endMs: number, inquiry: Inquiry): Assessment
     const dueMs = (then?.model as Metadata | undefined)?.deletionDueMs;
     if (!then || (then.type !== 'DELETED' && dueMs === undefined)) continue;
     const further = takenAlongBy(then.model, then.timeMs, inquiry);
-    const says = `it went with ${titleOf(ref)}, which was deleted at ${formatTime(dueMs ?? then.timeMs)}`;
+    const says = `it went with the deletion of ${titleOf(ref)}`;
     return (
       further ??
       assessed({ ...ref, sequence: then.sequence, timeMs: then.timeMs }, 'GONE', says, {

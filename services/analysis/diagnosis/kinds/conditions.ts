@@ -43,7 +43,7 @@ function concernsOf(object: OtherObject, { message = '' }: StatusCondition, inqu
     {
       subject: object,
       tie: 'TOUCHES',
-      reason: 'It is the last change to what the resource asks for, before its condition turned.',
+      reason: 'It set what the resource asks for, before its condition turned.',
     },
     ...named.map((subject): Concern => ({ subject, tie: 'TOUCHES', reason: 'The message names it.' })),
   ];

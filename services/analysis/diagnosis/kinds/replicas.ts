@@ -98,6 +98,26 @@ function byStatusAlone(controller: Controller, wanted: number, inquiry: Inquiry)
   });
 }
 
+function rolloutConcerns(subject: Controller): Concern[] {
+  return [
+    {
+      subject,
+      tie: 'TOUCHES',
+      fields: /^spec\.(minReadySeconds|strategy|updateStrategy|progressDeadline)/,
+      reason: 'It set how fast the rollout may go.',
+    },
+    { subject, tie: 'TOUCHES', fields: /template\./, reason: 'It began the rollout.' },
+  ];
+}
+
+/** Pods that its strategy leaves on an older template. */
+function heldBack({ controller, wanted }: Count): string | undefined {
+  const { observedGeneration, updatedReplicas = 0, strategy, partition } = controller ?? {};
+  if (observedGeneration === undefined || updatedReplicas >= wanted || !(partition || strategy === 'OnDelete'))
+    return undefined;
+  return `its latest template has reached only ${updatedReplicas} of them, as ${partition ? `its partition of ${partition}` : 'its strategy OnDelete'} asks`;
+}
+
 function deadlineLink(controller: Controller): Assessment | undefined {
   const { failure } = controller;
   return (
@@ -108,7 +128,7 @@ function deadlineLink(controller: Controller): Assessment | undefined {
       `its controller reports ${failure.reason}${failure.message ? ` (${quoted(failure.message)})` : ''}`,
       {
         sinceMs: failure.sinceMs,
-        concerns: [{ subject: controller, tie: 'TOUCHES', fields: /template\./, reason: 'It began the rollout.' }],
+        concerns: rolloutConcerns(controller),
       },
     )
   );
@@ -170,6 +190,7 @@ function standstill({ group, controller, all, outdated }: Count, inquiry: Inquir
     deadlineLink(controller) ??
     assessed(controller, 'FAILING', `its controller has done nothing for ${formatDuration(inquiry.nowMs - movedMs)}`, {
       sinceMs: movedMs,
+      concerns: rolloutConcerns(controller),
       remedy: `${kubectlOn('describe', group)} shows what it waits for. If nothing, check kube-controller-manager.`,
     })
   );
@@ -246,11 +267,11 @@ export function assessReplicas(group: Ref, inquiry: Inquiry): Assessment {
   const nodes = uniqueRefs(active.flatMap(({ nodeName }) => (state.node(nodeName) ? nodeRef(nodeName ?? '') : [])));
   return assessed(seen, verdict, `${titleOf(group)} ${headline(count, verdict, isRollingOut)}`, {
     cause: cause && { ...cause, ...(remedy && { remedy, concerns: [] }), ...(isMakingGood && { cause: loss }) },
-    aside: isMakingGood ? undefined : loss && `before that, ${loss.says}`,
+    aside: loss && !isMakingGood ? `before that, ${loss.says}` : heldBack(count),
     checked: [
-      `the containers and readiness of its ${countOf(active.length, 'pod')}`,
-      ...(nodes.length > 0 ? [`the ${countOf(nodes.length, 'node')} that they run on`] : []),
-      ...(controller ? ['its rollout, and that it can create pods'] : []),
+      `the containers and readiness of ${countOf(active.length, 'pod')}`,
+      ...(nodes.length > 0 ? [`the health of ${countOf(nodes.length, 'node')}`] : []),
+      ...(controller ? ['that its rollout is complete'] : []),
     ],
     caveats:
       controller || revisionsOf(state, group).length > 0

@@ -1,4 +1,15 @@
-import { type Controller, GATEKEEPER_KINDS, type Pod, podSpecOf, type Ref, uniqueRefs } from '../../../kube/index.js';
+import {
+  type Controller,
+  GATEKEEPER_KINDS,
+  type Gate,
+  type Model,
+  matches,
+  type Namespace,
+  type Pod,
+  podSpecOf,
+  type Ref,
+  uniqueRefs,
+} from '../../../kube/index.js';
 import { kubectlOn, mentions, quoted, titleOf } from '../../findings/words.js';
 import { happenedAtMs } from '../../health/node-doubt.js';
 import { type Assessment, assessed, type Concern, isBroken, type Topic, type Trouble } from '../assessment.js';
@@ -61,23 +72,42 @@ function refusalOf(creator: Controller, lastCreatedMs: number, inquiry: Inquiry)
   return events[0] && { message: events[0].message, sinceMs: Math.max(sinceMs, lastCreatedMs) };
 }
 
+/** The edit of its labels that brought a namespace under a gate. */
+function enrolment(name: string, { namespaceSelector }: Gate): Concern {
+  const isUnder = (namespace: Model | undefined): boolean =>
+    matches(namespaceSelector, (namespace as Namespace | undefined)?.labels ?? {});
+  return {
+    subject: { kind: 'Namespace', name },
+    tie: 'TOUCHES',
+    fields: /^metadata\.labels/,
+    fits: ({ before, model }) => before !== undefined && !isUnder(before) && isUnder(model),
+    reason: 'It brought the namespace under that check.',
+  };
+}
+
 /** The webhook or binding that the message names, and behind a webhook that does not answer, its Service. */
-function gateNamedIn(message: string, topic: Topic, inquiry: Inquiry): Assessment | undefined {
+function gateNamedIn(message: string, topic: Topic, namespace: string, inquiry: Inquiry): Assessment | undefined {
   for (const keeper of GATEKEEPER_KINDS.flatMap((kind) => inquiry.state.list(kind))) {
     const isBinding = keeper.kind === 'ValidatingAdmissionPolicyBinding';
     const gate = keeper.gates.find(({ name }) => mentions(message, name));
     if (!gate || (isBinding && !mentions(message, keeper.name))) continue;
+    const concerns = [enrolment(namespace, gate)];
     if (topic !== 'WEBHOOK')
       return assessed(
         keeper,
         'FAILING',
         `${titleOf(keeper)} applies the ${isBinding ? 'policy' : 'webhook'} ${gate.name} to them`,
+        { concerns },
       );
     const judge = gate.judge && inquiry.assess(gate.judge);
     const says = `${titleOf(keeper)} lets no pod in while its webhook ${gate.name} does not answer`;
     const remedy = `Bring the webhook back, or remove it: ${kubectlOn('delete', keeper)}. Risk: what it checks or adds is then skipped.`;
     const cause = judge && (isBroken(judge) || judge.verdict === 'IDLE') ? judge : undefined;
-    return assessed(keeper, 'FAILING', says, { remedy, cause: cause && !cause.cause ? { ...cause, remedy } : cause });
+    return assessed(keeper, 'FAILING', says, {
+      remedy,
+      concerns,
+      cause: cause && !cause.cause ? { ...cause, remedy } : cause,
+    });
   }
   return undefined;
 }
@@ -111,7 +141,7 @@ function admissionTrouble(
     topic === 'REFERENCE'
       ? referenceNamedIn(ruling, plan, ['admission'], inquiry)
       : {
-          cause: gateNamedIn(ruling, topic, inquiry),
+          cause: gateNamedIn(ruling, topic, plan.namespace, inquiry),
           concerns: topic === 'POLICY' ? namedObjects(ruling, plan.namespace, inquiry) : [],
         };
   return {

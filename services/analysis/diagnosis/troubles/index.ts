@@ -14,6 +14,7 @@ import { unreadyTrouble, unstartedTrouble } from './start.js';
 
 /** After the grace period, the kubelet still has to kill the containers and say so. */
 const REMOVAL_LAG_MS = 30_000;
+const WATCH_LAG_MS = 5000;
 
 function nodeFailure({ nodeName }: Pod, inquiry: Inquiry): Assessment | undefined {
   const node = nodeName === undefined ? undefined : inquiry.assess(nodeRef(nodeName));
@@ -87,6 +88,15 @@ function troubleWithNode(pod: Pod, nodeName: string, inquiry: Inquiry): Trouble 
   };
 }
 
+/** It came with `spec.nodeName`, and no kubelet has spoken for it. A node may be recorded a moment after its pod. */
+function isPinnedToNothing(
+  { nodeName = '', scheduledAtMs, startedAtMs, phase, createdAtMs = 0 }: Pod,
+  inquiry: Inquiry,
+): boolean {
+  const isUntouched = phase === 'Pending' && scheduledAtMs === undefined && startedAtMs === undefined;
+  return isUntouched && inquiry.nowMs - createdAtMs > WATCH_LAG_MS && inquiry.isMissing(nodeRef(nodeName));
+}
+
 /** What stands between a pod and its purpose. The first stage of its life that fails is the one that is told. */
 export function troubleOf(pod: Pod, inquiry: Inquiry): Trouble {
   if (isTerminating(pod)) return leavingTrouble(pod, pod.deletionDueMs as number, inquiry);
@@ -94,6 +104,14 @@ export function troubleOf(pod: Pod, inquiry: Inquiry): Trouble {
   if (pod.nodeName === undefined) return schedulingTrouble(pod, inquiry);
   const withNode = troubleWithNode(pod, pod.nodeName, inquiry);
   if (withNode) return withNode;
+  if (isPinnedToNothing(pod, inquiry))
+    return {
+      verdict: 'FAILING',
+      state: 'tied to a node that does not exist',
+      detail: pod.nodeName,
+      topic: 'NODE',
+      remedy: 'Take nodeName out of its template, or correct it.',
+    };
   if (isPartial(pod)) return { verdict: 'UNKNOWN', state: 'known only by name and node' };
   const fault = containerFaultOf(pod) ?? loopingFaultOf(pod, inquiry.nowMs);
   if (fault) return containerTrouble(pod, fault, inquiry);

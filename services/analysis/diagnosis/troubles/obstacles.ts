@@ -116,13 +116,21 @@ function closure(pod: Pod, closed: readonly Node[], suitable: number, inquiry: I
         ? 'the only node'
         : `all ${suitable} nodes`
       : `some of the ${suitable} nodes`;
-  const broken = closed
-    .slice(0, MOST_NODES_SEARCHED)
+  // Kubernetes' own taints pass with the node's trouble. Any other would keep the pod out all the same.
+  const meant = closed.filter(
+    ({ taints, ...node }) =>
+      !repellingTaint(pod.spec, {
+        ...node,
+        taints: taints.filter(({ key }) => !key.startsWith('node.kubernetes.io/')),
+      }),
+  );
+  const broken = meant
     .filter(({ cordoned, ready }) => !cordoned || !ready)
+    .slice(0, MOST_NODES_SEARCHED)
     .map((node) => inquiry.assess(node))
     .find(isBroken);
   if (broken) return broken;
-  const cordoned = closed.filter((node) => node.cordoned);
+  const cordoned = meant.filter((node) => node.cordoned);
   const [first] = cordoned;
   if (first)
     return assessed(
