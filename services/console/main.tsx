@@ -10,6 +10,7 @@ import './styles/lists.css';
 import './styles/objects.css';
 import './styles/chart.css';
 import './styles/markdown.css';
+import './styles/print.css';
 import { App } from './shell/app.js';
 
 render(<App />, document.getElementById('app') ?? document.body);

@@ -9,15 +9,19 @@ const VIEW_KEYS = {
   map: ['basis'],
   cascades: ['cascade', 'node'],
   spread: ['by'],
-  plan: ['plan', 'nodes', 'afterwards', 'by', 'basis', 'maxLoad'],
-  changes: ['kind', 'namespace', 'name'],
+  plan: ['plan', 'nodes', 'afterwards', 'by', 'basis', 'maxLoad', 'goals', 'survive', 'allow', 'namespace'],
+  changes: ['from', 'show', 'kind', 'namespace', 'name'],
   postmortem: ['finding', 'namespace'],
   pod: ['pod', 'uid'],
   node: ['node', 'basis'],
+  object: ['kind', 'namespace', 'name'],
 } as const;
 
 export type ViewName = keyof typeof VIEW_KEYS;
 type Key = (typeof SHARED_KEYS)[number] | (typeof VIEW_KEYS)[ViewName][number];
+
+/** An object. Only a custom resource has a group. */
+export type Named = Omit<Ref, 'group'> & Partial<Pick<Ref, 'group'>>;
 
 /** Everything that decides the picture. It is the query string, and nothing else. */
 export type Place = Readonly<Partial<Record<Key, string>>>;
@@ -73,13 +77,13 @@ export function slide(change: Place): void {
 }
 
 /** A sequence or a time. Undefined follows the newest position. */
-export function atOf({ at }: Place): At | undefined {
+export function atOf(at: string | undefined): At | undefined {
   if (!at) return undefined;
   return /^\d+$/.test(at) ? { sequence: Number(at) } : { time: at };
 }
 
 /** `shop/deployment/web`. A namespace alone stands for all its pods. */
-export function groupKeyOf({ kind, namespace, name }: Ref): string {
+export function groupKeyOf({ kind, namespace, name }: Named): string {
   return `${namespace}/${kind.toLowerCase()}/${name}`;
 }
 
@@ -88,15 +92,27 @@ export function groupOf({ workload: key }: Place): { namespace: string; workload
   return namespace ? { namespace, workload: rest.join('/') || undefined } : undefined;
 }
 
-const WORKLOAD_KINDS = /^(Deployment|StatefulSet|DaemonSet|ReplicationController|CronJob|DeploymentConfig|Rollout)$/;
+/** As the API takes it: two groups may have kinds of one name. */
+export function kindOfRef({ kind, group }: Named): string {
+  return group ? `${kind}.${group}` : kind;
+}
 
-/** The best page for an object. */
-export function placeOfRef(ref: Ref, uid?: string): Place {
-  const { kind, namespace, name } = ref;
+/** They tell of other objects, and have no state of their own to diagnose. */
+const REPORTING_KINDS = /^(Event|Lease|(Node|Pod)Metrics)$/;
+
+/** An object's page. */
+export function placeOfRef(ref: Named, uid?: string): Place {
+  const { namespace, name } = ref;
+  const kind = kindOfRef(ref);
   if (kind === 'Pod') return { view: 'pod', pod: `${namespace}/${name}`, uid };
   if (kind === 'Node') return { view: 'node', node: name };
-  if (kind === 'Namespace') return { view: 'map', workload: name };
   if (kind === 'Cluster') return { view: 'map' };
-  if (WORKLOAD_KINDS.test(kind)) return { view: 'map', workload: groupKeyOf(ref) };
-  return { view: 'changes', kind, namespace: namespace ?? undefined, name };
+  const object = { kind, namespace: namespace ?? undefined, name };
+  return REPORTING_KINDS.test(kind) ? { view: 'changes', show: 'log', ...object } : { view: 'object', ...object };
+}
+
+/** The page of `shop/deployment/web`, or of `shop`. */
+export function placeOfGroup(key: string): Place {
+  const [namespace = '', kind, name] = key.split('/');
+  return placeOfRef(kind && name ? { kind, namespace, name } : { kind: 'Namespace', namespace: null, name: namespace });
 }

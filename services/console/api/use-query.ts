@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { clamp } from '../format.js';
 import { request, Unavailable } from './client.js';
 import type { TypedDocumentString } from './generated/operations.js';
 
@@ -7,6 +8,8 @@ export interface Loading<Data> {
   readonly data?: Data;
   readonly error?: Error;
   readonly isStale: boolean;
+  /** The request in flight has taken so long that `data` may no longer hold. */
+  readonly isLate: boolean;
   retry(): void;
 }
 
@@ -19,8 +22,10 @@ interface Answer<Data> {
 }
 
 const LEAST_REST_MS = 250;
-const RETRY_MS = 3000;
-/** A page that follows a live cluster keeps the server busy for at most a fifth of the time. */
+const MOST_REST_MS = 4000;
+const RETRY_MS = 2000;
+const LATE_AFTER_MS = 4000;
+/** A page that follows a live cluster keeps the server busy for a fifth of the time, if its answers are quick. */
 const REST_FACTOR = 4;
 
 /**
@@ -33,6 +38,7 @@ export function useLoad<Data>(
   refresh?: unknown,
 ): Loading<Data> {
   const [answer, setAnswer] = useState<Answer<Data>>({ restUntilMs: 0 });
+  const [isLate, setLate] = useState(false);
   const inFlight = useRef<AbortController | undefined>(undefined);
   const isAnswered = answer.question === question;
 
@@ -43,6 +49,7 @@ export function useLoad<Data>(
     const start = async (): Promise<void> => {
       const startedMs = performance.now();
       inFlight.current = new AbortController();
+      const lateness = setTimeout(() => setLate(true), LATE_AFTER_MS);
       const outcome = await load(inFlight.current.signal).then(
         // An equal answer keeps its identity, so that nothing is drawn again.
         (data) => ({
@@ -51,7 +58,11 @@ export function useLoad<Data>(
         }),
         (error: Error) => ({ data: answer.data, error }),
       );
-      const restMs = outcome.error ? RETRY_MS : Math.max((performance.now() - startedMs) * REST_FACTOR, LEAST_REST_MS);
+      const restMs = outcome.error
+        ? RETRY_MS
+        : clamp((performance.now() - startedMs) * REST_FACTOR, LEAST_REST_MS, MOST_REST_MS);
+      clearTimeout(lateness);
+      setLate(false);
       inFlight.current = undefined;
       setAnswer({ ...outcome, question, refresh, restUntilMs: performance.now() + restMs });
     };
@@ -63,6 +74,7 @@ export function useLoad<Data>(
     data: question === undefined ? undefined : answer.data,
     error: isAnswered ? answer.error : undefined,
     isStale: question !== undefined && !isAnswered,
+    isLate,
     retry: () => setAnswer({ data: answer.data, restUntilMs: 0 }),
   };
 }
@@ -75,4 +87,16 @@ export function useQuery<Result, Variables>(
 ): Loading<Result> {
   const question = variables && JSON.stringify(variables);
   return useLoad(question || undefined, (signal) => request(document, variables as Variables, signal), refresh);
+}
+
+/** Follows `value` at once, and then at most once in each pause: for what need not keep up with a replay. */
+export function useThrottled<Value>(value: Value, pauseMs: number): Value {
+  const [held, setHeld] = useState({ value, sinceMs: -Infinity });
+  useEffect(() => {
+    if (held.value === value) return;
+    const take = (): void => setHeld({ value, sinceMs: performance.now() });
+    const timer = setTimeout(take, Math.max(held.sinceMs + pauseMs - performance.now(), 0));
+    return (): void => clearTimeout(timer);
+  }, [value, held]);
+  return held.value;
 }

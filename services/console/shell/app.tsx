@@ -1,14 +1,14 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { access, submitToken } from '../api/client.js';
+import { access, hasCode, requestSparing, submitToken } from '../api/client.js';
 import { ClustersDocument } from '../api/generated/operations.js';
-import { useQuery } from '../api/use-query.js';
+import { useLoad } from '../api/use-query.js';
 import { currentPlace, type Place, slide } from '../place.js';
 import { useStore } from '../store.js';
-import { useHead } from '../timeline/session.js';
+import { useHead } from '../timeline/head.js';
 import { Command } from '../ui/controls.js';
 import { Empty, Loaded } from '../ui/states.js';
-import { Brand, ClusterPicker } from './header.js';
+import { Brand, type ClusterNames, ClusterPicker, SignOut } from './header.js';
 import { Workspace } from './workspace.js';
 
 const RETRY_EMPTY_MS = 3000;
@@ -18,6 +18,7 @@ function Lobby({ children }: { children: ComponentChildren }): VNode {
     <main class="lobby">
       <Brand />
       {children}
+      <SignOut />
     </main>
   );
 }
@@ -33,7 +34,8 @@ function TokenPrompt({ wasRefused }: { wasRefused: boolean }): VNode {
     >
       <h1>This twin needs a token</h1>
       <p>
-        It is the server’s <code>TWIN_TOKEN</code>, or what its token file holds. It is kept until you close this tab.
+        Enter the server’s <code>TWIN_TOKEN</code>, or the token that you were given. It is kept until you sign out or
+        close this tab.
       </p>
       <label>
         Token
@@ -58,9 +60,12 @@ function TokenPrompt({ wasRefused }: { wasRefused: boolean }): VNode {
   );
 }
 
-function ClusterConsole({ name, names, place }: { name: string; names: string[]; place: Place }): VNode {
+function ClusterConsole({ name, names, place }: { name: string; names: ClusterNames; place: Place }): VNode {
   const head = useHead(name, !place.at);
-  if (head.data) return <Workspace place={place} newest={head.data} names={names} contactError={head.error} />;
+  const lostContact = head.error?.message ?? (head.isLate ? 'The twin does not answer.' : undefined);
+  // What was shown must not outlast the right to see it.
+  if (head.data && !hasCode(head.error, 'FORBIDDEN'))
+    return <Workspace place={place} newest={head.data} names={names} lostContact={lostContact} />;
   return (
     <Lobby>
       <Loaded query={head}>{(): null => null}</Loaded>
@@ -71,9 +76,10 @@ function ClusterConsole({ name, names, place }: { name: string; names: string[];
 
 function Clusters(): VNode {
   const place = useStore(currentPlace);
-  const clusters = useQuery(ClustersDocument, {});
-  const names = clusters.data?.clusters.map(({ name }) => name) ?? [];
-  const [first] = names;
+  const clusters = useLoad('clusters', (signal) => requestSparing(ClustersDocument, {}, signal));
+  const { data, failing = [] } = clusters.data ?? {};
+  const names = { answering: data?.clusters.map(({ name }) => name) ?? [], failing };
+  const [first] = [...names.answering, ...failing];
   useEffect(() => {
     if (first && !place.cluster) slide({ cluster: first });
     const timer = clusters.data && !first ? setTimeout(clusters.retry, RETRY_EMPTY_MS) : undefined;

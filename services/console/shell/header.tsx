@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { hasToken, signOut } from '../api/client.js';
 import { addressOf, go, viewOf } from '../place.js';
 import { useSession } from '../timeline/session.js';
 import { CopyButton, IconButton } from '../ui/controls.js';
@@ -17,7 +18,13 @@ export function Brand(): VNode {
   );
 }
 
-export function ClusterPicker({ names, chosen }: { names: readonly string[]; chosen: string }): VNode {
+export function SignOut(): VNode | null {
+  return hasToken() ? <IconButton icon="leave" label="Sign out" onClick={signOut} /> : null;
+}
+
+export type ClusterNames = Readonly<Record<'answering' | 'failing', readonly string[]>>;
+
+export function ClusterPicker({ names, chosen }: { names: ClusterNames; chosen: string }): VNode {
   const choose = (cluster: string): void =>
     go({
       cluster,
@@ -36,22 +43,17 @@ export function ClusterPicker({ names, chosen }: { names: readonly string[]; cho
       value={chosen}
       onChange={(event): void => choose(event.currentTarget.value)}
     >
-      {[...new Set([...names, chosen])].map((name) => (
+      {[...new Set([...names.answering, ...names.failing, chosen])].map((name) => (
         <option key={name} value={name}>
           {name}
+          {names.failing.includes(name) && ' (failing)'}
         </option>
       ))}
     </select>
   );
 }
 
-export function Header({
-  names,
-  onOpen,
-}: {
-  names: readonly string[];
-  onOpen(dialog: 'search' | 'keys'): void;
-}): VNode {
+export function Header({ names, onOpen }: { names: ClusterNames; onOpen(dialog: 'search' | 'keys'): void }): VNode {
   const { place, head } = useSession();
   const pinnedAddress = (): string =>
     new URL(addressOf(place, { at: place.at ?? String(head.sequence) }), location.href).href;
@@ -76,6 +78,7 @@ export function Header({
         <CopyButton icon="link" label="Copy a link to this moment" text={pinnedAddress} />
         <IconButton icon="keyboard" label="Keyboard shortcuts" keys="?" onClick={(): void => onOpen('keys')} />
         <IconButton icon="theme" label="Switch between light and dark" onClick={toggleTheme} />
+        <SignOut />
       </div>
     </header>
   );

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { go } from '../place.js';
 import type { Player } from '../timeline/player.js';
 import type { Session } from '../timeline/session.js';
@@ -14,9 +14,11 @@ const SHORTCUTS = [
   [['L'], 'Follow live, or go to the end of the record'],
   [['+', '-'], 'Zoom the timeline'],
   [['1', '…', String(TABS.length)], 'The views, in the order of their tabs'],
-  [['/'], 'Search nodes, workloads and pods'],
+  [['/'], 'Search for any object'],
   [['?'], 'This list'],
 ] as const;
+
+const PRESSED_BY_SPACE = 'button, summary, select, input[type=checkbox]';
 
 type Actions = Readonly<Record<string, (() => void) | undefined>>;
 
@@ -31,15 +33,25 @@ function sliderActions({ stretch, timeMs }: Session, player: Player): Actions {
 }
 
 export function useShortcuts(session: Session, player: Player, onOpen: (dialog: 'search' | 'keys') => void): void {
+  // A control keeps Space only for someone who came to it by keyboard. A click leaves the focus there by accident.
+  const clicked = useRef<Element | null>(null);
   useLayoutEffect(() => {
+    const onPointerDown = ({ target }: PointerEvent): void => {
+      clicked.current = (target as Element).closest(PRESSED_BY_SPACE);
+    };
     const onKeyDown = (event: KeyboardEvent): void => {
       const target = event.target as Element;
-      if (event.metaKey || event.ctrlKey || event.altKey || target.closest('input, select, textarea, dialog')) return;
+      if (event.key === 'Tab') clicked.current = null;
+      const isSpaceFree = event.key === ' ' && (target === clicked.current || !target.closest(PRESSED_BY_SPACE));
+      const takesKeys = target.closest(
+        isSpaceFree ? 'input[type=text], input[type=search], textarea, dialog' : 'input, select, textarea, dialog',
+      );
+      if (event.metaKey || event.ctrlKey || event.altKey || takesKeys) return;
       const move = event.shiftKey ? player.skip : player.step;
       const actions: Actions = {
         ...Object.fromEntries(TABS.map((view, index) => [index + 1, () => go({ view })])),
         ...(target.role === 'slider' && sliderActions(session, player)),
-        ' ': target.closest('button, summary') ? undefined : player.toggle,
+        ' ': isSpaceFree ? player.toggle : undefined,
         ArrowLeft: () => move(-1),
         ArrowRight: () => move(1),
         l: player.follow,
@@ -55,7 +67,11 @@ export function useShortcuts(session: Session, player: Player, onOpen: (dialog: 
       action();
     };
     addEventListener('keydown', onKeyDown);
-    return (): void => removeEventListener('keydown', onKeyDown);
+    addEventListener('pointerdown', onPointerDown);
+    return (): void => {
+      removeEventListener('keydown', onKeyDown);
+      removeEventListener('pointerdown', onPointerDown);
+    };
   });
 }
 

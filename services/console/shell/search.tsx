@@ -3,7 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { SearchDocument, type SearchQuery } from '../api/generated/operations.js';
 import { useQuery } from '../api/use-query.js';
 import { clamp, nameOf } from '../format.js';
-import { go, groupKeyOf, placeOfRef } from '../place.js';
+import { go, placeOfRef } from '../place.js';
 import { useSession } from '../timeline/session.js';
 import { Dialog } from '../ui/controls.js';
 import { Icon } from '../ui/icon.js';
@@ -12,16 +12,16 @@ import { Badge } from '../ui/parts.js';
 type Hit = SearchQuery['cluster']['search'][number];
 
 export function SearchDialog({ onClose }: { onClose(): void }): VNode {
-  const { cluster, since } = useSession().overStretch.variables;
+  const { variables } = useSession().untilMoment;
   const [text, setText] = useState('');
   const [active, setActive] = useState(0);
   // Enter may come before the answer does.
   const [isEntered, setEntered] = useState(false);
-  const query = useQuery(SearchDocument, text ? { cluster, since, text } : undefined);
+  const query = useQuery(SearchDocument, text ? { ...variables, text } : undefined);
   const hits = query.data?.cluster.search ?? [];
 
   const open = ({ subject }: Hit): void => {
-    go(['Pod', 'Node'].includes(subject.kind) ? placeOfRef(subject) : { view: 'map', workload: groupKeyOf(subject) });
+    go(placeOfRef(subject));
     onClose();
   };
   useEffect(() => {
@@ -44,7 +44,7 @@ export function SearchDialog({ onClose }: { onClose(): void }): VNode {
     ? 'Deleted pods and nodes are found too.'
     : query.isStale
       ? 'Searching…'
-      : `Nothing is named like “${text}” since the start of the timeline.`;
+      : `Nothing is named like “${text}” between the start of the timeline and this moment.`;
 
   return (
     <Dialog label="Search" onClose={onClose}>
@@ -57,7 +57,7 @@ export function SearchDialog({ onClose }: { onClose(): void }): VNode {
           aria-expanded={hits.length > 0}
           aria-controls="hits"
           aria-activedescendant={hits.length > 0 ? `hit-${active}` : undefined}
-          placeholder="A node, a workload or a pod"
+          placeholder="The name of any object"
           spellcheck={false}
           maxLength={300}
           onKeyDown={onKeyDown}

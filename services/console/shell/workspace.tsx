@@ -1,25 +1,26 @@
 import type { VNode } from 'preact';
-import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
+import { useEffect, useErrorBoundary, useLayoutEffect, useState } from 'preact/hooks';
 import { Unavailable } from '../api/client.js';
 import type { HeadQuery } from '../api/generated/operations.js';
-import { clockOf, listOf } from '../format.js';
 import { type Place, type ViewName, viewOf } from '../place.js';
 import { usePlayer } from '../timeline/player.js';
-import { SessionContext, useSession, useSessionOf } from '../timeline/session.js';
+import { isOutdated, SessionContext, useSession, useSessionOf } from '../timeline/session.js';
 import { Timeline } from '../timeline/timeline.js';
 import { Link } from '../ui/links.js';
-import { Failure, Note } from '../ui/states.js';
+import { Failure } from '../ui/states.js';
 import { CascadesView } from '../views/cascades/cascades-view.js';
 import { FindingsView } from '../views/findings/findings-view.js';
 import { MapView } from '../views/map/map-view.js';
 import { ChangesView } from '../views/objects/changes-view.js';
 import { NodeView } from '../views/objects/node-view.js';
+import { ObjectView } from '../views/objects/object-view.js';
 import { PodView } from '../views/objects/pod-view.js';
 import { PlanView } from '../views/plan/plan-view.js';
 import { PostmortemView } from '../views/postmortem-view.js';
 import { SpreadView } from '../views/spread/spread-view.js';
-import { Header } from './header.js';
+import { type ClusterNames, Header } from './header.js';
 import { KeysDialog, useShortcuts } from './keys.js';
+import { ContactBanner, SightNotes } from './notices.js';
 import { SearchDialog } from './search.js';
 
 const VIEWS: Readonly<Record<ViewName, () => VNode>> = {
@@ -32,23 +33,8 @@ const VIEWS: Readonly<Record<ViewName, () => VNode>> = {
   postmortem: PostmortemView,
   pod: PodView,
   node: NodeView,
+  object: ObjectView,
 };
-
-function GapNote(): VNode | null {
-  const { head, timeMs } = useSession();
-  const gaps = head.coverage.gaps.filter(
-    ({ from, to, minor }) => !minor && Date.parse(from) <= timeMs && (!to || Date.parse(to) > timeMs),
-  );
-  const gap = gaps.find(({ kinds }) => kinds.includes('Pod')) ?? gaps[0];
-  if (!gap) return null;
-  const kinds = [...new Set([gap, ...gaps].flatMap((each) => each.kinds))];
-  return (
-    <Note tone="warning">
-      <strong>This moment is in a gap.</strong> The twin saw no change to {listOf(kinds)} after {clockOf(gap.from)} (
-      {gap.reason}), so this picture may be out of date.
-    </Note>
-  );
-}
 
 function CurrentView(): VNode {
   const { place, momentError } = useSession();
@@ -65,15 +51,22 @@ function CurrentView(): VNode {
   );
 }
 
+/** Changes when the view does, or the object that it is about. */
+function pageOf(place: Place): string {
+  const view = viewOf(place);
+  const { pod, node, kind, namespace, name } = place;
+  return [view, pod, view === 'node' && node, view === 'object' && [kind, namespace, name]].join();
+}
+
 interface WorkspaceProps {
   readonly place: Place;
   readonly newest: HeadQuery;
-  readonly names: readonly string[];
-  readonly contactError?: Error;
+  readonly names: ClusterNames;
+  readonly lostContact?: string;
 }
 
-export function Workspace({ place, newest, names, contactError }: WorkspaceProps): VNode {
-  const session = useSessionOf(place, newest);
+export function Workspace({ place, newest, names, lostContact }: WorkspaceProps): VNode {
+  const session = useSessionOf(place, newest, lostContact);
   const { head } = session;
   const player = usePlayer(session);
   const [dialog, setDialog] = useState<'search' | 'keys' | undefined>(undefined);
@@ -81,8 +74,13 @@ export function Workspace({ place, newest, names, contactError }: WorkspaceProps
   const view = viewOf(place);
   useShortcuts(session, player, setDialog);
   useEffect(() => {
-    document.title = `${head.name} · ${view} · cluster-twin`;
-  }, [head.name, view]);
+    document.title = `${lostContact ? 'Out of contact · ' : ''}${head.name} · ${view} · cluster-twin`;
+  }, [head.name, view, lostContact]);
+  const page = pageOf(place);
+  // On a small screen the whole document scrolls, and would keep the offset of the page before.
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+  }, [page]);
 
   return (
     <SessionContext.Provider value={session}>
@@ -90,15 +88,11 @@ export function Workspace({ place, newest, names, contactError }: WorkspaceProps
         <button type="button" class="button skip" onClick={(): void => document.querySelector('main')?.focus()}>
           Skip to the view
         </button>
+        <ContactBanner />
         <Header names={names} onOpen={setDialog} />
         <Timeline player={player} />
-        <main key={`${view} ${place.pod} ${view === 'node' && place.node}`} tabIndex={-1}>
-          {contactError && (
-            <Note tone="critical">
-              <strong>Out of contact.</strong> {contactError.message} The console keeps trying.
-            </Note>
-          )}
-          <GapNote />
+        <main key={page} class={isOutdated(session) ? 'outdated' : undefined} tabIndex={-1}>
+          <SightNotes />
           <CurrentView />
         </main>
       </div>

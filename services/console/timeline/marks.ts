@@ -3,16 +3,18 @@ import { groupKeyOf, type Place } from '../place.js';
 import { SEVERITY_LOOKS, type Tone } from '../ui/looks.js';
 import type { Session, Stretch } from './session.js';
 
-export const LANES = ['Findings', 'Outages', 'Cascades', 'Gaps'] as const;
+export const LANES = ['Edits', 'Findings', 'Outages', 'Cascades', 'Gaps'] as const;
 
 export interface Mark extends Stretch {
   readonly lane: (typeof LANES)[number];
   readonly label: string;
   readonly glyph?: string;
   readonly tone: Tone;
-  /** What a click on it opens. */
+  /** What a click on it opens. Without `at`, the moment is that under the pointer. */
   readonly place: Place;
 }
+
+const NO_FILTER: Place = { from: undefined, show: undefined, kind: undefined, namespace: undefined, name: undefined };
 
 /** Pages put open findings first, so many open ones of INFO would crowd out past outages: those are asked for apart. */
 export function findingsIn<Finding extends { readonly id: string }>(
@@ -50,7 +52,16 @@ export function marksOf({ marks, head, stretch }: Session): Mark[] {
         lane: 'Cascades',
         label: `${wordsOf(cause)} · ${listOf(nodeNames)}`,
         tone: 'accent',
-        place: { view: 'cascades', cascade: id, node: undefined },
+        place: { view: 'cascades', cascade: id, node: undefined, at: endedAt ?? undefined },
+      }),
+    ),
+    ...(marks.data?.cluster.edits.items ?? []).map(
+      ({ sequence, time, subject, summary }): Mark => ({
+        ...between(time, time),
+        lane: 'Edits',
+        label: `${subject.kind} ${nameOf(subject)}: ${summary}`,
+        tone: 'info',
+        place: { view: 'changes', at: String(sequence), ...NO_FILTER },
       }),
     ),
     ...head.coverage.gaps.map(

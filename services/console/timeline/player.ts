@@ -27,7 +27,7 @@ const LEAST_SPAN_MS = 10_000;
 
 async function stepFrom({ head, steppedKinds: kinds }: Session, direction: Direction): Promise<void> {
   const cluster = head.name;
-  const here = (await request(MomentDocument, { cluster, kinds, at: atOf(currentPlace.value) })).cluster;
+  const here = (await request(MomentDocument, { cluster, kinds, at: atOf(currentPlace.value.at) })).cluster;
   const target =
     direction < 0
       ? here.changes.items.at(-1)

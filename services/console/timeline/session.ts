@@ -1,20 +1,21 @@
 import { type Context, createContext } from 'preact';
-import { useContext, useEffect, useState } from 'preact/hooks';
+import { useContext } from 'preact/hooks';
 import { HOUR_MS, MINUTE_MS } from '../../kube/index.js';
-import { subscribe } from '../api/client.js';
+import { request } from '../api/client.js';
 import {
   type At,
   type ChangeLineFragment,
-  HeadDocument,
   type HeadQuery,
   MarksDocument,
   type MarksQuery,
   MomentDocument,
-  NewChangesDocument,
+  SightDocument,
 } from '../api/generated/operations.js';
-import { type Loading, useQuery } from '../api/use-query.js';
+import { type Loading, useLoad, useQuery, useThrottled } from '../api/use-query.js';
 import { clamp, isoOf } from '../format.js';
 import { atOf, type Place } from '../place.js';
+
+type Gap = HeadQuery['cluster']['coverage']['gaps'][number];
 
 export interface Stretch {
   readonly fromMs: number;
@@ -38,6 +39,14 @@ export interface Session {
   readonly timeMs: number;
   /** False while `timeMs` is still that of the moment before. */
   readonly isTimeKnown: boolean;
+  /** The server's clock. */
+  readonly nowMs: number;
+  /** Why the twin has stopped answering, if it has. */
+  readonly lostContact?: string;
+  /** Those around the moment, in kinds that findings rest on. */
+  readonly gaps: readonly Gap[];
+  /** Why silence at this moment is no all-clear, and the namespaces that exist. Absent until that is known. */
+  readonly sight?: { readonly blindSpots: readonly string[]; readonly namespaces: readonly string[] };
   /** The record is still growing. */
   readonly isLive: boolean;
   /** The last changes at or before the moment, newest first. */
@@ -53,9 +62,10 @@ export interface Session {
   readonly marks: Loading<MarksQuery>;
 }
 
-const POLL_MS = 5000;
 const DEFAULT_SPAN_MS = 6 * HOUR_MS;
-const LIVE_WITHIN_MS = 60_000;
+/** A watching twin writes at least every 5 s. */
+const LIVE_WITHIN_MS = 20_000;
+const SIGHT_PAUSE_MS = 1000;
 
 export const SessionContext: Context<Session | undefined> = createContext<Session | undefined>(undefined);
 
@@ -63,39 +73,6 @@ export function useSession(): Session {
   const session = useContext(SessionContext);
   if (!session) throw new Error('A view was rendered before its cluster was loaded.');
   return session;
-}
-
-/** A count that rises every few seconds, as the log's clock moves without changes, and on each change while following. */
-function usePulse(cluster: string, isFollowing: boolean): number {
-  const [pulse, setPulse] = useState(0);
-  useEffect(() => {
-    let stream: AbortController | undefined;
-    const beat = (): void => setPulse((count) => count + 1);
-    // A hidden tab gives up its stream: a browser allows only six connections to one server.
-    const tend = (): void => {
-      if (document.hidden) stream?.abort();
-      if (document.hidden || !isFollowing || stream) return;
-      stream = new AbortController();
-      const ended = (): void => {
-        stream = undefined;
-      };
-      subscribe(NewChangesDocument, { cluster }, beat, stream.signal).then(ended, ended);
-    };
-    const timer = setInterval(() => {
-      tend();
-      if (!document.hidden) beat();
-    }, POLL_MS);
-    tend();
-    return (): void => {
-      clearInterval(timer);
-      stream?.abort();
-    };
-  }, [cluster, isFollowing]);
-  return pulse;
-}
-
-export function useHead(cluster: string, isFollowing: boolean): Loading<HeadQuery> {
-  return useQuery(HeadDocument, { cluster }, usePulse(cluster, isFollowing));
 }
 
 export function spanMsOf(place: Place): number {
@@ -109,13 +86,23 @@ function stretchOf(place: Place, record: Stretch): Stretch {
   return { fromMs: Math.max(toMs - spanMs, record.fromMs), toMs };
 }
 
-export function useSessionOf(place: Place, { cluster: head, now }: HeadQuery): Session {
+function useSight(cluster: string, { at, namespace }: Place, refresh: unknown): Session['sight'] {
+  const variables = { cluster, at: atOf(useThrottled(at, SIGHT_PAUSE_MS)), namespace };
+  const load = async (signal: AbortSignal): Promise<Session['sight'] & Pick<Place, 'namespace'>> => ({
+    ...(await request(SightDocument, variables, signal)).cluster,
+    namespace,
+  });
+  const { data, error } = useLoad(JSON.stringify(variables), load, refresh);
+  return !error && data?.namespace === namespace ? data : undefined;
+}
+
+export function useSessionOf(place: Place, { cluster: head, now }: HeadQuery, lostContact?: string): Session {
   const cluster = head.name;
-  const at = atOf(place);
+  const at = atOf(place.at);
   const record = { fromMs: Date.parse(head.coverage.from), toMs: Date.parse(head.time) };
   const stretch = stretchOf(place, record);
   // A twin that has gone blind reports it although its sequence stands still.
-  const version = `${head.sequence} ${Math.floor(Date.parse(now) / (4 * POLL_MS))}`;
+  const version = `${head.sequence} ${Math.floor(Date.parse(now) / LIVE_WITHIN_MS)}`;
   const atMoment = { variables: { cluster, at }, refresh: at ? undefined : version };
 
   const steppedKinds = head.coverage.kinds.filter((kind) => !/Metrics$|^Lease$/.test(kind));
@@ -130,6 +117,7 @@ export function useSessionOf(place: Place, { cluster: head, now }: HeadQuery): S
     refresh: end ? undefined : version,
   };
   const marks = useQuery(MarksDocument, overStretch.variables, overStretch.refresh);
+  const sight = useSight(cluster, place, atMoment.refresh);
 
   return {
     place,
@@ -138,6 +126,12 @@ export function useSessionOf(place: Place, { cluster: head, now }: HeadQuery): S
     stretch,
     timeMs,
     isTimeKnown: at?.sequence === undefined || !moment.isStale,
+    nowMs: Date.parse(now),
+    lostContact,
+    gaps: head.coverage.gaps.filter(
+      ({ from, to, minor }) => !minor && Date.parse(from) <= timeMs && (!to || Date.parse(to) > timeMs),
+    ),
+    sight,
     isLive: Date.parse(now) - record.toMs < LIVE_WITHIN_MS,
     latestChanges: moment.data?.cluster.changes.items ?? [],
     steppedKinds,
@@ -147,4 +141,15 @@ export function useSessionOf(place: Place, { cluster: head, now }: HeadQuery): S
     untilMoment: { ...atMoment, variables: { cluster, at, since: sinceOf(Math.min(stretch.fromMs, timeMs)) } },
     marks,
   };
+}
+
+/** The page follows the present, and cannot reach it. */
+export function isOutdated({ place, lostContact }: Session): boolean {
+  return lostContact !== undefined && !place.at;
+}
+
+/** Finding nothing wrong at this moment means that nothing is. */
+export function isInFullSight(session: Session): boolean {
+  const { sight, gaps, timeMs, record } = session;
+  return sight?.blindSpots.length === 0 && gaps.length === 0 && timeMs <= record.toMs && !isOutdated(session);
 }

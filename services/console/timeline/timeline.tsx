@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import { clockOf, dayOf, formatDuration, isoOf } from '../format.js';
 import { go } from '../place.js';
 import { IconButton } from '../ui/controls.js';
+import { MomentField } from '../ui/fields.js';
 import { Icon } from '../ui/icon.js';
 import { RefLink } from '../ui/links.js';
 import type { Player } from './player.js';
@@ -11,8 +12,8 @@ import { Track } from './track.js';
 
 const SPEEDS = [1, 5, 20, 60, 600];
 
-function Clock({ player }: { player: Player }): VNode {
-  const { timeMs, record } = useSession();
+function Clock(): VNode {
+  const { timeMs } = useSession();
   const [isEditing, setEditing] = useState(false);
   if (!isEditing)
     return (
@@ -22,20 +23,38 @@ function Clock({ player }: { player: Player }): VNode {
       </button>
     );
   return (
-    <input
-      type="datetime-local"
-      aria-label="Go to a time, in UTC"
-      step={1}
-      min={isoOf(record.fromMs).slice(0, 19)}
-      max={isoOf(record.toMs).slice(0, 19)}
-      defaultValue={isoOf(timeMs).slice(0, 19)}
-      ref={(input): void => input?.focus()}
-      onBlur={(): void => setEditing(false)}
-      onKeyDown={({ key, currentTarget }): void => {
-        if (key === 'Enter' && currentTarget.value) player.seek(currentTarget.valueAsNumber);
-        if (key === 'Enter' || key === 'Escape') currentTarget.blur();
-      }}
+    <MomentField
+      name="at"
+      label="Go to a time, in UTC"
+      value={clockOf(timeMs)}
+      onDone={(): void => setEditing(false)}
     />
+  );
+}
+
+/** Green only while the twin answers and sees the cluster. */
+function FollowButton(): VNode {
+  const { place, head, record, nowMs, isLive, lostContact } = useSession();
+  const isBlind = head.coverage.gaps.some(({ to, minor }) => !to && !minor);
+  const { label, tone, icon } = lostContact
+    ? ({ label: 'No contact', tone: 'critical', icon: 'findings' } as const)
+    : !isLive
+      ? ({ label: 'Latest', tone: 'accent', icon: 'skip' } as const)
+      : isBlind
+        ? ({ label: 'Not current', tone: 'warning', icon: 'findings' } as const)
+        : ({ label: 'Live', tone: 'good', icon: 'live' } as const);
+  return (
+    <button
+      type="button"
+      class={`button follow tone-${tone}`}
+      aria-pressed={!place.at}
+      title={isLive ? 'Follow the cluster as it changes (L)' : 'Go to the end of the record (L)'}
+      onClick={(): void => go({ at: undefined, until: undefined })}
+    >
+      <Icon name={icon} />
+      {label}
+      {!isLive && !place.at && <small>{formatDuration(nowMs - record.toMs)} old</small>}
+    </button>
   );
 }
 
@@ -43,14 +62,14 @@ function Notices(): VNode | null {
   const { marks, record, isLive } = useSession();
   if (record.fromMs === record.toMs && !isLive)
     return <p class="track-note faint">This record is one snapshot, with no past to replay.</p>;
-  const { serious, evictionCascades } = marks.data?.cluster ?? {};
-  const isCut = [serious, evictionCascades].some((page) => page && page.totalCount > page.items.length);
+  const { serious, evictionCascades, edits } = marks.data?.cluster ?? {};
+  const isCut = [serious, evictionCascades, edits].some((page) => page && page.totalCount > page.items.length);
   if (marks.error) return <p class="track-note">The marks could not be loaded: {marks.error.message}</p>;
   return isCut ? <p class="track-note">This stretch has more marks than are drawn. Zoom in to see them all.</p> : null;
 }
 
 export function Timeline({ player }: { player: Player }): VNode {
-  const { place, record, stretch, latestChanges, isLive } = useSession();
+  const { record, stretch, latestChanges } = useSession();
   const [isTall, setTall] = useState(false);
   const [change] = latestChanges;
 
@@ -82,7 +101,7 @@ export function Timeline({ player }: { player: Player }): VNode {
             </option>
           ))}
         </select>
-        <Clock player={player} />
+        <Clock />
         <p class="caption" title={change?.summary}>
           {change && (
             <>
@@ -109,16 +128,7 @@ export function Timeline({ player }: { player: Player }): VNode {
             onClick={(): void => setTall(!isTall)}
           />
         </div>
-        <button
-          type="button"
-          class={`button follow${isLive ? ' live' : ''}`}
-          aria-pressed={!place.at}
-          title={isLive ? 'Follow the cluster as it changes (L)' : 'Go to the end of the record (L)'}
-          onClick={(): void => go({ at: undefined, until: undefined })}
-        >
-          <Icon name={isLive ? 'live' : 'skip'} />
-          {isLive ? 'Live' : 'Latest'}
-        </button>
+        <FollowButton />
       </div>
       <Track player={player} isTall={isTall} />
       <Notices />

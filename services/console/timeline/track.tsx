@@ -7,7 +7,7 @@ import { extentIn, LANES, type Mark, marksOf, offsetIn, rowsOf } from './marks.j
 import type { Player } from './player.js';
 import { type Stretch, useSession } from './session.js';
 
-const MOST_ROWS = { Findings: 3, Outages: 2, Cascades: 2, Gaps: 1 } as const;
+const MOST_ROWS = { Edits: 1, Findings: 3, Outages: 2, Cascades: 2, Gaps: 1 } as const;
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200, 86_400];
 const MOST_TICKS = 10;
 const LEAST_DRAG_PIXELS = 4;
@@ -72,7 +72,7 @@ function Lane({ name, marks, isTall, onPress }: LaneProps): VNode {
               key={`${mark.label} ${mark.fromMs}`}
               class={`mark tone-${mark.tone}${isChosen(mark) ? ' chosen' : ''}`}
               style={extentIn(stretch, mark)}
-              title={`${mark.label}\n${clockOf(mark.fromMs)} to ${clockOf(mark.toMs)}`}
+              title={`${mark.label}\n${[...new Set([mark.fromMs, mark.toMs].map(clockOf))].join(' to ')}`}
               onPointerDown={(): void => onPress(mark)}
             >
               <span>
@@ -129,7 +129,7 @@ export function Track({ player, isTall }: { player: Player; isTall: boolean }): 
   const onUp = (event: TargetedPointerEvent<HTMLElement>): void => {
     const { x, mark } = press.current;
     if (mark && x !== undefined)
-      go({ ...mark.place, at: isoOf(clamp(timeAt(event), mark.fromMs, Math.max(mark.toMs - 1, mark.fromMs))) });
+      go({ at: isoOf(clamp(timeAt(event), mark.fromMs, Math.max(mark.toMs - 1, mark.fromMs))), ...mark.place });
     press.current = {};
   };
 

@@ -34,6 +34,8 @@ export interface Pin {
 export interface Plot {
   readonly stretch: Stretch;
   readonly timesMs: readonly number[];
+  /** The last values hold until then. */
+  readonly endMs: number;
   readonly series: readonly Series[];
   /** The areas, which then come first, lie on top of each other. */
   readonly stacked?: boolean;
@@ -107,13 +109,13 @@ function optionsOf(host: HTMLElement, { stretch, series, stacked, top, steps, fo
   };
 }
 
-function dataOf({ stretch, timesMs, series, stacked }: Plot): UPlot.AlignedData {
+function dataOf({ endMs, timesMs, series, stacked }: Plot): UPlot.AlignedData {
   let below: readonly (number | null)[] = [];
   const lines = series.map(({ values, style }) => {
     below = stacked && style === 'area' ? values.map((value, index) => (value ?? 0) + (below[index] ?? 0)) : values;
     return [...below, below.at(-1) ?? null];
   });
-  return [[...timesMs, Math.max(stretch.toMs, timesMs.at(-1) ?? 0)], ...lines];
+  return [[...timesMs, Math.max(endMs, timesMs.at(-1) ?? 0)], ...lines];
 }
 
 /** Pins that would cover each other take turns in a few rows. */

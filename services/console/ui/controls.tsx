@@ -1,7 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { go, type Place } from '../place.js';
-import { useSession } from '../timeline/session.js';
+import type { Place } from '../place.js';
 import { Icon, type IconName } from './icon.js';
 import { Link } from './links.js';
 
@@ -77,24 +76,6 @@ export function Choice({ label, name, value, options }: ChoiceProps): VNode {
         </Link>
       ))}
     </nav>
-  );
-}
-
-/** A text field whose value lives in the address. */
-export function Filter({ name, label }: { name: keyof Place; label: string }): VNode {
-  const value = useSession().place[name] ?? '';
-  const [typed, setTyped] = useState(value);
-  useEffect(() => setTyped(value), [value]);
-  return (
-    <input
-      type="search"
-      aria-label={label}
-      placeholder={label}
-      spellcheck={false}
-      value={typed}
-      onInput={(event): void => setTyped(event.currentTarget.value)}
-      onChange={(event): void => go({ [name]: event.currentTarget.value.trim() })}
-    />
   );
 }
 

@@ -2,15 +2,16 @@ import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { request } from '../api/client.js';
 import { type At, WorkloadsDocument, type WorkloadsQuery } from '../api/generated/operations.js';
-import { useLoad } from '../api/use-query.js';
+import { useLoad, useThrottled } from '../api/use-query.js';
 import { groupBy } from '../format.js';
-import { go, groupKeyOf } from '../place.js';
+import { atOf, go, groupKeyOf } from '../place.js';
 import { useSession } from '../timeline/session.js';
 
 type Workload = WorkloadsQuery['cluster']['workloads']['items'][number];
 
 /** Beyond this, search finds a workload sooner than a list does. */
 const MOST_LISTED = 3000;
+const REPLAY_PAUSE_MS = 10_000;
 
 async function workloadsAt(variables: { cluster: string; at?: At }, signal: AbortSignal): Promise<Workload[]> {
   let found: Workload[] = [];
@@ -23,10 +24,11 @@ async function workloadsAt(variables: { cluster: string; at?: At }, signal: Abor
   return found;
 }
 
-/** Lists the workloads at the end of the timeline's stretch, so that the list holds still during a replay. */
+/** Lists the workloads at the moment. */
 export function GroupPicker({ none }: { none: string }): VNode {
-  const { place, overStretch } = useSession();
-  const { cluster, at } = overStretch.variables;
+  const { place, head } = useSession();
+  const cluster = head.name;
+  const at = atOf(useThrottled(place.at, REPLAY_PAUSE_MS));
   const { data } = useLoad(JSON.stringify([cluster, at]), (signal) => workloadsAt({ cluster, at }, signal));
   return useMemo(() => {
     const workloads = data ?? [];

@@ -29,6 +29,8 @@ const PATHS = {
   close: 'M4 4l8 8M12 4l-8 8',
   download: 'M8 2v8M4.5 7 8 10.5 11.5 7M2.5 13.5h11',
   arrow: 'M2.5 8h11M10 4.5 13.5 8 10 11.5',
+  lock: 'M3.5 7.5h9v6h-9zM5.5 7.5V5a2.5 2.5 0 0 1 5 0v2.5',
+  leave: 'M6.5 2.5h-4v11h4M6.5 8h7M11 5.5 13.5 8 11 10.5',
   clock: 'M8 2a6 6 0 1 0 .01 0M8 5v3l2 1.5',
 } as const;
 

@@ -1,7 +1,6 @@
 import type { ComponentChildren, TargetedMouseEvent, VNode } from 'preact';
-import type { RefFieldsFragment as Ref } from '../api/generated/operations.js';
 import { clockOf, dayOf, nameOf } from '../format.js';
-import { addressOf, go, type Place, placeOfRef } from '../place.js';
+import { addressOf, go, type Named, type Place, placeOfRef } from '../place.js';
 import { useSession } from '../timeline/session.js';
 
 interface LinkProps {
@@ -10,14 +9,16 @@ interface LinkProps {
   readonly title?: string;
   readonly current?: boolean;
   readonly children: ComponentChildren;
+  onFollow?(): void;
 }
 
 /** A real link, so that it opens in a new tab too. `to` holds only what differs from the present place. */
-export function Link({ to, current, children, ...attributes }: LinkProps): VNode {
+export function Link({ to, current, children, onFollow, ...attributes }: LinkProps): VNode {
   const onClick = (event: TargetedMouseEvent<HTMLAnchorElement>): void => {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     go(to);
+    onFollow?.();
   };
   return (
     <a {...attributes} href={addressOf(useSession().place, to)} aria-current={current || undefined} onClick={onClick}>
@@ -26,7 +27,7 @@ export function Link({ to, current, children, ...attributes }: LinkProps): VNode
   );
 }
 
-export function RefLink({ to, withKind }: { to: Ref; withKind?: boolean }): VNode {
+export function RefLink({ to, withKind }: { to: Named; withKind?: boolean }): VNode {
   return (
     <Link to={placeOfRef(to)} class="ref" title={`${to.kind} ${nameOf(to)}`}>
       {withKind && <span class="kind">{to.kind} </span>}
@@ -53,8 +54,15 @@ export function Time({ time }: { time: string }): VNode {
   return <time dateTime={time}>{isSameDay ? clockOf(time) : `${dayOf(time)} ${clockOf(time)}`}</time>;
 }
 
-/** Moves the whole console to that moment. */
+/** Moves the whole console to that moment, if the record has it: objects are often older than the record. */
 export function MomentLink({ time, sequence }: { time: string; sequence?: number }): VNode {
+  const { record } = useSession();
+  if (sequence === undefined && Date.parse(time) < record.fromMs)
+    return (
+      <span title="Before the record begins">
+        <Time time={time} />
+      </span>
+    );
   return (
     <Link to={{ at: String(sequence ?? time) }} title={`Go to ${time}`}>
       <Time time={time} />

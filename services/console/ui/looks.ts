@@ -1,4 +1,4 @@
-import type { PodHealth, Severity } from '../api/generated/operations.js';
+import type { PodHealth, Severity, Verdict } from '../api/generated/operations.js';
 
 export type Tone = 'good' | 'info' | 'warning' | 'critical' | 'doubt' | 'muted' | 'accent';
 
@@ -13,6 +13,15 @@ export const SEVERITY_LOOKS: Readonly<Record<Severity, Look & { readonly rank: n
   INFO: { label: 'Info', glyph: '●', tone: 'info', rank: 0 },
   WARNING: { label: 'Warning', glyph: '▲', tone: 'warning', rank: 1 },
   CRITICAL: { label: 'Critical', glyph: '◆', tone: 'critical', rank: 2 },
+};
+
+export const VERDICT_LOOKS: Readonly<Record<Verdict, Look>> = {
+  HEALTHY: { label: 'Healthy', glyph: '✓', tone: 'good' },
+  CHANGING: { label: 'Changing', glyph: '↑', tone: 'info' },
+  FAILING: { label: 'Failing', glyph: '◆', tone: 'critical' },
+  IDLE: { label: 'Idle', glyph: '○', tone: 'muted' },
+  GONE: { label: 'Gone', glyph: '×', tone: 'muted' },
+  UNKNOWN: { label: 'Unknown', glyph: '?', tone: 'doubt' },
 };
 
 export type MapHealth = PodHealth | 'GONE';

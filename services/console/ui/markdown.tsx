@@ -15,12 +15,17 @@ function leafOf({ type, tag, content, children }: Token): ComponentChildren {
 /** Elements are built from tokens, so no text ever passes through the browser's HTML parser. */
 function elementsOf(tokens: readonly Token[]): ComponentChildren[] {
   const open: ComponentChildren[][] = [[]];
-  for (const token of tokens) {
+  let columns: string[] = [];
+  for (const [index, token] of tokens.entries()) {
+    if (token.type === 'thead_open') columns = [];
+    if (token.type === 'th_open') columns.push(tokens[index + 1]?.content ?? '');
     if (token.nesting === 1) open.push([]);
     else if (token.nesting === 0) open.at(-1)?.push(leafOf(token));
     else {
       const children = open.pop();
-      open.at(-1)?.push(token.hidden ? h(Fragment, null, children) : h(token.tag, null, children));
+      const siblings = open.at(-1) ?? [];
+      const attributes = token.tag === 'td' ? { 'data-column': columns[siblings.length] } : null;
+      siblings.push(token.hidden ? h(Fragment, null, children) : h(token.tag, attributes, children));
     }
   }
   return open.flat();

@@ -32,15 +32,17 @@ export function Page({
 
 export function Card({
   title,
+  tone,
   tools,
   children,
 }: {
   title?: string;
+  tone?: Tone;
   tools?: ComponentChildren;
   children: ComponentChildren;
 }): VNode {
   return (
-    <section class="card" aria-label={title}>
+    <section class={tone ? `card toned tone-${tone}` : 'card'} aria-label={title}>
       {title && (
         <header>
           <h2>{title}</h2>
@@ -59,6 +61,12 @@ export function Chosen({ place, children }: { place: Place; children: ComponentC
       {children}
     </div>
   );
+}
+
+/** On a narrow screen the list and the chosen part are not side by side. */
+export function revealChosen(): void {
+  if (matchMedia('(width < 900px)').matches)
+    requestAnimationFrame(() => document.querySelector('.chosen-part > *')?.scrollIntoView());
 }
 
 export function Badge({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode {
@@ -137,13 +145,10 @@ export function useFirst<Item>(items: readonly Item[], step: number): [Item[], V
 interface TableProps<Row> {
   readonly columns: readonly string[];
   readonly rows: readonly Row[];
-  /** Rows after the moment are dimmed. */
-  readonly timeOf?: (row: Row) => string;
   readonly children: (row: Row, index: number) => ComponentChildren[];
 }
 
-export function Table<Row>({ columns, rows, timeOf, children }: TableProps<Row>): VNode {
-  const { timeMs } = useSession();
+export function Table<Row>({ columns, rows, children }: TableProps<Row>): VNode {
   const [shown, more] = useFirst(rows, 50);
   return (
     <div class="table">
@@ -159,9 +164,11 @@ export function Table<Row>({ columns, rows, timeOf, children }: TableProps<Row>)
         </thead>
         <tbody>
           {shown.map((row, index) => (
-            <tr key={index} class={timeOf && Date.parse(timeOf(row)) > timeMs ? 'later' : undefined}>
+            <tr key={index}>
               {children(row, index).map((cell, column) => (
-                <td key={column}>{cell}</td>
+                <td key={column} data-column={columns[column]}>
+                  {cell}
+                </td>
               ))}
             </tr>
           ))}
@@ -173,13 +180,13 @@ export function Table<Row>({ columns, rows, timeOf, children }: TableProps<Row>)
 }
 
 export function EvidenceList({ evidence }: { evidence: readonly EvidenceFieldsFragment[] }): VNode {
-  const { timeMs, place } = useSession();
+  const { place } = useSession();
   const [shown, more] = useFirst(evidence, 12);
   return (
     <>
       <ol class="evidence">
         {shown.map(({ sequence, time, subject, summary }) => (
-          <li key={`${sequence} ${subject.name} ${summary}`} class={Date.parse(time) > timeMs ? 'later' : undefined}>
+          <li key={`${sequence} ${subject.name} ${summary}`}>
             <Link to={{ at: String(sequence) }} title="Go to this moment" current={place.at === String(sequence)}>
               <Time time={time} />
               <span>{summary}</span>
@@ -206,11 +213,7 @@ export function Outages({ outages }: { outages: readonly OutageFieldsFragment[] 
   if (outages.length === 0) return null;
   return (
     <Card title="Outages">
-      <Table
-        columns={['From', 'Workload', 'Lasted', 'Cause', 'Where the time went']}
-        rows={outages}
-        timeOf={({ from }): string => from}
-      >
+      <Table columns={['From', 'Workload', 'Lasted', 'Cause', 'Where the time went']} rows={outages}>
         {(outage): ComponentChildren[] => [
           <MomentLink time={outage.from} />,
           <RefLink to={outage.subject} />,

@@ -1,5 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { hasCode } from '../api/client.js';
 import type { Loading } from '../api/use-query.js';
+import { isInFullSight, useSession } from '../timeline/session.js';
 import { Icon, type IconName } from './icon.js';
 import type { Tone } from './looks.js';
 
@@ -20,7 +22,31 @@ export function Empty({ icon, title, tone = 'muted', children }: EmptyProps): VN
   );
 }
 
+/** Green only where the twin could have seen otherwise. The notes above the view say why it could not. */
+export function AllClear({ title, children }: Pick<EmptyProps, 'title' | 'children'>): VNode {
+  const session = useSession();
+  return (
+    <div class="card">
+      {isInFullSight(session) ? (
+        <Empty icon="check" tone="good" title={title}>
+          {children}
+        </Empty>
+      ) : (
+        <Empty icon="search" title={title}>
+          {session.sight && 'This is no all-clear: the twin could not see everything.'}
+        </Empty>
+      )}
+    </div>
+  );
+}
+
 export function Failure({ error, children }: { error: Error; children?: ComponentChildren }): VNode {
+  if (hasCode(error, 'FORBIDDEN'))
+    return (
+      <Empty icon="lock" title="Not yours to see">
+        {error.message}
+      </Empty>
+    );
   return (
     <div class="empty tone-critical" role="alert">
       <Icon name="findings" />
@@ -56,7 +82,7 @@ export function Loaded<Data>({
       </div>
     );
   return (
-    <div class="loaded" aria-busy={query.isStale}>
+    <div class="loaded" aria-busy={query.isStale || query.isLate}>
       {children(query.data)}
     </div>
   );

@@ -3,8 +3,10 @@ import { PostmortemDocument } from '../api/generated/operations.js';
 import { useQuery } from '../api/use-query.js';
 import { dayOf } from '../format.js';
 import { useSession } from '../timeline/session.js';
-import { CopyButton, Filter } from '../ui/controls.js';
+import { CopyButton } from '../ui/controls.js';
+import { NamespaceField } from '../ui/fields.js';
 import { Icon } from '../ui/icon.js';
+import { InNamespace, isNamespaceUnknown } from '../ui/in-namespace.js';
 import { Link } from '../ui/links.js';
 import { Markdown } from '../ui/markdown.js';
 import { Page } from '../ui/parts.js';
@@ -19,17 +21,14 @@ function download(name: string, text: string): void {
 }
 
 export function PostmortemView(): VNode {
-  const { untilMoment, place, head, timeMs } = useSession();
+  const session = useSession();
+  const { untilMoment, place, head, timeMs } = session;
   const { namespace, finding } = place;
   const query = useQuery(PostmortemDocument, { ...untilMoment.variables, namespace, finding }, untilMoment.refresh);
-  const text = query.error || query.isStale ? undefined : query.data?.cluster.postmortem;
+  const text = query.error || query.isStale || isNamespaceUnknown(session) ? undefined : query.data?.cluster.postmortem;
   const tools = (
     <>
-      {finding ? (
-        <Link to={{ finding: undefined }}>Include every incident</Link>
-      ) : (
-        <Filter name="namespace" label="Namespace" />
-      )}
+      {finding ? <Link to={{ finding: undefined }}>Include every incident</Link> : <NamespaceField />}
       {text && <CopyButton text={(): string => text} label="Copy the Markdown" />}
       <button
         type="button"
@@ -48,7 +47,9 @@ export function PostmortemView(): VNode {
       lead={finding ? 'One incident, up to this moment.' : 'From the start of the timeline to this moment.'}
       tools={tools}
     >
-      <Loaded query={query}>{({ cluster }): VNode => <Markdown text={cluster.postmortem} />}</Loaded>
+      <InNamespace>
+        <Loaded query={query}>{({ cluster }): VNode => <Markdown text={cluster.postmortem} />}</Loaded>
+      </InNamespace>
     </Page>
   );
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { linesOf, RECORDINGS } from '../../support/history.js';
+import { DEMO, linesOf } from '../../support/history.js';
 import { type Server, startTwin } from '../../support/twin.js';
 import { card, eventually, momentOf, parameter, settled, visit } from './visit.js';
 
@@ -46,7 +46,7 @@ test('a replay shows the pods pile up on one node, and ends at the newest positi
 });
 
 test('dragging moves the moment, and the arrow keys go change by change', async () => {
-  const page = await open('cluster=rolling-drain&view=changes');
+  const page = await open('cluster=rolling-drain&view=changes&show=log');
   await settled(page);
   const slider = page.getByRole('slider');
   const { x, y, width, height } = (await slider.boundingBox())!;
@@ -147,7 +147,7 @@ test('picked nodes are lost, drained, or drained safely', async () => {
   await page.getByRole('checkbox', { name: 'node-3' }).check();
   await card(page, 'What would happen').getByRole('link', { name: 'shop/checkout' }).waitFor();
   await page.getByRole('link', { name: 'Plan a safe drain instead' }).click();
-  await card(page, 'Apply it').getByText('twin drain node-3 --apply').waitFor();
+  await card(page, 'The same plan in a terminal').getByText('twin drain node-3 --stay-out').waitFor();
   await page.getByRole('link', { name: 'Lose nodes' }).click();
   await card(page, 'What would happen').getByText("--lose 'kubernetes.io/hostname in (node-3)'").waitFor();
 });
@@ -220,12 +220,14 @@ test.each([
   ['cluster=oom&view=pod&pod=a/b', 'No such pod'],
   ['cluster=oom&view=node&node=none', 'No such node'],
   ['cluster=oom&view=spread&workload=media/deployment/none', 'No workload'],
+  ['cluster=oom&view=object&kind=Service&namespace=media&name=none', 'Not in the record'],
+  ['cluster=oom&at=2027-01-01T00:00:00Z', 'The record ends at'],
 ])('%s says what is wrong with it', async (query, words) => {
   const page = await open(query);
   await eventually(() => page.locator('main').textContent()).toContain(words);
 });
 
-test.each(RECORDINGS)('every view of %s answers, at its start and at its end', async (name) => {
+test.each(DEMO)('every view of %s answers, at its start and at its end', async (name) => {
   const page = await open(`cluster=${name}`);
   await settled(page);
   for (const end of ['End', 'Home']) {

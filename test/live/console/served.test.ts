@@ -60,14 +60,14 @@ test("markup in an Event's message, a label or an eviction stays text", async ()
 
   for (const query of [
     `view=pod&pod=shop/${pod.name}`,
-    'view=changes&kind=Event',
+    'view=changes&show=log&kind=Event',
     'view=node&node=a',
     'view=findings',
     'view=postmortem',
   ]) {
     const page = await visit(`${twin.url}/?${query}`);
     const main = await settled(page);
-    if (/Event|node/.test(query)) await page.locator('summary').first().click();
+    if (/Event|node/.test(query)) await page.locator('.change summary').first().click();
     await eventually(() => main.textContent()).toContain('<img src=x onerror=alert(1)>');
     await settled(page);
     expect(await main.locator('img, script, a[href="/away"], b:text-is("bold")').count(), query).toBe(0);

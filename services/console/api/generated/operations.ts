@@ -33,6 +33,16 @@ export type ChangeType =
   | 'DELETED'
   | 'MODIFIED';
 
+export type ConsolidationOptions = {
+  downtime?: boolean | null | undefined;
+  localData?: boolean | null | undefined;
+  loseWork?: boolean | null | undefined;
+  maxLoad?: number | null | undefined;
+  ownerless?: boolean | null | undefined;
+  selector?: string | null | undefined;
+  survive?: string | null | undefined;
+};
+
 export type DisruptionCause =
   | 'DISK_PRESSURE'
   | 'DRAIN'
@@ -43,6 +53,16 @@ export type DisruptionCause =
   | 'PREEMPTION'
   | 'SCALE_DOWN'
   | 'TAINT';
+
+export type DrainOptions = {
+  comeBack?: boolean | null | undefined;
+  downtime?: boolean | null | undefined;
+  localData?: boolean | null | undefined;
+  loseWork?: boolean | null | undefined;
+  maxUnavailable?: number | null | undefined;
+  newNodes?: Array<NewNode> | null | undefined;
+  ownerless?: boolean | null | undefined;
+};
 
 export type FindingCause =
   | 'BYPASSED_SCHEDULER'
@@ -121,6 +141,22 @@ export type PodName = {
   namespace: string;
 };
 
+export type RebalanceGoal =
+  | 'LOAD'
+  | 'PREFERENCES'
+  | 'RULES'
+  | 'SPREAD';
+
+export type RebalanceOptions = {
+  basis?: Basis | null | undefined;
+  downtime?: boolean | null | undefined;
+  goals?: Array<RebalanceGoal> | null | undefined;
+  localData?: boolean | null | undefined;
+  maxLoad?: number | null | undefined;
+  maxMoves?: number | null | undefined;
+  namespace?: string | null | undefined;
+};
+
 export type Recovery =
   | 'NEEDS_CAPACITY'
   | 'NEVER'
@@ -166,7 +202,52 @@ export type Step =
   |  { addNode?: never; apply?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never;   scale: Scale; uncordon?: never; }
   |  { addNode?: never; apply?: never; cordon?: never; drain?: never; evict?: never; forceDelete?: never; forceDrain?: never; grow?: never; loseNodes?: never; removeNode?: never; scale?: never;   uncordon: string; };
 
-export type FindingLineFragment = { id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null };
+export type Verdict =
+  | 'CHANGING'
+  | 'FAILING'
+  | 'GONE'
+  | 'HEALTHY'
+  | 'IDLE'
+  | 'UNKNOWN';
+
+export type EditFieldsFragment = { sequence: number, time: string, summary: string, actor: string | null, user: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, fields: Array<{ path: string, from: unknown, to: unknown, hidden: boolean }> };
+
+export type DiagnosisLineFragment = { verdict: Verdict, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } };
+
+export type DiagnosisQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  kind: string;
+  namespace?: string | null | undefined;
+  name: string;
+}>;
+
+
+export type DiagnosisQuery = { cluster: { diagnosis: { since: string | null, remedy: string | null, checked: Array<string>, caveats: Array<string>, verdict: Verdict, summary: string, chain: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, suspects: Array<{ reason: string, edit: { sequence: number, time: string, summary: string, actor: string | null, user: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, fields: Array<{ path: string, from: unknown, to: unknown, hidden: boolean }> } }>, recentEdits: Array<{ sequence: number, time: string, summary: string, actor: string | null, user: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, fields: Array<{ path: string, from: unknown, to: unknown, hidden: boolean }> }>, findings: Array<{ id: string, kind: FindingKind, severity: Severity, resolvedAt: string | null, subject: { name: string } }>, cascades: Array<{ culprit: boolean, cascade: { id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null } }>, workload: { kind: string, namespace: string, name: string, pods: { totalCount: number, items: Array<{ uid: string, namespace: string, name: string, nodeName: string | null, status: string, health: PodHealth, requests: { memoryBytes: number }, usage: { memoryBytes: number } | null }> } } | null, subject: { kind: string, group: string | null, namespace: string | null, name: string } } } };
+
+export type DiagnosesQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  namespace: string;
+  verdicts?: Array<Verdict> | Verdict | null | undefined;
+}>;
+
+
+export type DiagnosesQuery = { cluster: { diagnoses: { totalCount: number, items: Array<{ verdict: Verdict, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }> } } };
+
+export type EditsQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+  filter?: ChangeFilter | null | undefined;
+  first: number;
+}>;
+
+
+export type EditsQuery = { cluster: { edits: { totalCount: number, items: Array<{ sequence: number, time: string, summary: string, actor: string | null, user: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, fields: Array<{ path: string, from: unknown, to: unknown, hidden: boolean }> }> } } };
+
+export type FindingLineFragment = { id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, causedBy: { id: string } | null };
 
 export type FindingsQueryVariables = Exact<{
   cluster: string;
@@ -176,7 +257,7 @@ export type FindingsQueryVariables = Exact<{
 }>;
 
 
-export type FindingsQuery = { cluster: { time: string, open: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null }> }, serious: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null }> }, all: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string }, causedBy: { id: string } | null }> } } };
+export type FindingsQuery = { cluster: { time: string, down: { totalCount: number, items: Array<{ verdict: Verdict, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }> }, open: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, causedBy: { id: string } | null }> }, serious: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, causedBy: { id: string } | null }> }, all: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, causedBy: { id: string } | null }> } } };
 
 export type FindingDetailQueryVariables = Exact<{
   cluster: string;
@@ -185,7 +266,7 @@ export type FindingDetailQueryVariables = Exact<{
 }>;
 
 
-export type FindingDetailQuery = { cluster: { time: string, finding: { cause: FindingCause | null, remedy: string | null, caveats: Array<string>, id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, causedBy: { id: string, kind: FindingKind, summary: string } | null, related: Array<{ kind: string, namespace: string | null, name: string }>, affected: Array<{ kind: string, namespace: string | null, name: string }>, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } }>, subject: { kind: string, namespace: string | null, name: string } } | null } };
+export type FindingDetailQuery = { cluster: { time: string, finding: { cause: FindingCause | null, remedy: string | null, caveats: Array<string>, id: string, kind: FindingKind, severity: Severity, summary: string, since: string, openedAt: string, resolvedAt: string | null, causedBy: { id: string, kind: FindingKind, summary: string } | null, related: Array<{ kind: string, group: string | null, namespace: string | null, name: string }>, affected: Array<{ kind: string, group: string | null, namespace: string | null, name: string }>, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, subject: { kind: string, group: string | null, namespace: string | null, name: string } } | null } };
 
 export type VitalsQueryVariables = Exact<{
   cluster: string;
@@ -195,17 +276,29 @@ export type VitalsQueryVariables = Exact<{
 
 export type VitalsQuery = { cluster: { map: { health: Array<{ health: PodHealth, count: number }>, nodes: Array<{ ready: boolean, silent: boolean, schedulable: boolean }> } } };
 
-export type OutageFieldsFragment = { from: string, to: string | null, seconds: number, cause: SpreadCause, summary: string, subject: { kind: string, namespace: string | null, name: string }, phases: { uncreatedSeconds: number, unscheduledSeconds: number, startingSeconds: number } | null };
+export type OutageFieldsFragment = { from: string, to: string | null, seconds: number, cause: SpreadCause, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string }, phases: { uncreatedSeconds: number, unscheduledSeconds: number, startingSeconds: number } | null };
 
 export type NodeSampleFieldsFragment = { sequence: number, time: string, ready: boolean, schedulable: boolean, pressures: Array<string>, pods: number, requested: { cpuMillis: number, memoryBytes: number }, usage: { cpuMillis: number, memoryBytes: number } | null };
 
+export type CascadeLineFragment = { id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null };
+
+export type CascadesQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  since?: At | null | undefined;
+}>;
+
+
+export type CascadesQuery = { cluster: { evictionCascades: { items: Array<{ id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null }> } } };
+
 export type CascadeDetailQueryVariables = Exact<{
   cluster: string;
+  at?: At | null | undefined;
   id: string | number;
 }>;
 
 
-export type CascadeDetailQuery = { cluster: { evictionCascade: { id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null, depth: number, rejectedAdmissions: number, summary: string, caveats: Array<string>, culprit: { uid: string, namespace: string, name: string } | null, outages: Array<{ from: string, to: string | null, seconds: number, cause: SpreadCause, summary: string, subject: { kind: string, namespace: string | null, name: string }, phases: { uncreatedSeconds: number, unscheduledSeconds: number, startingSeconds: number } | null }>, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } }>, evictions: Array<{ nodeName: string, sequence: number, time: string, message: string | null, memoryBytes: number | null, needless: boolean | null, recoveredAt: string | null, pod: { uid: string, namespace: string, name: string }, causedBy: { pod: { name: string } } | null, replacement: { uid: string, namespace: string, name: string, nodeName: string | null } | null }> } | null } };
+export type CascadeDetailQuery = { cluster: { time: string, evictionCascade: { id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null, depth: number, rejectedAdmissions: number, summary: string, caveats: Array<string>, culprit: { uid: string, namespace: string, name: string } | null, outages: Array<{ from: string, to: string | null, seconds: number, cause: SpreadCause, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string }, phases: { uncreatedSeconds: number, unscheduledSeconds: number, startingSeconds: number } | null }>, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, evictions: Array<{ nodeName: string, sequence: number, time: string, message: string | null, memoryBytes: number | null, needless: boolean | null, recoveredAt: string | null, pod: { uid: string, namespace: string, name: string }, causedBy: { pod: { name: string } } | null, replacement: { uid: string, namespace: string, name: string, nodeName: string | null } | null }> } | null } };
 
 export type NodeHistoryQueryVariables = Exact<{
   cluster: string;
@@ -227,17 +320,7 @@ export type SpreadOverTimeQueryVariables = Exact<{
 }>;
 
 
-export type SpreadOverTimeQuery = { cluster: { time: string, spreadHistory: { caveats: Array<string>, points: Array<{ sequence: number, time: string, cause: SpreadCause, summary: string, spread: { pods: number, ready: number, skew: number, domains: Array<{ name: string, pods: number }> } }>, concentrations: Array<{ domain: string, from: string, to: string | null, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } }> }>, outages: Array<{ from: string, to: string | null, seconds: number, cause: SpreadCause, summary: string, subject: { kind: string, namespace: string | null, name: string }, phases: { uncreatedSeconds: number, unscheduledSeconds: number, startingSeconds: number } | null }> } } };
-
-export type SpreadNowQueryVariables = Exact<{
-  cluster: string;
-  at?: At | null | undefined;
-  of: PodGroup;
-  topologyKey: string;
-}>;
-
-
-export type SpreadNowQuery = { cluster: { spread: { pods: number, ready: number, skew: number, domains: Array<{ name: string, pods: number, ready: number, eligible: boolean }> } } };
+export type SpreadOverTimeQuery = { cluster: { time: string, spread: { pods: number, ready: number, skew: number, podsOutsideDomains: number, caveats: Array<string>, domains: Array<{ name: string, pods: number, ready: number, eligible: boolean }> }, spreadHistory: { caveats: Array<string>, points: Array<{ sequence: number, time: string, cause: SpreadCause, summary: string, spread: { pods: number, ready: number, skew: number, domains: Array<{ name: string, pods: number }> } }>, concentrations: Array<{ domain: string, from: string, to: string | null, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }> }>, outages: Array<{ from: string, to: string | null, seconds: number, cause: SpreadCause, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string }, phases: { uncreatedSeconds: number, unscheduledSeconds: number, startingSeconds: number } | null }> } } };
 
 export type MapPodsFieldsFragment = { rows: unknown, chosen: number, health: Array<{ health: PodHealth, count: number }> };
 
@@ -254,25 +337,19 @@ export type ClusterMapQueryVariables = Exact<{
 
 export type ClusterMapQuery = { cluster: { sequence: number, map: { podCount: number, health: Array<{ health: PodHealth, count: number }>, unplaced: { rows: unknown, chosen: number, health: Array<{ health: PodHealth, count: number }> }, nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { rows: unknown, chosen: number, health: Array<{ health: PodHealth, count: number }> } }> } } };
 
+export type PodRowsFragment = { totalCount: number, items: Array<{ uid: string, namespace: string, name: string, nodeName: string | null, status: string, health: PodHealth, requests: { memoryBytes: number }, usage: { memoryBytes: number } | null }> };
+
 export type PodPageQueryVariables = Exact<{
   cluster: string;
   at?: At | null | undefined;
   namespace: string;
   name: string;
-}>;
-
-
-export type PodPageQuery = { cluster: { pastPods: { items: Array<{ uid: string, labels: unknown, nodeName: string | null, status: string, health: PodHealth, restarts: number, qosClass: string, priority: number, createdAt: string | null, deletedAt: string | null, workload: { kind: string, namespace: string, name: string } | null, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } }>, requests: { cpuMillis: number, memoryBytes: number }, usage: { cpuMillis: number, memoryBytes: number } | null, replaces: { uid: string, namespace: string, name: string } | null, replacedBy: { uid: string, namespace: string, name: string } | null }> } } };
-
-export type PodTimelineQueryVariables = Exact<{
-  cluster: string;
-  namespace: string;
-  name: string;
+  uid?: string | number | null | undefined;
   first: number;
 }>;
 
 
-export type PodTimelineQuery = { cluster: { pastPods: { items: Array<{ uid: string, timeline: { totalCount: number, items: Array<{ sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, namespace: string | null, name: string } }> } }> } } };
+export type PodPageQuery = { cluster: { bearers: { totalCount: number, items: Array<{ uid: string, createdAt: string | null }> }, pastPods: { items: Array<{ uid: string, labels: unknown, nodeName: string | null, status: string, health: PodHealth, restarts: number, qosClass: string, priority: number, createdAt: string | null, deletedAt: string | null, timeline: { totalCount: number, items: Array<{ sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string } }> }, workload: { kind: string, group: string | null, namespace: string, name: string } | null, requests: { cpuMillis: number, memoryBytes: number }, usage: { cpuMillis: number, memoryBytes: number } | null, replaces: { uid: string, namespace: string, name: string } | null, replacedBy: { uid: string, namespace: string, name: string } | null }> } } };
 
 export type NodePageQueryVariables = Exact<{
   cluster: string;
@@ -281,17 +358,18 @@ export type NodePageQueryVariables = Exact<{
 }>;
 
 
-export type NodePageQuery = { cluster: { pastNodes: { items: Array<{ labels: unknown, zone: string | null, ready: boolean, schedulable: boolean, pressures: Array<string>, deletedAt: string | null, taints: Array<{ key: string, value: string | null, effect: string }>, allocatable: { cpuMillis: number, memoryBytes: number }, requested: { cpuMillis: number, memoryBytes: number }, usage: { cpuMillis: number, memoryBytes: number } | null, pods: { totalCount: number, items: Array<{ uid: string, namespace: string, name: string, status: string, health: PodHealth, restarts: number, requests: { memoryBytes: number }, usage: { memoryBytes: number } | null }> } }> } } };
+export type NodePageQuery = { cluster: { pastNodes: { items: Array<{ labels: unknown, zone: string | null, ready: boolean, silent: boolean, schedulable: boolean, pressures: Array<string>, deletedAt: string | null, taints: Array<{ key: string, value: string | null, effect: string }>, allocatable: { cpuMillis: number, memoryBytes: number }, requested: { cpuMillis: number, memoryBytes: number }, usage: { cpuMillis: number, memoryBytes: number } | null, pods: { totalCount: number, items: Array<{ uid: string, namespace: string, name: string, nodeName: string | null, status: string, health: PodHealth, requests: { memoryBytes: number }, usage: { memoryBytes: number } | null }> } }> } } };
 
 export type ChangesQueryVariables = Exact<{
   cluster: string;
   at?: At | null | undefined;
+  since?: At | null | undefined;
   filter?: ChangeFilter | null | undefined;
   first: number;
 }>;
 
 
-export type ChangesQuery = { cluster: { changes: { items: Array<{ sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, namespace: string | null, name: string } }>, pageInfo: { hasNextPage: boolean } } } };
+export type ChangesQuery = { cluster: { changes: { items: Array<{ sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, pageInfo: { hasNextPage: boolean } } } };
 
 export type ChangeDetailQueryVariables = Exact<{
   cluster: string;
@@ -316,9 +394,9 @@ export type LoadsFragment = { nodes: Array<{ name: string, zone: string | null, 
 
 export type MoveFieldsFragment = { from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } };
 
-export type ObstacleFieldsFragment = { reason: string, subject: { kind: string, namespace: string | null, name: string } };
+export type ObstacleFieldsFragment = { reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } };
 
-export type PlanFieldsFragment = { caveats: Array<string>, actions: Array<{ kind: ActionKind, wave: number, summary: string }>, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, unresolved: Array<{ reason: string, subject: { kind: string, namespace: string | null, name: string } }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } };
+export type PlanFieldsFragment = { emptied: Array<string>, caveats: Array<string>, downtime: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, lostWork: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, actions: Array<{ kind: ActionKind, wave: number, summary: string }>, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, unresolved: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } };
 
 export type NodeChoicesQueryVariables = Exact<{
   cluster: string;
@@ -335,7 +413,7 @@ export type ResilienceQueryVariables = Exact<{
 }>;
 
 
-export type ResilienceQuery = { cluster: { resilience: Array<{ domain: string, readyBefore: number, readyAfter: number, belowBudget: boolean, recovers: Recovery, workload: { kind: string, namespace: string, name: string } }> } };
+export type ResilienceQuery = { cluster: { resilience: Array<{ domain: string, readyBefore: number, readyAfter: number, belowBudget: boolean, recovers: Recovery, workload: { kind: string, group: string | null, namespace: string, name: string } }> } };
 
 export type WhatIfQueryVariables = Exact<{
   cluster: string;
@@ -345,34 +423,44 @@ export type WhatIfQueryVariables = Exact<{
 }>;
 
 
-export type WhatIfQuery = { cluster: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> }, whatIf: { caveats: Array<string>, steps: Array<{ summary: string, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, blocked: Array<{ reason: string, subject: { kind: string, namespace: string | null, name: string } }>, outages: Array<{ kind: string, namespace: string | null, name: string }> }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } } } };
+export type WhatIfQuery = { cluster: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> }, whatIf: { caveats: Array<string>, steps: Array<{ summary: string, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, blocked: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, lostWork: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, rollouts: Array<{ complete: boolean, summary: string, workload: { kind: string, group: string | null, namespace: string | null, name: string } }>, outages: Array<{ kind: string, group: string | null, namespace: string | null, name: string }> }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } } } };
 
 export type DrainPlanQueryVariables = Exact<{
   cluster: string;
   at?: At | null | undefined;
   nodes: Array<string> | string;
-  comeBack: boolean;
+  options: DrainOptions;
   basis: Basis;
 }>;
 
 
-export type DrainPlanQuery = { cluster: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> }, plan: { caveats: Array<string>, actions: Array<{ kind: ActionKind, wave: number, summary: string }>, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, unresolved: Array<{ reason: string, subject: { kind: string, namespace: string | null, name: string } }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } } } };
+export type DrainPlanQuery = { cluster: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> }, plan: { emptied: Array<string>, caveats: Array<string>, downtime: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, lostWork: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, actions: Array<{ kind: ActionKind, wave: number, summary: string }>, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, unresolved: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } } } };
 
 export type RebalancePlanQueryVariables = Exact<{
   cluster: string;
   at?: At | null | undefined;
   basis: Basis;
-  maxLoad: number;
+  options: RebalanceOptions;
 }>;
 
 
-export type RebalancePlanQuery = { cluster: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> }, plan: { caveats: Array<string>, actions: Array<{ kind: ActionKind, wave: number, summary: string }>, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, unresolved: Array<{ reason: string, subject: { kind: string, namespace: string | null, name: string } }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } } } };
+export type RebalancePlanQuery = { cluster: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> }, plan: { emptied: Array<string>, caveats: Array<string>, downtime: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, lostWork: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, actions: Array<{ kind: ActionKind, wave: number, summary: string }>, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, unresolved: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } } } };
 
-export type RefFieldsFragment = { kind: string, namespace: string | null, name: string };
+export type ConsolidationPlanQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  basis: Basis;
+  options: ConsolidationOptions;
+}>;
 
-export type EvidenceFieldsFragment = { sequence: number, time: string, summary: string, subject: { kind: string, namespace: string | null, name: string } };
 
-export type ChangeLineFragment = { sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, namespace: string | null, name: string } };
+export type ConsolidationPlanQuery = { cluster: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> }, plan: { emptied: Array<string>, caveats: Array<string>, downtime: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, lostWork: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, actions: Array<{ kind: ActionKind, wave: number, summary: string }>, moves: Array<{ from: string | null, to: string | null, alternatives: Array<string>, certain: boolean, reason: string, pod: { namespace: string, name: string } }>, unresolved: Array<{ reason: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, after: { map: { nodes: Array<{ name: string, zone: string | null, ready: boolean, schedulable: boolean, silent: boolean, pressures: Array<string>, utilization: { cpu: number, memory: number } | null, pods: { health: Array<{ health: PodHealth, count: number }> } }> } } } } };
+
+export type RefFieldsFragment = { kind: string, group: string | null, namespace: string | null, name: string };
+
+export type EvidenceFieldsFragment = { sequence: number, time: string, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } };
+
+export type ChangeLineFragment = { sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string } };
 
 export type ClustersQueryVariables = Exact<{ [key: string]: never; }>;
 
@@ -384,7 +472,7 @@ export type HeadQueryVariables = Exact<{
 }>;
 
 
-export type HeadQuery = { now: string, cluster: { name: string, sequence: number, time: string, coverage: { from: string, kinds: Array<string>, gaps: Array<{ from: string, to: string | null, kinds: Array<string>, reason: string, minor: boolean }> } } };
+export type HeadQuery = { now: string, cluster: { name: string, sequence: number, time: string, coverage: { from: string, clockWarning: string | null, kinds: Array<string>, gaps: Array<{ from: string, to: string | null, kinds: Array<string>, reason: string, minor: boolean }> } } };
 
 export type NewChangesSubscriptionVariables = Exact<{
   cluster: string;
@@ -400,7 +488,16 @@ export type MomentQueryVariables = Exact<{
 }>;
 
 
-export type MomentQuery = { cluster: { sequence: number, time: string, changes: { items: Array<{ sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, namespace: string | null, name: string } }> } } };
+export type MomentQuery = { cluster: { sequence: number, time: string, changes: { items: Array<{ sequence: number, time: string, type: ChangeType, summary: string, actor: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string } }> } } };
+
+export type SightQueryVariables = Exact<{
+  cluster: string;
+  at?: At | null | undefined;
+  namespace?: string | null | undefined;
+}>;
+
+
+export type SightQuery = { cluster: { blindSpots: Array<string>, namespaces: Array<string> } };
 
 export type NextChangeQueryVariables = Exact<{
   cluster: string;
@@ -411,7 +508,7 @@ export type NextChangeQueryVariables = Exact<{
 
 export type NextChangeQuery = { cluster: { changes: { items: Array<{ sequence: number }> } } };
 
-export type MarkedFindingsFragment = { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string } }> };
+export type MarkedFindingsFragment = { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string } }> };
 
 export type MarksQueryVariables = Exact<{
   cluster: string;
@@ -420,16 +517,17 @@ export type MarksQueryVariables = Exact<{
 }>;
 
 
-export type MarksQuery = { cluster: { time: string, activity: Array<number>, serious: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string } }> }, all: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, namespace: string | null, name: string } }> }, evictionCascades: { totalCount: number, items: Array<{ id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null }> } } };
+export type MarksQuery = { cluster: { time: string, activity: Array<number>, serious: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string } }> }, all: { totalCount: number, items: Array<{ id: string, kind: FindingKind, severity: Severity, since: string, openedAt: string, resolvedAt: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string } }> }, evictionCascades: { totalCount: number, items: Array<{ id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null }> }, edits: { totalCount: number, items: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }> } } };
 
 export type SearchQueryVariables = Exact<{
   cluster: string;
+  at?: At | null | undefined;
   text: string;
   since?: At | null | undefined;
 }>;
 
 
-export type SearchQuery = { cluster: { search: Array<{ deleted: boolean, subject: { kind: string, namespace: string | null, name: string } }> } };
+export type SearchQuery = { cluster: { search: Array<{ deleted: boolean, subject: { kind: string, group: string | null, namespace: string | null, name: string } }> } };
 
 export type WorkloadsQueryVariables = Exact<{
   cluster: string;
@@ -472,10 +570,48 @@ export class TypedDocumentString<TResult, TVariables>
 export const RefFieldsFragmentDoc = new TypedDocumentString(`
     fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }
     `, {"fragmentName":"RefFields"}) as unknown as TypedDocumentString<RefFieldsFragment, unknown>;
+export const EditFieldsFragmentDoc = new TypedDocumentString(`
+    fragment EditFields on Edit {
+  sequence
+  time
+  subject {
+    ...RefFields
+  }
+  summary
+  actor
+  user
+  fields {
+    path
+    from
+    to
+    hidden
+  }
+}
+    fragment RefFields on Ref {
+  kind
+  group
+  namespace
+  name
+}`, {"fragmentName":"EditFields"}) as unknown as TypedDocumentString<EditFieldsFragment, unknown>;
+export const DiagnosisLineFragmentDoc = new TypedDocumentString(`
+    fragment DiagnosisLine on Diagnosis {
+  subject {
+    ...RefFields
+  }
+  verdict
+  summary
+}
+    fragment RefFields on Ref {
+  kind
+  group
+  namespace
+  name
+}`, {"fragmentName":"DiagnosisLine"}) as unknown as TypedDocumentString<DiagnosisLineFragment, unknown>;
 export const FindingLineFragmentDoc = new TypedDocumentString(`
     fragment FindingLine on Finding {
   id
@@ -494,6 +630,7 @@ export const FindingLineFragmentDoc = new TypedDocumentString(`
 }
     fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }`, {"fragmentName":"FindingLine"}) as unknown as TypedDocumentString<FindingLineFragment, unknown>;
@@ -515,6 +652,7 @@ export const OutageFieldsFragmentDoc = new TypedDocumentString(`
 }
     fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }`, {"fragmentName":"OutageFields"}) as unknown as TypedDocumentString<OutageFieldsFragment, unknown>;
@@ -536,6 +674,15 @@ export const NodeSampleFieldsFragmentDoc = new TypedDocumentString(`
   }
 }
     `, {"fragmentName":"NodeSampleFields"}) as unknown as TypedDocumentString<NodeSampleFieldsFragment, unknown>;
+export const CascadeLineFragmentDoc = new TypedDocumentString(`
+    fragment CascadeLine on EvictionCascade {
+  id
+  cause
+  nodeNames
+  startedAt
+  endedAt
+}
+    `, {"fragmentName":"CascadeLine"}) as unknown as TypedDocumentString<CascadeLineFragment, unknown>;
 export const MapPodsFieldsFragmentDoc = new TypedDocumentString(`
     fragment MapPodsFields on MapPods {
   health {
@@ -546,6 +693,38 @@ export const MapPodsFieldsFragmentDoc = new TypedDocumentString(`
   rows
 }
     `, {"fragmentName":"MapPodsFields"}) as unknown as TypedDocumentString<MapPodsFieldsFragment, unknown>;
+export const PodRowsFragmentDoc = new TypedDocumentString(`
+    fragment PodRows on PodPage {
+  totalCount
+  items {
+    uid
+    namespace
+    name
+    nodeName
+    status
+    health
+    requests {
+      memoryBytes
+    }
+    usage {
+      memoryBytes
+    }
+  }
+}
+    `, {"fragmentName":"PodRows"}) as unknown as TypedDocumentString<PodRowsFragment, unknown>;
+export const ObstacleFieldsFragmentDoc = new TypedDocumentString(`
+    fragment ObstacleFields on Obstacle {
+  subject {
+    ...RefFields
+  }
+  reason
+}
+    fragment RefFields on Ref {
+  kind
+  group
+  namespace
+  name
+}`, {"fragmentName":"ObstacleFields"}) as unknown as TypedDocumentString<ObstacleFieldsFragment, unknown>;
 export const MoveFieldsFragmentDoc = new TypedDocumentString(`
     fragment MoveFields on Move {
   pod {
@@ -559,18 +738,6 @@ export const MoveFieldsFragmentDoc = new TypedDocumentString(`
   reason
 }
     `, {"fragmentName":"MoveFields"}) as unknown as TypedDocumentString<MoveFieldsFragment, unknown>;
-export const ObstacleFieldsFragmentDoc = new TypedDocumentString(`
-    fragment ObstacleFields on Obstacle {
-  subject {
-    ...RefFields
-  }
-  reason
-}
-    fragment RefFields on Ref {
-  kind
-  namespace
-  name
-}`, {"fragmentName":"ObstacleFields"}) as unknown as TypedDocumentString<ObstacleFieldsFragment, unknown>;
 export const NodeStateFragmentDoc = new TypedDocumentString(`
     fragment NodeState on MapNode {
   name
@@ -607,6 +774,13 @@ export const LoadsFragmentDoc = new TypedDocumentString(`
 }`, {"fragmentName":"Loads"}) as unknown as TypedDocumentString<LoadsFragment, unknown>;
 export const PlanFieldsFragmentDoc = new TypedDocumentString(`
     fragment PlanFields on Plan {
+  downtime {
+    ...ObstacleFields
+  }
+  lostWork {
+    ...ObstacleFields
+  }
+  emptied
   actions {
     kind
     wave
@@ -667,6 +841,7 @@ fragment ObstacleFields on Obstacle {
 }
 fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }`, {"fragmentName":"PlanFields"}) as unknown as TypedDocumentString<PlanFieldsFragment, unknown>;
@@ -681,6 +856,7 @@ export const EvidenceFieldsFragmentDoc = new TypedDocumentString(`
 }
     fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }`, {"fragmentName":"EvidenceFields"}) as unknown as TypedDocumentString<EvidenceFieldsFragment, unknown>;
@@ -697,6 +873,7 @@ export const ChangeLineFragmentDoc = new TypedDocumentString(`
 }
     fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }`, {"fragmentName":"ChangeLine"}) as unknown as TypedDocumentString<ChangeLineFragment, unknown>;
@@ -717,13 +894,185 @@ export const MarkedFindingsFragmentDoc = new TypedDocumentString(`
 }
     fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }`, {"fragmentName":"MarkedFindings"}) as unknown as TypedDocumentString<MarkedFindingsFragment, unknown>;
+export const DiagnosisDocument = new TypedDocumentString(`
+    query Diagnosis($cluster: String!, $at: At, $since: At, $kind: String!, $namespace: String, $name: String!) {
+  cluster(name: $cluster, at: $at) {
+    diagnosis(kind: $kind, namespace: $namespace, name: $name) {
+      ...DiagnosisLine
+      since
+      chain {
+        ...EvidenceFields
+      }
+      suspects {
+        edit {
+          ...EditFields
+        }
+        reason
+      }
+      recentEdits {
+        ...EditFields
+      }
+      remedy
+      checked
+      caveats
+      findings(since: $since) {
+        id
+        kind
+        severity
+        subject {
+          name
+        }
+        resolvedAt
+      }
+      cascades(since: $since) {
+        culprit
+        cascade {
+          ...CascadeLine
+        }
+      }
+      workload {
+        kind
+        namespace
+        name
+        pods {
+          ...PodRows
+        }
+      }
+    }
+  }
+}
+    fragment EditFields on Edit {
+  sequence
+  time
+  subject {
+    ...RefFields
+  }
+  summary
+  actor
+  user
+  fields {
+    path
+    from
+    to
+    hidden
+  }
+}
+fragment DiagnosisLine on Diagnosis {
+  subject {
+    ...RefFields
+  }
+  verdict
+  summary
+}
+fragment CascadeLine on EvictionCascade {
+  id
+  cause
+  nodeNames
+  startedAt
+  endedAt
+}
+fragment PodRows on PodPage {
+  totalCount
+  items {
+    uid
+    namespace
+    name
+    nodeName
+    status
+    health
+    requests {
+      memoryBytes
+    }
+    usage {
+      memoryBytes
+    }
+  }
+}
+fragment RefFields on Ref {
+  kind
+  group
+  namespace
+  name
+}
+fragment EvidenceFields on Evidence {
+  sequence
+  time
+  subject {
+    ...RefFields
+  }
+  summary
+}`) as unknown as TypedDocumentString<DiagnosisQuery, DiagnosisQueryVariables>;
+export const DiagnosesDocument = new TypedDocumentString(`
+    query Diagnoses($cluster: String!, $at: At, $namespace: String!, $verdicts: [Verdict!]) {
+  cluster(name: $cluster, at: $at) {
+    diagnoses(namespace: $namespace, verdicts: $verdicts, first: 200) {
+      totalCount
+      items {
+        ...DiagnosisLine
+      }
+    }
+  }
+}
+    fragment DiagnosisLine on Diagnosis {
+  subject {
+    ...RefFields
+  }
+  verdict
+  summary
+}
+fragment RefFields on Ref {
+  kind
+  group
+  namespace
+  name
+}`) as unknown as TypedDocumentString<DiagnosesQuery, DiagnosesQueryVariables>;
+export const EditsDocument = new TypedDocumentString(`
+    query Edits($cluster: String!, $at: At, $since: At, $filter: ChangeFilter, $first: Int!) {
+  cluster(name: $cluster, at: $at) {
+    edits(since: $since, filter: $filter, first: $first) {
+      totalCount
+      items {
+        ...EditFields
+      }
+    }
+  }
+}
+    fragment EditFields on Edit {
+  sequence
+  time
+  subject {
+    ...RefFields
+  }
+  summary
+  actor
+  user
+  fields {
+    path
+    from
+    to
+    hidden
+  }
+}
+fragment RefFields on Ref {
+  kind
+  group
+  namespace
+  name
+}`) as unknown as TypedDocumentString<EditsQuery, EditsQueryVariables>;
 export const FindingsDocument = new TypedDocumentString(`
     query Findings($cluster: String!, $at: At, $since: At, $namespace: String) {
   cluster(name: $cluster, at: $at) {
     time
+    down(namespace: $namespace, first: 5) {
+      totalCount
+      items {
+        ...DiagnosisLine
+      }
+    }
     open: findings(namespace: $namespace, first: 100) {
       totalCount
       items {
@@ -749,7 +1098,14 @@ export const FindingsDocument = new TypedDocumentString(`
     }
   }
 }
-    fragment FindingLine on Finding {
+    fragment DiagnosisLine on Diagnosis {
+  subject {
+    ...RefFields
+  }
+  verdict
+  summary
+}
+fragment FindingLine on Finding {
   id
   kind
   severity
@@ -766,6 +1122,7 @@ export const FindingsDocument = new TypedDocumentString(`
 }
 fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }`) as unknown as TypedDocumentString<FindingsQuery, FindingsQueryVariables>;
@@ -812,6 +1169,7 @@ export const FindingDetailDocument = new TypedDocumentString(`
 }
 fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }
@@ -840,9 +1198,27 @@ export const VitalsDocument = new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<VitalsQuery, VitalsQueryVariables>;
+export const CascadesDocument = new TypedDocumentString(`
+    query Cascades($cluster: String!, $at: At, $since: At) {
+  cluster(name: $cluster, at: $at) {
+    evictionCascades(since: $since, first: 1000) {
+      items {
+        ...CascadeLine
+      }
+    }
+  }
+}
+    fragment CascadeLine on EvictionCascade {
+  id
+  cause
+  nodeNames
+  startedAt
+  endedAt
+}`) as unknown as TypedDocumentString<CascadesQuery, CascadesQueryVariables>;
 export const CascadeDetailDocument = new TypedDocumentString(`
-    query CascadeDetail($cluster: String!, $id: ID!) {
-  cluster(name: $cluster) {
+    query CascadeDetail($cluster: String!, $at: At, $id: ID!) {
+  cluster(name: $cluster, at: $at) {
+    time
     evictionCascade(id: $id) {
       id
       cause
@@ -909,6 +1285,7 @@ export const CascadeDetailDocument = new TypedDocumentString(`
 }
 fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }
@@ -958,6 +1335,19 @@ export const SpreadOverTimeDocument = new TypedDocumentString(`
     query SpreadOverTime($cluster: String!, $at: At, $since: At, $of: PodGroup!, $topologyKey: String!, $first: Int!) {
   cluster(name: $cluster, at: $at) {
     time
+    spread(of: $of, topologyKey: $topologyKey) {
+      pods
+      ready
+      skew
+      podsOutsideDomains
+      caveats
+      domains {
+        name
+        pods
+        ready
+        eligible
+      }
+    }
     spreadHistory(of: $of, topologyKey: $topologyKey, since: $since) {
       points(first: $first) {
         sequence
@@ -1006,6 +1396,7 @@ export const SpreadOverTimeDocument = new TypedDocumentString(`
 }
 fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }
@@ -1017,23 +1408,6 @@ fragment EvidenceFields on Evidence {
   }
   summary
 }`) as unknown as TypedDocumentString<SpreadOverTimeQuery, SpreadOverTimeQueryVariables>;
-export const SpreadNowDocument = new TypedDocumentString(`
-    query SpreadNow($cluster: String!, $at: At, $of: PodGroup!, $topologyKey: String!) {
-  cluster(name: $cluster, at: $at) {
-    spread(of: $of, topologyKey: $topologyKey) {
-      pods
-      ready
-      skew
-      domains {
-        name
-        pods
-        ready
-        eligible
-      }
-    }
-  }
-}
-    `) as unknown as TypedDocumentString<SpreadNowQuery, SpreadNowQueryVariables>;
 export const ClusterMapDocument = new TypedDocumentString(`
     query ClusterMap($cluster: String!, $at: At, $basis: Basis!, $namespace: String!, $workload: String) {
   cluster(name: $cluster, at: $at) {
@@ -1077,23 +1451,45 @@ fragment NodeState on MapNode {
   pressures
 }`) as unknown as TypedDocumentString<ClusterMapQuery, ClusterMapQueryVariables>;
 export const PodPageDocument = new TypedDocumentString(`
-    query PodPage($cluster: String!, $at: At, $namespace: String!, $name: String!) {
+    query PodPage($cluster: String!, $at: At, $namespace: String!, $name: String!, $uid: ID, $first: Int!) {
   cluster(name: $cluster, at: $at) {
-    pastPods(namespace: $namespace, name: $name) {
+    bearers: pastPods(
+      namespace: $namespace
+      name: $name
+      reversed: true
+      first: 500
+    ) {
+      totalCount
       items {
         uid
+        createdAt
+      }
+    }
+    pastPods(
+      namespace: $namespace
+      name: $name
+      uid: $uid
+      reversed: true
+      first: 1
+    ) {
+      items {
+        uid
+        timeline(first: $first) {
+          totalCount
+          items {
+            ...ChangeLine
+          }
+        }
         labels
         nodeName
         workload {
           kind
+          group
           namespace
           name
         }
         status
         health
-        evidence {
-          ...EvidenceFields
-        }
         restarts
         qosClass
         priority
@@ -1123,35 +1519,7 @@ export const PodPageDocument = new TypedDocumentString(`
 }
     fragment RefFields on Ref {
   kind
-  namespace
-  name
-}
-fragment EvidenceFields on Evidence {
-  sequence
-  time
-  subject {
-    ...RefFields
-  }
-  summary
-}`) as unknown as TypedDocumentString<PodPageQuery, PodPageQueryVariables>;
-export const PodTimelineDocument = new TypedDocumentString(`
-    query PodTimeline($cluster: String!, $namespace: String!, $name: String!, $first: Int!) {
-  cluster(name: $cluster) {
-    pastPods(namespace: $namespace, name: $name, first: 20) {
-      items {
-        uid
-        timeline(first: $first) {
-          totalCount
-          items {
-            ...ChangeLine
-          }
-        }
-      }
-    }
-  }
-}
-    fragment RefFields on Ref {
-  kind
+  group
   namespace
   name
 }
@@ -1164,7 +1532,7 @@ fragment ChangeLine on Change {
   }
   summary
   actor
-}`) as unknown as TypedDocumentString<PodTimelineQuery, PodTimelineQueryVariables>;
+}`) as unknown as TypedDocumentString<PodPageQuery, PodPageQueryVariables>;
 export const NodePageDocument = new TypedDocumentString(`
     query NodePage($cluster: String!, $at: At, $name: String!) {
   cluster(name: $cluster, at: $at) {
@@ -1173,6 +1541,7 @@ export const NodePageDocument = new TypedDocumentString(`
         labels
         zone
         ready
+        silent
         schedulable
         pressures
         taints {
@@ -1194,31 +1563,33 @@ export const NodePageDocument = new TypedDocumentString(`
         }
         deletedAt
         pods {
-          totalCount
-          items {
-            uid
-            namespace
-            name
-            status
-            health
-            restarts
-            requests {
-              memoryBytes
-            }
-            usage {
-              memoryBytes
-            }
-          }
+          ...PodRows
         }
       }
     }
   }
 }
-    `) as unknown as TypedDocumentString<NodePageQuery, NodePageQueryVariables>;
+    fragment PodRows on PodPage {
+  totalCount
+  items {
+    uid
+    namespace
+    name
+    nodeName
+    status
+    health
+    requests {
+      memoryBytes
+    }
+    usage {
+      memoryBytes
+    }
+  }
+}`) as unknown as TypedDocumentString<NodePageQuery, NodePageQueryVariables>;
 export const ChangesDocument = new TypedDocumentString(`
-    query Changes($cluster: String!, $at: At, $filter: ChangeFilter, $first: Int!) {
+    query Changes($cluster: String!, $at: At, $since: At, $filter: ChangeFilter, $first: Int!) {
   cluster(name: $cluster, at: $at) {
-    changes(filter: $filter, newestFirst: true, first: $first) {
+    changes(since: $since, filter: $filter, newestFirst: true, first: $first) {
       items {
         ...ChangeLine
       }
@@ -1230,6 +1601,7 @@ export const ChangesDocument = new TypedDocumentString(`
 }
     fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }
@@ -1280,6 +1652,7 @@ export const ResilienceDocument = new TypedDocumentString(`
     resilience(topologyKey: $topologyKey) {
       workload {
         kind
+        group
         namespace
         name
       }
@@ -1306,6 +1679,16 @@ export const WhatIfDocument = new TypedDocumentString(`
         }
         blocked {
           ...ObstacleFields
+        }
+        lostWork {
+          ...ObstacleFields
+        }
+        rollouts {
+          workload {
+            ...RefFields
+          }
+          complete
+          summary
         }
         outages {
           ...RefFields
@@ -1362,16 +1745,17 @@ fragment ObstacleFields on Obstacle {
 }
 fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }`) as unknown as TypedDocumentString<WhatIfQuery, WhatIfQueryVariables>;
 export const DrainPlanDocument = new TypedDocumentString(`
-    query DrainPlan($cluster: String!, $at: At, $nodes: [String!]!, $comeBack: Boolean!, $basis: Basis!) {
+    query DrainPlan($cluster: String!, $at: At, $nodes: [String!]!, $options: DrainOptions!, $basis: Basis!) {
   cluster(name: $cluster, at: $at) {
     map {
       ...Loads
     }
-    plan: drainPlan(nodes: $nodes, options: {comeBack: $comeBack}) {
+    plan: drainPlan(nodes: $nodes, options: $options) {
       ...PlanFields
     }
   }
@@ -1417,6 +1801,13 @@ fragment ObstacleFields on Obstacle {
   reason
 }
 fragment PlanFields on Plan {
+  downtime {
+    ...ObstacleFields
+  }
+  lostWork {
+    ...ObstacleFields
+  }
+  emptied
   actions {
     kind
     wave
@@ -1437,16 +1828,17 @@ fragment PlanFields on Plan {
 }
 fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }`) as unknown as TypedDocumentString<DrainPlanQuery, DrainPlanQueryVariables>;
 export const RebalancePlanDocument = new TypedDocumentString(`
-    query RebalancePlan($cluster: String!, $at: At, $basis: Basis!, $maxLoad: Float!) {
+    query RebalancePlan($cluster: String!, $at: At, $basis: Basis!, $options: RebalanceOptions!) {
   cluster(name: $cluster, at: $at) {
     map {
       ...Loads
     }
-    plan: rebalancePlan(options: {basis: $basis, maxLoad: $maxLoad}) {
+    plan: rebalancePlan(options: $options) {
       ...PlanFields
     }
   }
@@ -1492,6 +1884,13 @@ fragment ObstacleFields on Obstacle {
   reason
 }
 fragment PlanFields on Plan {
+  downtime {
+    ...ObstacleFields
+  }
+  lostWork {
+    ...ObstacleFields
+  }
+  emptied
   actions {
     kind
     wave
@@ -1512,9 +1911,93 @@ fragment PlanFields on Plan {
 }
 fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }`) as unknown as TypedDocumentString<RebalancePlanQuery, RebalancePlanQueryVariables>;
+export const ConsolidationPlanDocument = new TypedDocumentString(`
+    query ConsolidationPlan($cluster: String!, $at: At, $basis: Basis!, $options: ConsolidationOptions!) {
+  cluster(name: $cluster, at: $at) {
+    map {
+      ...Loads
+    }
+    plan: consolidationPlan(options: $options) {
+      ...PlanFields
+    }
+  }
+}
+    fragment NodeState on MapNode {
+  name
+  zone
+  ready
+  schedulable
+  silent
+  pressures
+}
+fragment Loads on ClusterMap {
+  nodes {
+    ...NodeState
+    utilization(basis: $basis) {
+      cpu
+      memory
+    }
+    pods {
+      health {
+        health
+        count
+      }
+    }
+  }
+}
+fragment MoveFields on Move {
+  pod {
+    namespace
+    name
+  }
+  from
+  to
+  alternatives
+  certain
+  reason
+}
+fragment ObstacleFields on Obstacle {
+  subject {
+    ...RefFields
+  }
+  reason
+}
+fragment PlanFields on Plan {
+  downtime {
+    ...ObstacleFields
+  }
+  lostWork {
+    ...ObstacleFields
+  }
+  emptied
+  actions {
+    kind
+    wave
+    summary
+  }
+  moves {
+    ...MoveFields
+  }
+  unresolved {
+    ...ObstacleFields
+  }
+  after {
+    map {
+      ...Loads
+    }
+  }
+  caveats
+}
+fragment RefFields on Ref {
+  kind
+  group
+  namespace
+  name
+}`) as unknown as TypedDocumentString<ConsolidationPlanQuery, ConsolidationPlanQueryVariables>;
 export const ClustersDocument = new TypedDocumentString(`
     query Clusters {
   clusters {
@@ -1531,6 +2014,7 @@ export const HeadDocument = new TypedDocumentString(`
     time
     coverage {
       from
+      clockWarning
       kinds
       gaps {
         from
@@ -1564,6 +2048,7 @@ export const MomentDocument = new TypedDocumentString(`
 }
     fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }
@@ -1577,6 +2062,14 @@ fragment ChangeLine on Change {
   summary
   actor
 }`) as unknown as TypedDocumentString<MomentQuery, MomentQueryVariables>;
+export const SightDocument = new TypedDocumentString(`
+    query Sight($cluster: String!, $at: At, $namespace: String) {
+  cluster(name: $cluster, at: $at) {
+    blindSpots(namespace: $namespace)
+    namespaces
+  }
+}
+    `) as unknown as TypedDocumentString<SightQuery, SightQueryVariables>;
 export const NextChangeDocument = new TypedDocumentString(`
     query NextChange($cluster: String!, $after: SafeInt!, $kinds: [String!]) {
   cluster(name: $cluster) {
@@ -1602,17 +2095,32 @@ export const MarksDocument = new TypedDocumentString(`
     evictionCascades(since: $since, first: 200) {
       totalCount
       items {
-        id
-        cause
-        nodeNames
-        startedAt
-        endedAt
+        ...CascadeLine
+      }
+    }
+    edits(since: $since, first: 300) {
+      totalCount
+      items {
+        sequence
+        time
+        subject {
+          ...RefFields
+        }
+        summary
       }
     }
   }
 }
-    fragment RefFields on Ref {
+    fragment CascadeLine on EvictionCascade {
+  id
+  cause
+  nodeNames
+  startedAt
+  endedAt
+}
+fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }
@@ -1631,9 +2139,9 @@ fragment MarkedFindings on FindingPage {
   }
 }`) as unknown as TypedDocumentString<MarksQuery, MarksQueryVariables>;
 export const SearchDocument = new TypedDocumentString(`
-    query Search($cluster: String!, $text: String!, $since: At) {
-  cluster(name: $cluster) {
-    search(text: $text, since: $since) {
+    query Search($cluster: String!, $at: At, $text: String!, $since: At) {
+  cluster(name: $cluster, at: $at) {
+    search(text: $text, since: $since, allKinds: true) {
       subject {
         ...RefFields
       }
@@ -1643,6 +2151,7 @@ export const SearchDocument = new TypedDocumentString(`
 }
     fragment RefFields on Ref {
   kind
+  group
   namespace
   name
 }`) as unknown as TypedDocumentString<SearchQuery, SearchQueryVariables>;

@@ -48,7 +48,7 @@ function Replacement({ eviction: { replacement, recoveredAt, time, nodeName } }:
       <NodeLink name={nodeName} />
       <Icon name="arrow" />
       {!replacement ? (
-        <span class="faint">not replaced</span>
+        <span class="faint">no replacement so far</span>
       ) : replacement.nodeName ? (
         <NodeLink name={replacement.nodeName} />
       ) : (
@@ -57,7 +57,9 @@ function Replacement({ eviction: { replacement, recoveredAt, time, nodeName } }:
       {replacement && (
         <small>
           <PodLink pod={replacement} />,{' '}
-          {recoveredAt ? `ready after ${formatDuration(Date.parse(recoveredAt) - Date.parse(time))}` : 'not seen ready'}
+          {recoveredAt
+            ? `ready after ${formatDuration(Date.parse(recoveredAt) - Date.parse(time))}`
+            : 'not ready so far'}
         </small>
       )}
     </span>
@@ -67,11 +69,7 @@ function Replacement({ eviction: { replacement, recoveredAt, time, nodeName } }:
 function Evictions({ cascade: { evictions, culprit } }: { cascade: Cascade }): VNode {
   const isMeasured = evictions.some(({ memoryBytes }) => memoryBytes !== null);
   return (
-    <Table
-      columns={['#', 'Time', 'Pod', ...(isMeasured ? ['Memory'] : []), 'Its replacement']}
-      rows={evictions}
-      timeOf={({ time }): string => time}
-    >
+    <Table columns={['#', 'Time', 'Pod', ...(isMeasured ? ['Memory'] : []), 'Its replacement']} rows={evictions}>
       {(eviction, index): ComponentChildren[] => [
         index + 1,
         <MomentLink time={eviction.time} sequence={eviction.sequence} />,
@@ -91,7 +89,7 @@ function Evictions({ cascade: { evictions, culprit } }: { cascade: Cascade }): V
   );
 }
 
-export function CascadeDetail({ cascade }: { cascade: Cascade }): VNode {
+export function CascadeDetail({ cascade, knownUntilMs }: { cascade: Cascade; knownUntilMs: number }): VNode {
   const { place, record } = useSession();
   const { cause, nodeNames, summary, evictions, culprit, startedAt, endedAt } = cascade;
   const node = nodeNames.find((name) => name === place.node) ?? nodeNames[0];
@@ -118,7 +116,7 @@ export function CascadeDetail({ cascade }: { cascade: Cascade }): VNode {
           )}
           {cascade.rejectedAdmissions > 0 && <Stat label="Refused by the kubelet">{cascade.rejectedAdmissions}</Stat>}
           <Stat label="Lasted" detail={!endedAt && 'so far'}>
-            {formatDuration((endedAt ? Date.parse(endedAt) : record.toMs) - Date.parse(startedAt))}
+            {formatDuration((endedAt ? Date.parse(endedAt) : knownUntilMs) - Date.parse(startedAt))}
           </Stat>
           {culprit && (
             <Stat label="Culprit">

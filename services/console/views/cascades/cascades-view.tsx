@@ -1,21 +1,26 @@
 import type { VNode } from 'preact';
-import { CascadeDetailDocument } from '../../api/generated/operations.js';
+import { CascadeDetailDocument, CascadesDocument } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
 import { listOf, wordsOf } from '../../format.js';
 import { useSession } from '../../timeline/session.js';
 import { Link, Time } from '../../ui/links.js';
-import { Chosen, Page, useFirst } from '../../ui/parts.js';
-import { Empty, Loaded } from '../../ui/states.js';
+import { Chosen, Page, revealChosen, useFirst } from '../../ui/parts.js';
+import { AllClear, Empty, Loaded } from '../../ui/states.js';
 import { CascadeDetail } from './cascade-detail.js';
 
 function ChosenCascade({ id }: { id: string }): VNode {
-  const { head } = useSession();
-  const query = useQuery(CascadeDetailDocument, { cluster: head.name, id }, head.sequence);
+  const { atMoment, marks } = useSession();
+  const query = useQuery(CascadeDetailDocument, { ...atMoment.variables, id }, atMoment.refresh);
+  const marked = marks.data?.cluster.evictionCascades.items.find((each) => each.id === id);
   return (
     <Loaded query={query}>
       {({ cluster }): VNode =>
         cluster.evictionCascade ? (
-          <CascadeDetail cascade={cluster.evictionCascade} />
+          <CascadeDetail cascade={cluster.evictionCascade} knownUntilMs={Date.parse(cluster.time)} />
+        ) : marked ? (
+          <Empty icon="clock" title="This cascade has not begun at this moment">
+            <Link to={{ at: marked.endedAt ?? undefined }}>Go to its end</Link>
+          </Empty>
         ) : (
           <Empty icon="search" title="This cascade is not in the record">
             It may be older than the history that is kept.
@@ -27,30 +32,28 @@ function ChosenCascade({ id }: { id: string }): VNode {
 }
 
 export function CascadesView(): VNode {
-  const { marks, place, timeMs } = useSession();
-  const cascades = (marks.data?.cluster.evictionCascades.items ?? []).toSorted(
+  const { untilMoment, place } = useSession();
+  const query = useQuery(CascadesDocument, untilMoment.variables, untilMoment.refresh);
+  const cascades = (query.data?.cluster.evictionCascades.items ?? []).toSorted(
     (a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt),
   );
   const [shown, more] = useFirst(cascades, 30);
-  const chosen =
-    place.cascade ?? (cascades.find(({ startedAt }) => Date.parse(startedAt) <= timeMs) ?? cascades.at(-1))?.id;
+  const chosen = place.cascade ?? cascades[0]?.id;
   return (
     <Page title="Cascades" lead="Evictions with one root cause, and where each replacement went.">
-      <Loaded query={marks}>
+      <Loaded query={query}>
         {(): VNode =>
           !chosen ? (
-            <div class="card">
-              <Empty icon="check" tone="good" title="No pod was evicted in this stretch">
-                Drains, pressure, preemptions and lost nodes appear here. Rollouts and finished jobs do not.
-              </Empty>
-            </div>
+            <AllClear title="No pod was evicted between the start of the timeline and this moment">
+              Drains, pressure, preemptions and lost nodes appear here. Rollouts and finished jobs do not.
+            </AllClear>
           ) : (
             <div class="split narrow">
               <nav aria-label="Cascades">
                 <ul class="list">
-                  {shown.map(({ id, cause, nodeNames, startedAt, endedAt }) => (
-                    <li key={id} class={Date.parse(startedAt) > timeMs ? 'later' : undefined}>
-                      <Link to={{ cascade: id, node: undefined, at: endedAt ?? undefined }} current={id === chosen}>
+                  {shown.map(({ id, cause, nodeNames, startedAt }) => (
+                    <li key={id}>
+                      <Link to={{ cascade: id, node: undefined }} current={id === chosen} onFollow={revealChosen}>
                         <span class="list-head">
                           <b>{wordsOf(cause)}</b>
                           <small>

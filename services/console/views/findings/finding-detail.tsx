@@ -9,9 +9,9 @@ import {
 } from '../../api/generated/operations.js';
 import { useLoad } from '../../api/use-query.js';
 import { formatDuration, nameOf, wordsOf } from '../../format.js';
-import { groupKeyOf, type Place } from '../../place.js';
+import { groupKeyOf, type Place, placeOfRef } from '../../place.js';
 import { useSession } from '../../timeline/session.js';
-import { Command } from '../../ui/controls.js';
+import { Remedy } from '../../ui/commands.js';
 import { Link, MomentLink, RefLink } from '../../ui/links.js';
 import { SEVERITY_LOOKS } from '../../ui/looks.js';
 import { Badge, EvidenceList, LookBadge, useFirst } from '../../ui/parts.js';
@@ -39,14 +39,6 @@ const MENDED_BY_MOVES: readonly FindingKind[] = [
   'ANTI_AFFINITY_VIOLATED',
 ];
 
-function Remedy({ text }: { text: string }): VNode {
-  return (
-    <p class="remedy">
-      {text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <Command key={index} text={part} /> : part))}
-    </p>
-  );
-}
-
 function Refs({ title, refs }: { title: string; refs: readonly Ref[] }): VNode | null {
   const [shown, more] = useFirst(refs, 12);
   if (refs.length === 0) return null;
@@ -63,29 +55,25 @@ function Refs({ title, refs }: { title: string; refs: readonly Ref[] }): VNode |
   );
 }
 
-function NextSteps({
-  finding: { id, kind, subject, affected, openedAt, resolvedAt },
-  isOpen,
-}: {
-  finding: Finding;
-  isOpen: boolean;
-}): VNode {
-  const { marks } = useSession();
+function NextSteps({ finding: { id, kind, subject, affected, openedAt, resolvedAt } }: { finding: Finding }): VNode {
+  const { marks, timeMs } = useSession();
   const group = affected[0] ? groupKeyOf(affected[0]) : undefined;
-  const whileOpen = isOpen ? {} : { at: openedAt };
+  const whileOpen = resolvedAt ? { at: openedAt } : {};
   const cascade = marks.data?.cluster.evictionCascades.items.find(
     ({ nodeNames, startedAt, endedAt }) =>
       subject.kind === 'Node' &&
       nodeNames.includes(subject.name) &&
+      Date.parse(startedAt) <= timeMs &&
       (!resolvedAt || startedAt <= resolvedAt) &&
       (!endedAt || endedAt >= openedAt),
   );
   const steps: [string, Place | false | undefined][] = [
+    ['Its diagnosis', kind !== 'BLIND' && { ...placeOfRef(subject), ...whileOpen }],
     ['See it on the map', { view: 'map', workload: affected.length === 1 ? group : undefined, ...whileOpen }],
     ['Its cascade', cascade && { view: 'cascades', cascade: cascade.id }],
     ['Spread over time', ABOUT_SPREAD.includes(kind) && { view: 'spread', workload: group }],
     ['Plan a rebalance', MENDED_BY_MOVES.includes(kind) && { view: 'plan', plan: 'rebalance', ...whileOpen }],
-    ['Postmortem', kind !== 'BLIND' && { view: 'postmortem', finding: id, at: undefined }],
+    ['Postmortem', kind !== 'BLIND' && { view: 'postmortem', finding: id }],
   ];
   return (
     <footer>
@@ -101,18 +89,37 @@ function NextSteps({
   );
 }
 
-function Detail({ finding }: { finding: Finding }): VNode {
+/** Evidence often lies before its finding opened. Following it must neither lose the finding nor tell what comes. */
+function NotYetOpen({ finding: { kind, subject, evidence, openedAt } }: { finding: Finding }): VNode {
   const { timeMs } = useSession();
+  const soFar = evidence.filter(({ time }) => Date.parse(time) <= timeMs);
+  return (
+    <>
+      <header>
+        <h2>{wordsOf(kind)}</h2>
+        <RefLink to={subject} withKind />
+        <Badge tone="muted">Not yet open at this moment</Badge>
+      </header>
+      {soFar.length > 0 && <h3>Evidence so far</h3>}
+      <EvidenceList evidence={soFar} />
+      <footer>
+        <Link to={{ at: openedAt }} class="button">
+          Go to when it opens
+        </Link>
+      </footer>
+    </>
+  );
+}
+
+function Detail({ finding }: { finding: Finding }): VNode {
   const { kind, severity, subject, summary, cause, causedBy, remedy, evidence, openedAt, resolvedAt } = finding;
-  const isAhead = Date.parse(openedAt) > timeMs;
   return (
     <>
       <header>
         <LookBadge look={SEVERITY_LOOKS[severity]} />
         <h2>{wordsOf(kind)}</h2>
         <RefLink to={subject} withKind />
-        {isAhead && <Badge tone="muted">Not yet open at this moment</Badge>}
-        {!isAhead && resolvedAt && <Badge tone="good">✓ Resolved</Badge>}
+        {resolvedAt && <Badge tone="good">✓ Resolved</Badge>}
       </header>
       <p class="summary">{summary}</p>
       <p class="faint">
@@ -145,23 +152,27 @@ function Detail({ finding }: { finding: Finding }): VNode {
       <Refs title="Affects" refs={finding.affected} />
       <Refs title="Related" refs={finding.related} />
       <Caveats caveats={finding.caveats} />
-      <NextSteps finding={finding} isOpen={!isAhead && !resolvedAt} />
+      <NextSteps finding={finding} />
     </>
   );
 }
 
 export function FindingDetail({ id }: { id: string }): VNode {
   const { variables, refresh } = useSession().atMoment;
-  // Evidence often lies before the finding opened, and following it must not make the finding vanish.
-  const load = async (signal: AbortSignal): Promise<Finding | null> =>
-    (await request(FindingDetailDocument, { ...variables, id }, signal)).cluster.finding ??
-    (await request(FindingDetailDocument, { cluster: variables.cluster, id }, signal)).cluster.finding;
+  const load = async (signal: AbortSignal): Promise<{ finding: Finding | null; isAhead: boolean }> => {
+    const { finding } = (await request(FindingDetailDocument, { ...variables, id }, signal)).cluster;
+    if (finding) return { finding, isAhead: false };
+    const { cluster } = await request(FindingDetailDocument, { cluster: variables.cluster, id }, signal);
+    return { finding: cluster.finding, isAhead: true };
+  };
   const query = useLoad(JSON.stringify(variables), load, refresh);
   return (
     <article class="card detail" aria-label="The chosen finding">
       <Loaded query={query}>
-        {(finding): VNode =>
-          finding ? (
+        {({ finding, isAhead }): VNode =>
+          finding && isAhead ? (
+            <NotYetOpen finding={finding} />
+          ) : finding ? (
             <Detail finding={finding} />
           ) : (
             <Empty icon="search" title="This finding is not in the record">

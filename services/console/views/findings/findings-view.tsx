@@ -1,27 +1,34 @@
 import type { VNode } from 'preact';
 import {
+  DiagnosesDocument,
+  type DiagnosisLineFragment,
   type FindingLineFragment as Finding,
   FindingsDocument,
   type FindingsQuery,
+  type Verdict,
   VitalsDocument,
 } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
 import { formatCount, formatDuration, groupBy, nameOf, wordsOf } from '../../format.js';
 import { findingsIn } from '../../timeline/marks.js';
-import { useSession } from '../../timeline/session.js';
-import { Filter } from '../../ui/controls.js';
+import { isOutdated, useSession } from '../../timeline/session.js';
+import { Clipped } from '../../ui/clipped.js';
+import { NamespaceField } from '../../ui/fields.js';
+import { InNamespace } from '../../ui/in-namespace.js';
 import { Link, Time } from '../../ui/links.js';
 import { SEVERITY_LOOKS, totalOf, unfinishedOf } from '../../ui/looks.js';
-import { Chosen, LookBadge, Page, Stat, useFirst } from '../../ui/parts.js';
-import { Empty, Loaded, Note } from '../../ui/states.js';
+import { Chosen, LookBadge, Page, revealChosen, Stat, useFirst } from '../../ui/parts.js';
+import { AllClear, Loaded, Note } from '../../ui/states.js';
+import { DiagnosisList } from '../objects/diagnosis-list.js';
 import { FindingDetail } from './finding-detail.js';
 
 type Answer = FindingsQuery['cluster'];
 
 function Vitals({ open }: { open: Answer['open'] | undefined }): VNode {
-  const { atMoment } = useSession();
+  const session = useSession();
+  const { atMoment } = session;
   const query = useQuery(VitalsDocument, atMoment.variables, atMoment.refresh);
-  const map = query.error ? undefined : query.data?.cluster.map;
+  const map = query.error || isOutdated(session) ? undefined : query.data?.cluster.map;
   const share = (label: string, part: number, whole: number): VNode => (
     <Stat label={label} tone={part < whole ? 'warning' : undefined} detail={map && `of ${formatCount(whole)}`}>
       {map ? formatCount(part) : '–'}
@@ -88,11 +95,11 @@ function FindingList({
       <ul class="list">
         {shown.map(({ finding: { id, kind, severity, subject, summary, since, resolvedAt }, isEffect }) => (
           <li key={id} class={isEffect ? 'effect' : undefined}>
-            <Link to={{ finding: id }} current={id === chosen}>
+            <Link to={{ finding: id }} current={id === chosen} onFollow={revealChosen}>
               <span class="list-head">
                 <LookBadge look={SEVERITY_LOOKS[severity]} />
                 <b>{wordsOf(kind)}</b>
-                <span class="clipped">{nameOf(subject)}</span>
+                <Clipped name={nameOf(subject)} />
                 <small>
                   <Time time={since} /> ·{' '}
                   {formatDuration((resolvedAt ? Date.parse(resolvedAt) : timeMs) - Date.parse(since))}
@@ -108,36 +115,57 @@ function FindingList({
   );
 }
 
+/** What fails in the chosen namespace, apart from what is down. Undefined until that is known. */
+function useFailing({ items: down }: Answer['down']): DiagnosisLineFragment[] | undefined {
+  const { atMoment, place } = useSession();
+  const { namespace } = place;
+  const verdicts: Verdict[] = ['FAILING'];
+  const variables = namespace ? { ...atMoment.variables, namespace, verdicts } : undefined;
+  const { data, error } = useQuery(DiagnosesDocument, variables, atMoment.refresh);
+  if (!namespace) return [];
+  const isDown = ({ subject: { kind, name } }: DiagnosisLineFragment): boolean =>
+    down.some(({ subject }) => subject.kind === kind && subject.name === name);
+  return error ? undefined : data?.cluster.diagnoses.items.filter((each) => !isDown(each));
+}
+
+function NoFindings({ isCalm }: { isCalm: boolean }): VNode {
+  const { namespace } = useSession().place;
+  const title = namespace ? `No open finding affects ${namespace}` : 'No open findings at this moment';
+  if (!isCalm) return <Note>{title}. That is no all-clear: a finding opens once a trouble has lasted.</Note>;
+  return <AllClear title={title}>No node is down, and every workload that wants pods has a ready one.</AllClear>;
+}
+
+/** What is down comes first, whatever the findings make of it so far. */
 function Findings({ answer }: { answer: Answer }): VNode {
-  const { open, all } = answer;
+  const { open, all, down } = answer;
   const { place } = useSession();
+  const failing = useFailing(down);
   const resolved = findingsIn(answer).filter(({ resolvedAt }) => resolvedAt);
   const chosen = place.finding ?? (open.items[0] ?? resolved[0])?.id;
-  const calm = (
-    <div class="card">
-      <Empty
-        icon="check"
-        tone="good"
-        title={place.namespace ? `No open finding affects ${place.namespace}` : 'No open findings at this moment'}
-      >
-        {chosen ? undefined : 'Plan shows what the loss of a zone or a node would do.'}
-      </Empty>
+  const lists = (
+    <div class="stack">
+      <DiagnosisList
+        title="Not serving at this moment"
+        diagnoses={down.items}
+        totalCount={down.totalCount}
+        tone="critical"
+      />
+      {open.items.length === 0 && <NoFindings isCalm={down.totalCount === 0 && failing?.length === 0} />}
+      <FindingList title="Open" findings={open.items} chosen={chosen} />
+      <DiagnosisList title="Failing" diagnoses={failing ?? []} />
+      <FindingList title="Resolved earlier" findings={resolved} chosen={chosen} />
+      {[open, all].some((page) => page.totalCount > page.items.length) && (
+        <Note>
+          Only the worst of {formatCount(all.totalCount)} findings are listed. Name a namespace, or zoom the timeline
+          in.
+        </Note>
+      )}
     </div>
   );
-  if (!chosen) return calm;
+  if (!chosen) return lists;
   return (
-    <div class="split">
-      <div class="stack">
-        {open.items.length === 0 && calm}
-        <FindingList title="Open" findings={open.items} chosen={chosen} />
-        <FindingList title="Resolved earlier" findings={resolved} chosen={chosen} />
-        {[open, all].some((page) => page.totalCount > page.items.length) && (
-          <Note>
-            Only the worst of {formatCount(all.totalCount)} findings are listed. Name a namespace, or zoom the timeline
-            in.
-          </Note>
-        )}
-      </div>
+    <div class={place.finding ? 'split picked' : 'split'}>
+      {lists}
       <Chosen place={{ finding: chosen }}>
         <FindingDetail key={chosen} id={chosen} />
       </Chosen>
@@ -146,20 +174,19 @@ function Findings({ answer }: { answer: Answer }): VNode {
 }
 
 export function FindingsView(): VNode {
-  const { untilMoment, place } = useSession();
+  const session = useSession();
+  const { untilMoment, place } = session;
   const query = useQuery(
     FindingsDocument,
     { ...untilMoment.variables, namespace: place.namespace },
     untilMoment.refresh,
   );
   return (
-    <Page
-      title="Findings"
-      lead="What is wrong, why, and what to do."
-      tools={<Filter name="namespace" label="Namespace" />}
-    >
-      <Vitals open={query.error ? undefined : query.data?.cluster.open} />
-      <Loaded query={query}>{({ cluster }): VNode => <Findings answer={cluster} />}</Loaded>
+    <Page title="Findings" lead="What is wrong, why, and what to do." tools={<NamespaceField />}>
+      <InNamespace>
+        <Vitals open={query.error || isOutdated(session) ? undefined : query.data?.cluster.open} />
+        <Loaded query={query}>{({ cluster }): VNode => <Findings key={place.namespace} answer={cluster} />}</Loaded>
+      </InNamespace>
     </Page>
   );
 }

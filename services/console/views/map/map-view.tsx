@@ -3,9 +3,10 @@ import { useMemo } from 'preact/hooks';
 import { ClusterMapDocument, type ClusterMapQuery } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
 import { byZone, countOf, formatCount } from '../../format.js';
-import { groupOf } from '../../place.js';
+import { groupOf, placeOfGroup } from '../../place.js';
 import { SessionContext, useSession } from '../../timeline/session.js';
 import { BasisChoice, basisOf } from '../../ui/choices.js';
+import { affixesOf } from '../../ui/clipped.js';
 import { GroupPicker } from '../../ui/group-picker.js';
 import { Link } from '../../ui/links.js';
 import { totalOf, unfinishedOf } from '../../ui/looks.js';
@@ -73,6 +74,7 @@ function ChosenGroup({ map, group }: { map: ClusterMap; group: string }): VNode 
         {countOf(pods, 'pod')} on {countOf(map.nodes.filter((node) => node.pods.chosen > 0).length, 'node')}
         {map.unplaced.chosen > 0 && `; ${map.unplaced.chosen} without a node`}
       </span>
+      <Link to={placeOfGroup(group)}>Diagnosis</Link>
       <Link to={{ view: 'spread' }}>Spread over time</Link>
       <Link to={{ workload: undefined }}>Clear</Link>
     </p>
@@ -86,7 +88,11 @@ function Picture({ map, group }: { map: ClusterMap; group?: string }): VNode {
         Move the timeline forward.
       </Empty>
     );
-  const drawing = { isNamed: map.podCount <= MOST_NAMED_PODS, group };
+  const drawing = {
+    isNamed: map.podCount <= MOST_NAMED_PODS,
+    group,
+    affixes: affixesOf(map.nodes.map(({ name }) => name)),
+  };
   const isSummary = map.nodes.length > MOST_DRAWN_NODES;
   const unplaced = rowsOf(map.unplaced);
   const zones = byZone(map.nodes);

@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import { memo } from 'preact/compat';
 import type { ClusterMapQuery, MapPodsFieldsFragment, NodeStateFragment } from '../../api/generated/operations.js';
 import { go, placeOfRef } from '../../place.js';
-import { Link, NodeLink } from '../../ui/links.js';
+import { type Affixes, Clipped } from '../../ui/clipped.js';
+import { Link } from '../../ui/links.js';
 import { HEALTH_LOOKS, type MapHealth } from '../../ui/looks.js';
 import { Badge, Health, HealthSign, Meter } from '../../ui/parts.js';
 
@@ -14,6 +15,8 @@ export interface Drawing {
   readonly isNamed: boolean;
   /** As in the address: `shop/deployment/web`, or `shop`. */
   readonly group?: string;
+  /** What the names of all nodes share. */
+  readonly affixes?: Affixes;
 }
 
 export function rowsOf({ rows }: MapPodsFieldsFragment): PodRow[] | null {
@@ -54,7 +57,7 @@ function NamedPod({ row, group }: { row: PodRow; group?: string }): VNode {
     <li class={`pod tone-${look.tone}`} data-health={health} data-chosen={group && isIn(group, row)}>
       <Link to={placeOfRef({ kind: 'Pod', namespace, name })} title={titleOf(row)}>
         <HealthSign health={health} />
-        <span class="clipped">{name}</span>
+        <Clipped name={name} />
         <small class={health === 'SERVING' ? 'unseen' : undefined}>{look.label}</small>
       </Link>
     </li>
@@ -120,7 +123,9 @@ function Card({ node, ...drawing }: Drawing & { node: MapNode }): VNode {
       aria-label={node.name}
     >
       <header>
-        <NodeLink name={node.name} />
+        <Link to={{ view: 'node', node: node.name }} class="ref" title={node.name}>
+          <Clipped name={node.name} affixes={drawing.affixes} />
+        </Link>
         <NodeBadges node={node} />
       </header>
       <div class="meters">
@@ -138,5 +143,7 @@ export const NodeCard: typeof Card = memo(
   (before, after) =>
     before.group === after.group &&
     before.isNamed === after.isNamed &&
+    before.affixes?.head === after.affixes?.head &&
+    before.affixes?.tail === after.affixes?.tail &&
     (before.node === after.node || JSON.stringify(before.node) === JSON.stringify(after.node)),
 ) as typeof Card;

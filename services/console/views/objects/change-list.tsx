@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks';
 import { stringify } from 'yaml';
 import { request } from '../../api/client.js';
 import {
+  type At,
   type ChangeLineFragment as Change,
   ChangeDetailDocument,
   type ChangeFilter,
@@ -12,6 +13,7 @@ import {
 } from '../../api/generated/operations.js';
 import { useLoad, useQuery } from '../../api/use-query.js';
 import { nameOf } from '../../format.js';
+import { kindOfRef } from '../../place.js';
 import { useSession } from '../../timeline/session.js';
 import { CopyButton } from '../../ui/controls.js';
 import { Icon } from '../../ui/icon.js';
@@ -34,18 +36,19 @@ function yamlOf(object: unknown): string {
   return stringify(object, { lineWidth: 0, sortMapEntries: true }).replace(/^ {2}resourceVersion: .*\n/m, '');
 }
 
-async function versionsOf(cluster: string, { sequence, type }: Change, signal: AbortSignal): Promise<Versions> {
+async function versionsOf(
+  cluster: string,
+  { sequence, type, subject }: Change,
+  signal: AbortSignal,
+): Promise<Versions> {
   const { changes } = (await request(ChangeDetailDocument, { cluster, sequence }, signal)).cluster;
-  const object = changes.items[0]?.object as { kind: string; metadata: { name: string; namespace?: string } };
+  const object = changes.items[0]?.object as { metadata: { name: string; namespace?: string } };
   const manifest = yamlOf(object);
   if (type !== 'MODIFIED') return { manifest };
-  const {
-    kind,
-    metadata: { name, namespace },
-  } = object;
+  const { name, namespace } = object.metadata;
   const before = await request(
     ObjectAtDocument,
-    { cluster, at: { sequence: sequence - 1 }, kind, name, namespace },
+    { cluster, at: { sequence: sequence - 1 }, kind: kindOfRef(subject), name, namespace },
     signal,
   );
   const patch = before.cluster.object
@@ -76,10 +79,10 @@ function Difference({ change }: { change: Change }): VNode {
             <CopyButton text={(): string => manifest} label="Copy the manifest" />
           </div>
           {!hunks || isWhole ? (
-            <pre>{manifest}</pre>
+            <pre class="lines">{manifest}</pre>
           ) : (
             hunks.map((lines, hunk) => (
-              <pre key={hunk}>
+              <pre key={hunk} class="lines">
                 {lines.map((line, index) => (
                   <span key={index} class={LINE_KINDS[line.charAt(0)]}>{`${line}\n`}</span>
                 ))}
@@ -93,14 +96,10 @@ function Difference({ change }: { change: Change }): VNode {
 }
 
 function ChangeRow({ change, withSubject }: { change: Change; withSubject: boolean }): VNode {
-  const { timeMs } = useSession();
   const [isOpen, setOpen] = useState(false);
   const { time, subject, summary, actor } = change;
   return (
-    <details
-      class={Date.parse(time) > timeMs ? 'change later' : 'change'}
-      onToggle={(event): void => setOpen(event.currentTarget.open)}
-    >
+    <details class="change" onToggle={(event): void => setOpen(event.currentTarget.open)}>
       <summary>
         <Icon name="step" />
         <Time time={time} />
@@ -148,10 +147,10 @@ export function ChangeList({
 }
 
 /** Newest first, from the moment back. */
-export function RecentChanges({ filter }: { filter: ChangeFilter }): VNode {
+export function RecentChanges({ filter, since }: { filter: ChangeFilter; since?: At }): VNode {
   const { atMoment } = useSession();
   const [first, more] = usePageSize();
-  const query = useQuery(ChangesDocument, { ...atMoment.variables, filter, first }, atMoment.refresh);
+  const query = useQuery(ChangesDocument, { ...atMoment.variables, since, filter, first }, atMoment.refresh);
   return (
     <Loaded query={query}>
       {({ cluster: { changes } }): VNode => (

@@ -44,7 +44,7 @@ function bandsOf(samples: readonly Sample[], endMs: number): Band[] {
   );
 }
 
-function plotOf({ history, allocatable }: PastNode, measure: Measure, stretch: Stretch): Plot {
+function plotOf({ history, allocatable }: PastNode, measure: Measure, stretch: Stretch, endMs: number): Plot {
   const { field, format, steps } = MEASURES[measure];
   const used = history.map(({ usage }) => usage?.[field] ?? null);
   const isMeasured = used.some((value) => value !== null);
@@ -59,7 +59,15 @@ function plotOf({ history, allocatable }: PastNode, measure: Measure, stretch: S
     { label: 'Allocatable', colour: '--faint', values: history.map(() => allocatable[field]), style: 'dashed' },
   ];
   const highest = series.flatMap(({ values }) => values).reduce<number>((most, value) => Math.max(most, value ?? 0), 1);
-  return { stretch, timesMs: history.map(({ time }) => Date.parse(time)), series, top: highest * 1.15, steps, format };
+  return {
+    stretch,
+    endMs,
+    timesMs: history.map(({ time }) => Date.parse(time)),
+    series,
+    top: highest * 1.15,
+    steps,
+    format,
+  };
 }
 
 interface NodeChartProps {
@@ -69,11 +77,21 @@ interface NodeChartProps {
   readonly pins?: readonly Pin[];
 }
 
-function Curve({ node, name, measure, stretch, pins }: NodeChartProps & { node: PastNode }): VNode {
-  const plot = useMemo(() => plotOf(node, measure, stretch), [node, measure, stretch.fromMs, stretch.toMs]);
-  const endMs = node.deletedAt ? Date.parse(node.deletedAt) : stretch.toMs;
+function Curve({
+  node,
+  name,
+  measure,
+  stretch,
+  pins,
+  knownUntilMs,
+}: NodeChartProps & { node: PastNode; knownUntilMs: number }): VNode {
+  const endMs = node.deletedAt ? Date.parse(node.deletedAt) : knownUntilMs;
+  const plot = useMemo(
+    () => plotOf(node, measure, stretch, endMs),
+    [node, measure, stretch.fromMs, stretch.toMs, endMs],
+  );
   const deleted: Band[] =
-    endMs < stretch.toMs ? [{ label: 'Deleted', tone: 'muted', fromMs: endMs, toMs: stretch.toMs }] : [];
+    endMs < knownUntilMs ? [{ label: 'Deleted', tone: 'muted', fromMs: endMs, toMs: knownUntilMs }] : [];
   return (
     <>
       <Chart
@@ -90,20 +108,21 @@ function Curve({ node, name, measure, stretch, pins }: NodeChartProps & { node: 
 }
 
 export function NodeChart(props: NodeChartProps): VNode {
-  const { head, record } = useSession();
+  const { atMoment, timeMs } = useSession();
   const { name, stretch } = props;
-  const at = stretch.toMs < record.toMs ? { time: isoOf(stretch.toMs) } : undefined;
+  const endsEarlier = stretch.toMs < timeMs;
+  const end = endsEarlier ? { at: { time: isoOf(stretch.toMs) } } : {};
   const query = useQuery(
     NodeHistoryDocument,
-    { cluster: head.name, name, at, since: { time: isoOf(stretch.fromMs) } },
-    at ? undefined : head.sequence,
+    { ...atMoment.variables, ...end, name, since: { time: isoOf(stretch.fromMs) } },
+    endsEarlier ? undefined : atMoment.refresh,
   );
   return (
     <Loaded query={query}>
       {({ cluster }): VNode => {
         const node = cluster.pastNodes.items.at(-1);
         return node ? (
-          <Curve node={node} {...props} />
+          <Curve node={node} knownUntilMs={Date.parse(cluster.time)} {...props} />
         ) : (
           <Empty icon="clock" title={`${name} is not in this stretch of the record`} />
         );

@@ -1,23 +1,24 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { NodePageDocument, type NodePageQuery } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
-import { formatBytes } from '../../format.js';
 import { useSession } from '../../timeline/session.js';
 import { Link, MomentLink, PodLink } from '../../ui/links.js';
-import { Badge, Card, Health, Page, Table } from '../../ui/parts.js';
+import { Badge, Card, Page } from '../../ui/parts.js';
 import { Empty, Loaded } from '../../ui/states.js';
 import { NodeBadges } from '../map/node-card.js';
 import { RecentChanges } from './change-list.js';
+import { DiagnosisCard, useDiagnosis } from './diagnosis-card.js';
 import { Facts, labelsOf, resourcesOf, tagsOf } from './facts.js';
 import { type Measure, NodeChart } from './node-chart.js';
+import { PodTable } from './pod-table.js';
 
 type Node = NodePageQuery['cluster']['pastNodes']['items'][number];
 
 function NodeNow({ node }: { node: Node }): VNode {
   const conditions = (
     <span class="path">
-      {node.ready && <Badge tone="good">Ready</Badge>}
+      {node.ready && !node.silent && <Badge tone="good">Ready</Badge>}
       <NodeBadges node={node} />
     </span>
   );
@@ -30,30 +31,25 @@ function NodeNow({ node }: { node: Node }): VNode {
             Deleted: node.deletedAt && <MomentLink time={node.deletedAt} />,
             Zone: node.zone,
             Allocatable: resourcesOf(node.allocatable),
-            Requested: resourcesOf(node.requested),
-            Usage: resourcesOf(node.usage),
+            Requested: !node.deletedAt && resourcesOf(node.requested),
+            [node.silent ? 'Last usage' : 'Usage']: !node.deletedAt && resourcesOf(node.usage),
             Taints: tagsOf(node.taints.map(({ key, value, effect }) => `${key}${value ? `=${value}` : ''}:${effect}`)),
             Labels: labelsOf(node.labels),
           }}
         />
       </Card>
-      <Card title={`Pods (${node.pods.totalCount})`}>
-        {node.pods.totalCount === 0 ? (
-          <Empty icon="map" title="No pods at this moment" />
-        ) : (
-          <Table columns={['Pod', 'Namespace', 'Health', 'kubectl says', 'Memory']} rows={node.pods.items}>
-            {(pod): ComponentChildren[] => [
-              <PodLink pod={pod} />,
-              pod.namespace,
-              <Health health={pod.health} />,
-              pod.status,
-              pod.usage
-                ? `${formatBytes(pod.usage.memoryBytes)} used`
-                : `${formatBytes(pod.requests.memoryBytes)} requested`,
-            ]}
-          </Table>
-        )}
-      </Card>
+      {node.deletedAt ? (
+        <Card title="Pods that it held when it was deleted">
+          <p class="chips">
+            {node.pods.items.map((pod) => (
+              <PodLink key={pod.uid} pod={pod} />
+            ))}
+          </p>
+          {node.pods.totalCount === 0 && <p class="faint">None.</p>}
+        </Card>
+      ) : (
+        <PodTable pods={node.pods} beside="Namespace" />
+      )}
     </div>
   );
 }
@@ -64,7 +60,9 @@ export function NodeView(): VNode {
   const [measure, setMeasure] = useState<Measure>('memory');
   const [withPods, setWithPods] = useState(false);
   const query = useQuery(NodePageDocument, { ...atMoment.variables, name }, atMoment.refresh);
-  const tools = (
+  const node = query.data?.cluster.pastNodes.items.at(-1);
+  const diagnosis = useDiagnosis(node && { kind: 'Node', name });
+  const tools = node && !node.deletedAt && (
     <>
       <Link to={{ view: 'plan', plan: 'lose', nodes: name }} class="button">
         What if it is lost?
@@ -92,11 +90,11 @@ export function NodeView(): VNode {
   return (
     <Page title={name} lead="Node" tools={tools}>
       <div class="stack">
+        {node && <DiagnosisCard query={diagnosis} />}
         <Loaded query={query}>
-          {({ cluster }): VNode => {
-            const node = cluster.pastNodes.items.at(-1);
-            return node ? <NodeNow node={node} /> : <Empty icon="clock" title="No such node up to this moment" />;
-          }}
+          {(): VNode =>
+            node ? <NodeNow node={node} /> : <Empty icon="clock" title="No such node up to this moment" />
+          }
         </Loaded>
         <Card title="Load and conditions over time" tools={measurePicker}>
           <NodeChart name={name} measure={measure} stretch={stretch} />

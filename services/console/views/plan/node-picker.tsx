@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { NodeChoicesQuery } from '../../api/generated/operations.js';
 import { byZone } from '../../format.js';
 import { go } from '../../place.js';
+import { type Affixes, affixesOf, Clipped } from '../../ui/clipped.js';
 import { Link } from '../../ui/links.js';
 import { Card, useFirst } from '../../ui/parts.js';
 
@@ -10,7 +11,14 @@ export type PickedNode = NodeChoicesQuery['cluster']['map']['nodes'][number];
 
 const FILTER_ABOVE = 12;
 
-function Zone({ zone, names, picked }: { zone: string; names: string[]; picked: readonly string[] }): VNode {
+interface ZoneProps {
+  readonly zone: string;
+  readonly names: readonly string[];
+  readonly picked: readonly string[];
+  readonly affixes?: Affixes;
+}
+
+function Zone({ zone, names, picked, affixes }: ZoneProps): VNode {
   const [shown, more] = useFirst(names, 20);
   const set = (changed: readonly string[], isPicked: boolean): void => {
     const others = picked.filter((name) => !changed.includes(name));
@@ -37,7 +45,7 @@ function Zone({ zone, names, picked }: { zone: string; names: string[]; picked: 
             checked={picked.includes(name)}
             onChange={(event): void => set([name], event.currentTarget.checked)}
           />
-          <span class="clipped">{name}</span>
+          <Clipped name={name} affixes={affixes} />
         </label>
       ))}
       {more}
@@ -47,6 +55,7 @@ function Zone({ zone, names, picked }: { zone: string; names: string[]; picked: 
 
 export function NodePicker({ nodes, picked }: { nodes: readonly PickedNode[]; picked: readonly string[] }): VNode {
   const [text, setText] = useState('');
+  const affixes = affixesOf(nodes.map(({ name }) => name));
   const zones = byZone(nodes.filter(({ name }) => name.includes(text)));
   return (
     <Card title="Nodes" tools={picked.length > 0 && <Link to={{ nodes: undefined }}>Clear {picked.length}</Link>}>
@@ -60,7 +69,7 @@ export function NodePicker({ nodes, picked }: { nodes: readonly PickedNode[]; pi
           />
         )}
         {zones.map(([zone, members]) => (
-          <Zone key={zone} zone={zone} names={members.map(({ name }) => name)} picked={picked} />
+          <Zone key={zone} zone={zone} names={members.map(({ name }) => name)} picked={picked} affixes={affixes} />
         ))}
       </div>
     </Card>

@@ -1,11 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { LoadsFragment, MoveFieldsFragment, ObstacleFieldsFragment } from '../../api/generated/operations.js';
-import { listOf, shellWord } from '../../format.js';
-import { useSession } from '../../timeline/session.js';
-import { Command } from '../../ui/controls.js';
+import { listOf } from '../../format.js';
 import { Icon } from '../../ui/icon.js';
 import { NodeLink, PodLink, RefLink } from '../../ui/links.js';
-import { unfinishedOf } from '../../ui/looks.js';
+import { type Tone, unfinishedOf } from '../../ui/looks.js';
 import { Badge, Card, Meter, Table } from '../../ui/parts.js';
 import { NodeBadges } from '../map/node-card.js';
 
@@ -20,13 +18,6 @@ export function highestLoadOf({ nodes }: LoadsFragment): number {
     (highest, node) => (node.ready && node.schedulable ? Math.max(highest, loadOf(node) ?? 0) : highest),
     0,
   );
-}
-
-/** `words` are already quoted for a shell. */
-export function TwinCommand({ words }: { words: readonly string[] }): VNode {
-  const server = new URL('.', location.href).href.replace(/\/$/, '');
-  const source = ['--server', shellWord(server), '--cluster', shellWord(useSession().head.name)];
-  return <Command text={['twin', ...words, ...source].join(' ')} />;
 }
 
 /** The nodes that change come first. */
@@ -84,14 +75,16 @@ export function Moves({ moves }: { moves: readonly MoveFieldsFragment[] }): VNod
 
 export function Obstacles({
   title,
+  tone,
   obstacles,
 }: {
   title: string;
+  tone?: Tone;
   obstacles: readonly ObstacleFieldsFragment[];
 }): VNode | null {
   if (obstacles.length === 0) return null;
   return (
-    <Card title={title}>
+    <Card title={title} tone={tone}>
       <Table columns={['What', 'Why']} rows={obstacles}>
         {({ subject, reason }): ComponentChildren[] => [<RefLink to={subject} withKind />, reason]}
       </Table>

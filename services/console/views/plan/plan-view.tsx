@@ -5,17 +5,20 @@ import { useSession } from '../../timeline/session.js';
 import { Choice } from '../../ui/controls.js';
 import { Page } from '../../ui/parts.js';
 import { Empty, Loaded } from '../../ui/states.js';
+import { ApplyManifest } from './manifest.js';
 import { NodePicker, type PickedNode } from './node-picker.js';
-import { Drain, Rebalance } from './plans.js';
+import { Consolidate, Drain, Rebalance } from './plans.js';
 import { Resilience } from './resilience.js';
-import { WhatIf } from './what-if.js';
+import { KubectlDrain, LoseNodes } from './what-if.js';
 
 const MODES = {
   resilience: 'Weak spots',
   lose: 'Lose nodes',
   kubectl: 'kubectl drain',
+  apply: 'kubectl apply',
   drain: 'Safe drain',
   rebalance: 'Rebalance',
+  consolidate: 'Consolidate',
 } as const;
 
 type Mode = keyof typeof MODES;
@@ -26,14 +29,18 @@ const LEADS: Readonly<Record<Mode, string>> = {
   kubectl: 'What a plain kubectl drain of these nodes, one after another, would do.',
   drain: 'A way to take nodes out in which no workload loses all its ready pods.',
   rebalance: 'Moves that mend broken rules, concentration and overload.',
+  apply: 'What applying a manifest would do.',
+  consolidate: 'The most nodes that can be given up.',
 };
 
-function WithNodes({ mode }: { mode: Exclude<Mode, 'rebalance'> }): VNode {
+const OF_PICKED_NODES = { lose: LoseNodes, kubectl: KubectlDrain, drain: Drain } as const;
+
+function WithNodes({ mode }: { mode: keyof typeof OF_PICKED_NODES | 'resilience' }): VNode {
   const { atMoment, place } = useSession();
   const query = useQuery(NodeChoicesDocument, atMoment.variables, atMoment.refresh);
   const outcome = (picked: PickedNode[]): VNode => {
-    if (picked.length > 0)
-      return mode === 'drain' ? <Drain nodes={picked} /> : <WhatIf nodes={picked} isLoss={mode === 'lose'} />;
+    const Answer = mode !== 'resilience' && picked.length > 0 && OF_PICKED_NODES[mode];
+    if (Answer) return <Answer nodes={picked} />;
     return (
       <div class="card">
         <Empty icon="plan" title="Pick the nodes">
@@ -61,12 +68,18 @@ function WithNodes({ mode }: { mode: Exclude<Mode, 'rebalance'> }): VNode {
   );
 }
 
+function Question({ mode }: { mode: Mode }): VNode {
+  if (mode === 'rebalance') return <Rebalance />;
+  if (mode === 'consolidate') return <Consolidate />;
+  return mode === 'apply' ? <ApplyManifest /> : <WithNodes mode={mode} />;
+}
+
 export function PlanView(): VNode {
   const { plan } = useSession().place;
   const mode = plan && Object.hasOwn(MODES, plan) ? (plan as Mode) : 'resilience';
   return (
     <Page title="Plan" lead={LEADS[mode]} tools={<Choice label="Question" name="plan" value={mode} options={MODES} />}>
-      {mode === 'rebalance' ? <Rebalance /> : <WithNodes mode={mode} />}
+      <Question mode={mode} />
     </Page>
   );
 }

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { type Recovery, ResilienceDocument, type ResilienceQuery } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
 import { countOf, groupBy } from '../../format.js';
-import { useSession } from '../../timeline/session.js';
+import { isInFullSight, useSession } from '../../timeline/session.js';
 import { TOPOLOGY_KEYS, type Topology, TopologyChoice, topologyOf } from '../../ui/choices.js';
 import { Link, RefLink } from '../../ui/links.js';
 import { Badge, Card, Table, useFirst } from '../../ui/parts.js';
@@ -26,6 +26,7 @@ function Domain({
   nodes: readonly string[];
   exposures: Answer['resilience'];
 }): VNode {
+  const isSure = isInFullSight(useSession());
   return (
     <Card
       title={`If ${name} is lost`}
@@ -33,7 +34,8 @@ function Domain({
     >
       {exposures.length === 0 ? (
         <p>
-          <Badge tone="good">✓ Survives</Badge> No workload goes down or below its budget.
+          {isSure && <Badge tone="good">✓ Survives</Badge>} No workload {!isSure && 'that the twin sees '}goes down or
+          below its budget.
         </p>
       ) : (
         <Table columns={['Workload', 'Ready pods', 'Effect', 'Recovers']} rows={exposures}>

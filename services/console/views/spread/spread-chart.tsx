@@ -15,7 +15,7 @@ const MOST_PINS = 24;
 const LEAST_LABEL_SHARE = 0.07;
 
 /** The domains that held the most get a colour each, and the rest share one. */
-function plotOf(points: readonly Point[], stretch: Stretch): Plot {
+function plotOf(points: readonly Point[], stretch: Stretch, endMs: number): Plot {
   const counts = points.map(({ spread }) => new Map(spread.domains.map(({ name, pods }) => [name, pods])));
   const peaks = new Map<string, number>();
   for (const [name, pods] of counts.flatMap((each) => [...each]))
@@ -34,6 +34,7 @@ function plotOf(points: readonly Point[], stretch: Stretch): Plot {
   );
   return {
     stretch,
+    endMs,
     timesMs: points.map(({ time }) => Date.parse(time)),
     series: [
       ...areas,
@@ -47,11 +48,11 @@ function plotOf(points: readonly Point[], stretch: Stretch): Plot {
 }
 
 /** Each layer has its name on its widest step, so that colour is not needed to tell them apart. */
-function LayerNames({ plot: { series, timesMs, stretch, top } }: { plot: Plot }): VNode {
+function LayerNames({ plot: { series, timesMs, endMs, stretch, top } }: { plot: Plot }): VNode {
   const steps = timesMs.map((timeMs, index) => ({
     index,
     fromMs: Math.max(timeMs, stretch.fromMs),
-    toMs: timesMs[index + 1] ?? stretch.toMs,
+    toMs: timesMs[index + 1] ?? endMs,
   }));
   const widestFirst = steps
     .filter(({ fromMs, toMs }) => toMs - fromMs >= (stretch.toMs - stretch.fromMs) * LEAST_LABEL_SHARE)
@@ -94,11 +95,19 @@ function pinsOf(points: readonly Point[], { fromMs, toMs }: Stretch): Pin[] {
     }));
 }
 
-export function SpreadChart({ history, stretch }: { history: SpreadHistory; stretch: Stretch }): VNode {
-  const plot = useMemo(() => plotOf(history.points, stretch), [history, stretch.fromMs, stretch.toMs]);
+export function SpreadChart({
+  history,
+  stretch,
+  endMs,
+}: {
+  history: SpreadHistory;
+  stretch: Stretch;
+  endMs: number;
+}): VNode {
+  const plot = useMemo(() => plotOf(history.points, stretch, endMs), [history, endMs, stretch.fromMs, stretch.toMs]);
   const between = (from: string, to: string | null): Stretch => ({
     fromMs: Date.parse(from),
-    toMs: to ? Date.parse(to) : stretch.toMs,
+    toMs: to ? Date.parse(to) : endMs,
   });
   const bands = [
     ...history.concentrations.map(

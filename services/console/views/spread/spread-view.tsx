@@ -1,73 +1,72 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { type PodGroup, SpreadNowDocument, SpreadOverTimeDocument } from '../../api/generated/operations.js';
+import { type PodGroup, SpreadOverTimeDocument, type SpreadOverTimeQuery } from '../../api/generated/operations.js';
 import { useQuery } from '../../api/use-query.js';
 import { countOf, formatDuration, wordsOf } from '../../format.js';
 import { groupKeyOf, groupOf } from '../../place.js';
 import { findingsIn } from '../../timeline/marks.js';
 import { useSession } from '../../timeline/session.js';
-import { TOPOLOGY_KEYS, TopologyChoice, topologyOf } from '../../ui/choices.js';
+import { TOPOLOGY_KEYS, type Topology, TopologyChoice, topologyOf } from '../../ui/choices.js';
 import { GroupPicker } from '../../ui/group-picker.js';
 import { Link, MomentLink } from '../../ui/links.js';
 import { Badge, Card, EvidenceList, Outages, Page, Table } from '../../ui/parts.js';
 import { Caveats, Empty, Loaded, Note } from '../../ui/states.js';
-import { SpreadChart, type SpreadHistory } from './spread-chart.js';
+import { SpreadChart } from './spread-chart.js';
 
-interface Question {
-  readonly of: PodGroup;
-  readonly topologyKey: string;
-}
+type Answer = SpreadOverTimeQuery['cluster'];
+type Spread = Answer['spread'];
 
 const MOST_POINTS = 500;
 const MOST_SUGGESTIONS = 8;
 
-function SpreadNow(question: Question): VNode {
-  const { atMoment } = useSession();
-  const query = useQuery(SpreadNowDocument, { ...atMoment.variables, ...question }, atMoment.refresh);
+function SpreadNow({ spread }: { spread: Spread }): VNode {
   return (
     <Card title="At this moment">
-      <Loaded query={query}>
-        {({ cluster: { spread } }): VNode => (
-          <>
-            <p>
-              {countOf(spread.pods, 'pod')}, {spread.ready} ready, with a skew of {spread.skew}.
-            </p>
-            <Table
-              columns={['Domain', 'Pods', 'Ready', '']}
-              rows={spread.domains.toSorted((a, b) => Math.sign(b.pods) - Math.sign(a.pods))}
-            >
-              {({ name, pods, ready, eligible }): ComponentChildren[] => [
-                name,
-                pods,
-                ready,
-                !eligible && <Badge tone="muted">Takes no pods</Badge>,
-              ]}
-            </Table>
-          </>
-        )}
-      </Loaded>
+      <p>
+        {countOf(spread.pods, 'pod')}, {spread.ready} ready, with a skew of {spread.skew}.
+      </p>
+      <Table
+        columns={['Domain', 'Pods', 'Ready', '']}
+        rows={spread.domains.toSorted((a, b) => Math.sign(b.pods) - Math.sign(a.pods))}
+      >
+        {({ name, pods, ready, eligible }): ComponentChildren[] => [
+          name,
+          pods,
+          ready,
+          !eligible && <Badge tone="muted">Takes no pods</Badge>,
+        ]}
+      </Table>
     </Card>
   );
 }
 
-function Story({ history, question }: { history: SpreadHistory; question: Question }): VNode {
+function Story({ answer: { time, spread, spreadHistory: history } }: { answer: Answer }): VNode {
   const { stretch } = useSession();
   const { points, concentrations, outages, caveats } = history;
   const cutAt = points.length < MOST_POINTS ? undefined : points.at(-1)?.time;
   return (
     <div class="stack">
+      {spread.caveats.map((caveat) => (
+        <Note key={caveat} tone="warning">
+          {caveat}
+        </Note>
+      ))}
       <Card title="Pods in each domain">
-        <SpreadChart history={history} stretch={cutAt ? { ...stretch, toMs: Date.parse(cutAt) } : stretch} />
+        <SpreadChart
+          history={history}
+          stretch={cutAt ? { ...stretch, toMs: Date.parse(cutAt) } : stretch}
+          endMs={Date.parse(cutAt ?? time)}
+        />
         {cutAt && (
           <Note tone="warning">
             The chart ends after {MOST_POINTS} changes. Zoom the timeline in to see later ones.
           </Note>
         )}
-        <Caveats caveats={caveats} />
+        <Caveats caveats={caveats.filter((caveat) => !spread.caveats.includes(caveat))} />
       </Card>
       <Outages outages={outages} />
       <div class="split">
         <div class="stack">
-          <SpreadNow {...question} />
+          <SpreadNow spread={spread} />
           {concentrations.map(({ domain, from, to, evidence }) => (
             <Card key={from} title={`All on ${domain}`}>
               <p>
@@ -87,7 +86,6 @@ function Story({ history, question }: { history: SpreadHistory; question: Questi
                 0,
               ),
             )}
-            timeOf={({ time }): string => time}
           >
             {({ time, sequence, cause, summary, spread }): ComponentChildren[] => [
               <MomentLink time={time} sequence={sequence} />,
@@ -102,22 +100,33 @@ function Story({ history, question }: { history: SpreadHistory; question: Questi
   );
 }
 
-function OverTime(question: Question): VNode {
-  const { overStretch } = useSession();
+function OverTime({ of, topology }: { of: PodGroup; topology: Topology }): VNode {
+  const { untilMoment } = useSession();
+  const topologyKey = TOPOLOGY_KEYS[topology];
   const query = useQuery(
     SpreadOverTimeDocument,
-    { ...overStretch.variables, ...question, first: MOST_POINTS },
-    overStretch.refresh,
+    { ...untilMoment.variables, of, topologyKey, first: MOST_POINTS },
+    untilMoment.refresh,
   );
-  return (
-    <Loaded query={query}>
-      {({ cluster }): VNode => <Story history={cluster.spreadHistory} question={question} />}
-    </Loaded>
-  );
+  const story = ({ cluster }: SpreadOverTimeQuery): VNode => {
+    const { spread, spreadHistory } = cluster;
+    if (spread.podsOutsideDomains === 0 || spreadHistory.points.some((point) => point.spread.domains.length > 0))
+      return <Story answer={cluster} />;
+    return (
+      <div class="card">
+        <Empty icon="map" title={`No node of these pods has a ${topology} label`}>
+          They lack <code>{topologyKey}</code>, so there is nothing to spread over.{' '}
+          {topology === 'zone' && <Link to={{ by: 'node' }}>See the spread by node</Link>}
+        </Empty>
+      </div>
+    );
+  };
+  return <Loaded query={query}>{story}</Loaded>;
 }
 
 function Unchosen(): VNode {
-  const findings = findingsIn(useSession().marks.data?.cluster);
+  const { marks, timeMs } = useSession();
+  const findings = findingsIn(marks.data?.cluster).filter(({ openedAt }) => Date.parse(openedAt) <= timeMs);
   const troubled = findings
     .filter(
       ({ kind, subject }) =>
@@ -131,7 +140,7 @@ function Unchosen(): VNode {
     <div class="card">
       <Empty icon="spread" title="Choose a workload">
         {suggestions.length > 0
-          ? 'These had findings in this stretch:'
+          ? 'These have had findings:'
           : 'Its pods are stacked by node or by zone, with the cause of each change.'}
         <span class="chips">
           {suggestions.map((workload) => (
@@ -161,11 +170,7 @@ export function SpreadView(): VNode {
       lead={place.workload ?? 'Where a workload’s pods were over time, and why they moved.'}
       tools={tools}
     >
-      {group ? (
-        <OverTime key={`${place.workload} ${topology}`} of={group} topologyKey={TOPOLOGY_KEYS[topology]} />
-      ) : (
-        <Unchosen />
-      )}
+      {group ? <OverTime key={`${place.workload} ${topology}`} of={group} topology={topology} /> : <Unchosen />}
     </Page>
   );
 }
