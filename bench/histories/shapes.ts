@@ -235,6 +235,39 @@ export const SHAPES = {
       });
     },
   },
+  starved: {
+    size: 300,
+    about: 'N replicas, each killed for memory three times',
+    write(stage, n) {
+      const { pods } = web(stage, Math.ceil(n / 10), n);
+      times(3, (round) => {
+        stage.wait(120);
+        for (const pod of pods) {
+          const lastState = { terminated: { exitCode: 137, reason: 'OOMKilled', finishedAt: stage.stamp } };
+          const state = { waiting: { reason: 'CrashLoopBackOff' } };
+          pod.status.containerStatuses = [{ name: 'c', ready: false, restartCount: round, lastState, state }];
+          stage.edit(stage.setCondition(pod, 'Ready', 'False'), {}, 10);
+        }
+      });
+    },
+  },
+  crowded: {
+    size: 200,
+    about: 'N workloads with Services in one namespace, each losing its pod',
+    write(stage, n) {
+      const { length } = stage.nodes(Math.ceil(n / 10));
+      const apps = times(n, (index) => {
+        const name = index ? `w${index}` : 'web';
+        const { set } = stage.deployment(name, 1);
+        stage.add('v1', 'Service', { name, namespace: 'shop' }, { spec: { selector: { app: name } } });
+        return { set, pod: stage.oldPod(set, index % length) };
+      });
+      for (const { set, pod } of apps) {
+        stage.wait(10);
+        stage.replace(pod, set);
+      }
+    },
+  },
   annot: {
     size: 60,
     about: 'N pods with an annotation of 200 kB',

@@ -76,6 +76,8 @@ export interface Condition<Facts = Json> {
   readonly stages: readonly Stage[];
   /** It resolves by itself when the clock reaches this time. */
   readonly lapsesAtMs?: number;
+  /** Names besides its subject under which the fold can look it up. */
+  readonly tags?: readonly string[];
   readonly facts?: Facts;
 }
 

@@ -1,9 +1,10 @@
 import type { ClusterState } from './cluster-state.js';
+import type { ModelOf } from './model.js';
 import { ModelSet } from './model-set.js';
 import type { Pod } from './pod.js';
-import { keyOf, type Ref } from './ref.js';
+import { compareRefs, keyOf, type Ref } from './ref.js';
 import { scopes } from './scope.js';
-import { formatSelector, labelValue, matches, type Selector } from './selector.js';
+import { formatSelector, type Labels, labelValue, matches, type Requirement, type Selector } from './selector.js';
 import { controllersUnder, podsOf } from './workload.js';
 
 /** So few pods are cheaper to read again than to keep views of. */
@@ -37,10 +38,13 @@ export function podSetOf(state: ClusterState, top: Ref): ModelSet<Pod> {
   );
 }
 
+function isExact({ operator, values }: Requirement): boolean {
+  return operator === 'In' && values.length === 1;
+}
+
 /** The pods of a namespace that a selector matches. All selectors on one label share one view. */
 export function podsMatching(state: ClusterState, namespace: string, selector: Selector | undefined): ModelSet<Pod> {
   if (!selector) return new ModelSet();
-  const isExact = ({ operator, values }: Selector[number]): boolean => operator === 'In' && values.length === 1;
   const narrowed = selector
     .filter(isExact)
     .reduce(
@@ -52,4 +56,29 @@ export function podsMatching(state: ClusterState, namespace: string, selector: S
   return rest.length === 0
     ? narrowed
     : narrowed.where(({ labels }) => matches(rest, labels), { name: `selector ${formatSelector(rest)}` });
+}
+
+type Selecting = ModelOf<'Service' | 'PodDisruptionBudget'>;
+
+/** One label that every pod it selects must have, or '' where it has no such demand. */
+function demandedLabelOf({ selector }: Selecting): string {
+  const exact = selector?.findLast(isExact);
+  return exact ? `${exact.key}=${exact.values[0]}` : '';
+}
+
+/** The Services or the budgets that select any of these sets of labels, by name. The others are not read. */
+export function selecting<Kind extends Selecting['kind']>(
+  state: ClusterState,
+  kind: Kind,
+  namespace: string,
+  labelSets: readonly Labels[],
+): ModelOf<Kind>[] {
+  const all = state.setOf(scopes.kind<Selecting['kind']>(kind, namespace));
+  if (all.size === 0) return [];
+  const index = all.by(demandedLabelOf);
+  const held = new Set(labelSets.flatMap((labels) => Object.entries(labels).map(([key, value]) => `${key}=${value}`)));
+  return ['', ...held]
+    .flatMap((label) => index.get(label).list())
+    .filter(({ selector }) => labelSets.some((labels) => matches(selector, labels)))
+    .sort(compareRefs) as ModelOf<Kind>[];
 }

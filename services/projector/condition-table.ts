@@ -29,6 +29,10 @@ function byId(a: Condition, b: Condition): number {
   return compareText(a.id, b.id);
 }
 
+function lookupKeysOf({ kind, tags = [] }: Condition): string[] {
+  return [kind, ...tags.map((tag) => `${kind} ${tag}`)];
+}
+
 function dueMsOf({ stages }: Condition): number {
   return Math.min(STILL_HOLDS, ...stages.map(({ dueMs }) => dueMs));
 }
@@ -85,8 +89,8 @@ export class ConditionTable implements OpenConditions {
     return this.bySubject.get(subject.kind, subject.namespace, subject.name) ?? NONE;
   }
 
-  ofKind(kind: string): readonly Condition[] {
-    const conditions = this.byKind.get(kind);
+  ofKind(kind: string, tag?: string): readonly Condition[] {
+    const conditions = this.byKind.get(tag === undefined ? kind : `${kind} ${tag}`);
     return conditions?.size ? [...conditions].sort(byId) : NONE;
   }
 
@@ -144,13 +148,17 @@ export class ConditionTable implements OpenConditions {
   private remember(condition: Condition): void {
     this.open.set(condition.id, condition);
     this.bySubject.set(condition.subject, [...this.about(condition.subject), condition].sort(byId));
-    this.byKind.set(condition.kind, (this.byKind.get(condition.kind) ?? new Set<Condition>()).add(condition));
+    for (const key of lookupKeysOf(condition))
+      this.byKind.set(key, (this.byKind.get(key) ?? new Set<Condition>()).add(condition));
     this.nextLapseMs = Math.min(this.nextLapseMs, condition.lapsesAtMs ?? Infinity);
   }
 
   private drop(condition: Condition): void {
     this.open.delete(condition.id);
-    this.byKind.get(condition.kind)?.delete(condition);
+    for (const key of lookupKeysOf(condition)) {
+      const conditions = this.byKind.get(key);
+      if (conditions?.delete(condition) && conditions.size === 0) this.byKind.delete(key);
+    }
     const others = this.about(condition.subject).filter((other) => other !== condition);
     if (others.length > 0) this.bySubject.set(condition.subject, others);
     else this.bySubject.delete(condition.subject);

@@ -92,10 +92,19 @@ export class Versions {
 
   /** The records of these objects in the window, routine Events included. */
   sequencesOf(objectIds: Iterable<number>, window: Window): number[] {
+    const ids = [...objectIds];
+    const { after, upTo, limit, newestFirst } = window;
+    if (ids.length === 1 && limit < Infinity) {
+      // The last few versions of one object must not cost its whole life.
+      const few = `
+        SELECT sequence FROM records WHERE object_id = ? AND sequence > ? AND sequence <= ?
+        ORDER BY sequence ${newestFirst ? 'DESC' : ''} LIMIT ?`;
+      return this.tables.column(few, ids[0], after, upTo, limit);
+    }
     const sql = `
       SELECT json_group_array(sequence) FROM json_each(?) AS wanted CROSS JOIN records ON object_id = wanted.value
       WHERE sequence > ? AND sequence <= ?`;
-    const row = this.tables.row<[string]>(sql, JSON.stringify([...objectIds]), window.after, window.upTo);
+    const row = this.tables.row<[string]>(sql, JSON.stringify(ids), after, upTo);
     return limited(
       (JSON.parse(row?.[0] ?? '[]') as number[]).sort((a, b) => a - b),
       window,

@@ -3,10 +3,11 @@ import {
   type ClusterState,
   isPlaced,
   type Labels,
+  ModelSet,
   type Node,
   nodeRef,
   type Pod,
-  podsOf,
+  podSetOf,
   type Ref,
   replicaGroupOf,
 } from '../../kube/index.js';
@@ -37,7 +38,7 @@ export class PodChange {
   /** It stays where it is, under other labels or another owner. */
   readonly relabelled: boolean;
   private knownGroup: Ref | undefined | null = null;
-  private knownSiblings: readonly Pod[] | undefined;
+  private knownSiblings: ModelSet<Pod> | undefined;
 
   constructor(
     readonly change: Change<Pod>,
@@ -72,8 +73,8 @@ export class PodChange {
   }
 
   /** The pods of its group after the change. */
-  get siblings(): readonly Pod[] {
-    this.knownSiblings ??= this.group ? podsOf(this.state, this.group) : [];
+  get siblings(): ModelSet<Pod> {
+    this.knownSiblings ??= this.group ? podSetOf(this.state, this.group) : new ModelSet();
     return this.knownSiblings;
   }
 

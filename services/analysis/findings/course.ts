@@ -9,7 +9,7 @@ import { severityAt } from './stages.js';
 const CATCH_UP_MS = 15_000;
 
 /** From this position on, a finding has this severity. Without one it is not shown. */
-export interface Step {
+export interface CourseStep {
   readonly position: Position;
   readonly severity?: Severity;
   readonly condition: Held<Facts>;
@@ -37,8 +37,8 @@ export class Courses {
   }
 
   /** For the spans of one id, oldest first. Each step differs from the one before in severity or in version. */
-  stepsOf(spans: readonly ConditionSpan[]): Step[] {
-    const steps = new Map<number, Step>();
+  stepsOf(spans: readonly ConditionSpan[]): CourseStep[] {
+    const steps = new Map<number, CourseStep>();
     for (const span of spans) {
       const { from, until } = span;
       const condition = span.condition as Held<Facts>;

@@ -13,5 +13,7 @@ export type Facts = {
 export interface Draft<Own extends Facts = Facts> {
   readonly stages: readonly Stage[];
   readonly lapsesAtMs?: number;
+  /** For `allHeld`. */
+  readonly tags?: readonly string[];
   readonly facts: Own;
 }

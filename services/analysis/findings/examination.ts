@@ -9,7 +9,7 @@ import type { Thresholds } from './thresholds.js';
 /** The conditions that hold just before a change, due or not. Lists are sorted by id. */
 export interface OpenConditions {
   about(subject: Ref): readonly Condition[];
-  ofKind(kind: string): readonly Condition[];
+  ofKind(kind: string, tag?: string): readonly Condition[];
 }
 
 /** A new version of a condition, or its end when `condition` is absent. */
@@ -63,9 +63,9 @@ export class Examination {
     return found as Held<Own> | undefined;
   }
 
-  /** As they were before this call. */
-  allHeld<Own extends Facts>(kind: FindingKind): readonly Held<Own>[] {
-    return this.open.ofKind(kind) as readonly Held<Own>[];
+  /** As they were before this call. What runs at every record must narrow them by a tag. */
+  allHeld<Own extends Facts>(kind: FindingKind, tag?: string): readonly Held<Own>[] {
+    return this.open.ofKind(kind, tag) as readonly Held<Own>[];
   }
 
   isShown(condition: Condition<unknown> | undefined): boolean {
@@ -106,6 +106,7 @@ export class Examination {
       onset: kept?.onset ?? this.history.position,
       stages: continued(kept?.stages ?? [], wanted, this.nowMs),
       lapsesAtMs: draft.lapsesAtMs,
+      tags: draft.tags,
       facts: draft.facts,
     };
     if (!kept || JSON.stringify(kept) !== JSON.stringify(condition)) this.conclude(condition, condition);

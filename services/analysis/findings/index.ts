@@ -9,6 +9,7 @@ export {
   findingsAt,
   findingsOfWorkload,
 } from './queries.js';
+export { traitsOf } from './reader.js';
 export { SILENCE_ANNOTATION } from './silencing.js';
 export * from './thresholds.js';
 export { findingTransitions } from './transitions.js';

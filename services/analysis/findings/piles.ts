@@ -1,11 +1,10 @@
 import {
   type ClusterState,
   formatSelector,
+  groupBy,
   HOSTNAME_LABEL,
   keyOf,
-  labelValue,
   type ModelSet,
-  matches,
   type Pod,
   podSetOf,
   podsMatching,
@@ -13,6 +12,7 @@ import {
   replicaGroupOf,
   type Service,
   scopes,
+  selecting,
   ZONE_LABEL,
 } from '../../kube/index.js';
 import { zoneOf } from '../disruptions/index.js';
@@ -21,34 +21,14 @@ import type { Thresholds } from './thresholds.js';
 
 type Limits = Pick<Thresholds, 'concentrationShare' | 'concentrationNamespacePods'>;
 
-const serviceIndexes = new WeakMap<readonly Service[], ReadonlyMap<string, readonly Service[]>>();
-
 function hasSeveralZones(state: ClusterState): boolean {
   return state.setOf(scopes.kind('Node')).by(zoneOf).count > 1;
 }
 
-/** Under the last label of each selector. Of Services with one selector, such as a headless twin, the first stands for all. */
-function indexOf(services: readonly Service[]): ReadonlyMap<string, readonly Service[]> {
-  const index = new Map<string, Service[]>();
-  const selectors = new Set<string>();
-  for (const service of services) {
-    const last = service.selector?.at(-1);
-    if (!last || selectors.size === selectors.add(formatSelector(service.selector ?? [])).size) continue;
-    const key = `${last.key}=${last.values[0]}`;
-    const others = index.get(key) ?? [];
-    if (others.push(service) === 1) index.set(key, others);
-  }
-  return index;
-}
-
+/** Of Services with one selector, such as a headless twin, the first stands for all. */
 export function servicesOf(state: ClusterState, { namespace, labels }: Pod): Service[] {
-  const services = state.list('Service', namespace);
-  if (services.length === 0) return [];
-  const index = serviceIndexes.get(services) ?? indexOf(services);
-  serviceIndexes.set(services, index);
-  return Object.keys(labels).flatMap(
-    (key) => index.get(`${key}=${labelValue(labels, key)}`)?.filter(({ selector }) => matches(selector, labels)) ?? [],
-  );
+  const services = selecting(state, 'Service', namespace, [labels]);
+  return [...groupBy(services, ({ selector = [] }) => formatSelector(selector)).values()].map(([first]) => first);
 }
 
 export function ownerCount(state: ClusterState, pods: readonly Pod[]): number {

@@ -1,21 +1,23 @@
 import {
   type ConditionSpan,
   gapCaveats,
+  groupBy,
   keyOf,
   once,
   type Position,
+  partitionPoint,
   qualifiedName,
   type Ref,
   type Severity,
   uniqueRefs,
 } from '../../kube/index.js';
-import { Courses, type Step, spansById } from './course.js';
+import { type CourseStep, Courses, spansById } from './course.js';
 import type { Facts } from './draft.js';
 import type { Held } from './examination.js';
 import { type Finding, type FindingKind, type FoldedHistory, severityRank } from './finding.js';
 import { RULES } from './kinds/index.js';
 import { inThePast } from './past-tense.js';
-import type { Case, Description, Lead, Rule } from './rule.js';
+import type { Case, Description, Lead, Rule, Traits } from './rule.js';
 import { severityAt } from './stages.js';
 
 const RULES_BY_KIND: ReadonlyMap<string, Rule> = new Map(RULES.map((rule) => [rule.kind, rule]));
@@ -31,8 +33,12 @@ interface Sighting {
   readonly resolvedAtMs?: number;
 }
 
-function worstOf(steps: readonly Step[]): Step | undefined {
-  return steps.reduce<Step | undefined>(
+export function traitsOf({ kind }: Pick<Finding, 'kind'>): Traits {
+  return RULES_BY_KIND.get(kind) ?? {};
+}
+
+function worstOf(steps: readonly CourseStep[]): CourseStep | undefined {
+  return steps.reduce<CourseStep | undefined>(
     (worst, step) => (severityRank(step.severity) > severityRank(worst?.severity) ? step : worst),
     undefined,
   );
@@ -44,6 +50,8 @@ function isRetained(history: FoldedHistory, { sequence }: Position): boolean {
 
 /** Makes the findings of one position from the fold's conditions. */
 export class FindingReader {
+  private readonly bySubject = new Map<string, { since: number; byKind: Map<string, () => Finding[]> }>();
+
   constructor(
     private readonly history: FoldedHistory,
     private readonly wallClockMs: number = 0,
@@ -72,7 +80,7 @@ export class FindingReader {
     return severity && { condition, severity, sequence: this.history.position.sequence };
   }
 
-  private wholeCourse(spans: readonly ConditionSpan[]): Step[] {
+  private wholeCourse(spans: readonly ConditionSpan[]): CourseStep[] {
     const { id, kind } = (spans[0] as ConditionSpan).condition;
     const { start, position } = this.history;
     const steps = this.courses.stepsOf(
@@ -98,18 +106,29 @@ export class FindingReader {
     };
   }
 
+  /** A subject's findings of one kind from a sequence on, and perhaps earlier ones, by their start. */
+  private findingsLike([kind, subject]: Lead, since: number): readonly Finding[] {
+    let known = this.bySubject.get(keyOf(subject));
+    if (!known || known.since > since) {
+      // Twice as far back each time, so that many symptoms of one subject read its past once.
+      const from = known ? Math.min(since, 2 * known.since - this.history.position.sequence) : since;
+      const spans = groupBy(this.history.conditions({ subject, since: from }), ({ condition }) => condition.kind);
+      const sorted = (own: ConditionSpan[]): Finding[] =>
+        this.findingsOf(own, from).sort((a, b) => a.sinceMs - b.sinceMs);
+      known = { since: from, byKind: new Map([...spans].map(([each, own]) => [each, once(() => sorted(own))])) };
+      this.bySubject.set(keyOf(subject), known);
+    }
+    return known.byKind.get(kind)?.() ?? [];
+  }
+
   /** A cause counts if it was open at any time from shortly before the onset of its symptom. */
   private causeAmong(leads: readonly Lead[], onset: Position, openedBy: number): Finding | undefined {
-    const since = (this.history.positionAt(onset.timeMs - LOOK_BACK_MS) ?? this.history.start).sequence;
-    const spansAbout = new Map<string, ConditionSpan[]>();
-    for (const [kind, subject] of leads) {
-      const spans = spansAbout.get(keyOf(subject)) ?? this.history.conditions({ subject, since });
-      spansAbout.set(keyOf(subject), spans);
-      const found = this.findingsOf(
-        spans.filter(({ condition }) => condition.kind === kind),
-        since,
-      ).findLast(({ sinceMs }) => sinceMs <= openedBy);
-      if (found) return found;
+    const fromMs = onset.timeMs - LOOK_BACK_MS;
+    const since = (this.history.positionAt(fromMs) ?? this.history.start).sequence;
+    for (const lead of leads) {
+      const findings = this.findingsLike(lead, since);
+      const found = findings[partitionPoint(findings, ({ sinceMs }) => sinceMs <= openedBy) - 1];
+      if (found && (found.resolvedAtMs ?? Infinity) > fromMs) return found;
     }
     return undefined;
   }

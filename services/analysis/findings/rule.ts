@@ -2,7 +2,7 @@ import type { Change, ClusterState, Evidence, History, Position, Ref } from '../
 import type { NodeChange, PodChange } from './changes.js';
 import type { Facts } from './draft.js';
 import type { Examination } from './examination.js';
-import type { FindingKind } from './finding.js';
+import type { Finding, FindingKind } from './finding.js';
 
 /** One finding, at a position where it held. */
 export interface Case<Own extends Facts = Facts> {
@@ -31,8 +31,24 @@ export interface Description {
   readonly leads?: readonly Lead[];
 }
 
+/** The part that a kind of finding plays in an incident. */
+export interface Traits {
+  /** It sets the stage, and has done no harm by itself. */
+  readonly isRisk?: true;
+  /** Mending its cause mends it. */
+  readonly isSymptom?: true;
+  /** It tells of something that happened, and stays open for a while after. Others end with the state they describe. */
+  readonly isEvent?: true;
+  /** Where it begins with an eviction, on the lost node or the victims, it is part of that. */
+  readonly followsLoss?: true;
+  /** What it means for the workloads that it affects. */
+  readonly effect?: string;
+  /** What keeps it from arising; its remedy ends one that has. `names` are the subjects of all that are alike. */
+  lesson?(finding: Finding, names: string): string | undefined;
+}
+
 /** One kind of finding: which changes make the fold look again, and how it is put into words when asked for. */
-export interface Rule<Own extends Facts = Facts> {
+export interface Rule<Own extends Facts = Facts> extends Traits {
   readonly kind: FindingKind;
   /** A heading, such as "The loss of node-1". `name` is the subject's, with its namespace. */
   title(name: string, subject: Ref): string;

@@ -1,4 +1,4 @@
-import { type ClusterState, isFinished, isTerminating, type Pod } from '../../kube/index.js';
+import { type ClusterState, isFinished, isTerminating, type Pod, scopes } from '../../kube/index.js';
 import { silenceOf } from '../health/node-doubt.js';
 import type { FindingCause } from './finding.js';
 import { unreadinessOf } from './kinds/node-lost.js';
@@ -29,8 +29,8 @@ export function podCauseOf(state: ClusterState, pod: Pod): FindingCause | undefi
 }
 
 /** The pods that only their node keeps from being gone. */
-export function heldByNode(state: ClusterState, nodeName: string): Pod[] {
-  const waiting = state.podsOn(nodeName).filter(awaitsKubelet);
+export function heldByNode(state: ClusterState, nodeName: string): readonly Pod[] {
+  const waiting = state.setOf(scopes.podsOn(nodeName)).where(awaitsKubelet).list();
   if (waiting.length === 0 || nodeCauseOf(state, nodeName)) return waiting;
   return waiting.length < MANY_PODS ? [] : waiting.filter((pod) => podCauseOf(state, pod) === 'KUBELET_SLOW');
 }

@@ -1,7 +1,7 @@
 import { countOf, desiredOf, formatDuration, groupBy, keyOf, qualifiedName, type Ref } from '../../kube/index.js';
 import { beganMs, type Eviction, type EvictionCascade } from '../cascades/index.js';
 import { controllerChanges, WATCH_SKEW_MS, wantedAfter } from '../disruptions/index.js';
-import type { FindingKind } from '../findings/index.js';
+import { type Finding, severityRank, traitsOf } from '../findings/index.js';
 import type { Dossier } from './dossier.js';
 import { capped, table } from './markdown.js';
 import { groupOfVictim, type Story } from './stories.js';
@@ -16,21 +16,6 @@ export interface Harm {
 }
 
 const MOST_ROWS = 25;
-const AT_RISK = 'No pod lost; ';
-/** What a finding means for the workloads that it affects, where no outage or eviction says more. */
-const EFFECTS: Partial<Record<FindingKind, string>> = {
-  OUTAGE: 'No ready pod',
-  DEGRADED: 'Far fewer ready pods than it wants',
-  UNSCHEDULABLE: 'Pods waiting for a node',
-  NODE_LOST: 'Pods cut off on a lost node',
-  STALE_RUNNING: 'Pods shown as Running that may not have been serving',
-  OOM_KILLED: 'Containers killed for memory',
-  ADMISSION_LOOP: 'New pods rejected by the kubelet',
-  STUCK_TERMINATING: 'Stuck terminating',
-  ANTI_AFFINITY_VIOLATED: `${AT_RISK}shares a node with a pod that it must stay apart from`,
-  SPREAD_VIOLATED: `${AT_RISK}less evenly spread than it demands`,
-  CONCENTRATED: `${AT_RISK}one failure could take most of its pods`,
-};
 
 /** The most pods that were gone at one time, with no ready replacement. A lost node takes all of its pods at once. */
 function mostMissing(evictions: readonly Eviction[]): number {
@@ -83,6 +68,12 @@ function untilAbandoned({ history }: Dossier, harm: Harm): Harm {
   return end ? { ...harm, toMs: Math.min(toMs, end.timeMs), abandoned: true } : harm;
 }
 
+/** Of a workload's findings, one is told: a symptom before its cause, harm before a risk, and then the graver. */
+function weightOf(finding: Finding): number {
+  const { isSymptom = false, isRisk = false } = traitsOf(finding);
+  return 10 * (Number(isSymptom) - Number(isRisk)) + severityRank(finding.peakSeverity);
+}
+
 /** What an incident did to each workload that it harmed or put at risk. */
 export function harmsOf(dossier: Dossier, { outages, blows, findings }: Story): Harm[] {
   const down = outages.map(
@@ -100,17 +91,13 @@ export function harmsOf(dossier: Dossier, { outages, blows, findings }: Story): 
   });
   for (const { subject } of lost) told.add(keyOf(subject));
   const rest: Harm[] = [];
-  for (const [kind, what] of Object.entries(EFFECTS)) {
-    for (const { affected, subject: own, sinceMs: fromMs, resolvedAtMs: toMs } of findings.filter(
-      (each) => each.kind === kind,
-    )) {
-      const subjects = (affected.length === 0 && own.kind === 'Pod' ? [own] : affected).filter(
-        (each) => !told.has(keyOf(each)),
-      );
-      for (const subject of subjects) {
-        told.add(keyOf(subject));
-        rest.push({ subject, what, fromMs, toMs });
-      }
+  for (const finding of findings.toSorted((a, b) => weightOf(b) - weightOf(a))) {
+    const { affected, subject: own, sinceMs: fromMs, resolvedAtMs: toMs } = finding;
+    const what = traitsOf(finding).effect;
+    for (const subject of affected.length === 0 && own.kind !== 'Node' ? [own] : affected) {
+      if (what === undefined || told.has(keyOf(subject))) continue;
+      told.add(keyOf(subject));
+      rest.push({ subject, what, fromMs, toMs });
     }
   }
   return [...down, ...[...lost, ...rest].map((harm) => untilAbandoned(dossier, harm))];

@@ -1,6 +1,6 @@
 import { formatTime } from '../../kube/index.js';
 import { blindSpots } from '../blind-spots.js';
-import { type Finding, type FoldedHistory, severityRank } from '../findings/index.js';
+import { type Finding, type FoldedHistory, severityRank, traitsOf } from '../findings/index.js';
 import { blindSpotsOf } from './blind-spots.js';
 import { cascadeFactors } from './cascade-factors.js';
 import { changedBeforehand, namespaceDeletions } from './changes.js';
@@ -16,7 +16,6 @@ import { isPrecondition, type Story } from './stories.js';
 import { timelineTable } from './timeline.js';
 
 const MOST_BULLETS = 12;
-const SYMPTOMS: readonly string[] = ['OUTAGE', 'DEGRADED', 'STALE_RUNNING', 'UNSCHEDULABLE', 'OOM_KILLED'];
 
 function list(items: readonly (string | undefined)[]): string {
   const unique = [...new Set(items.filter((item) => item !== undefined))];
@@ -28,11 +27,12 @@ function openItems(stories: readonly Story[]): string {
     .flatMap(({ findings }) => findings)
     .filter(({ resolvedAtMs }) => resolvedAtMs === undefined)
     .sort((a, b) => severityRank(b.severity) - severityRank(a.severity));
+  const mendable = new Set<string | undefined>(open.flatMap(({ id, kind }) => (kind === 'EVICTION_CASCADE' ? [] : id)));
   // Mending the cause mends a symptom, a cascade's lessons are told above, and a packed node may be meant.
   const isMoot = ({ kind, causedBy, severity }: Finding): boolean =>
     kind === 'EVICTION_CASCADE' ||
     (kind === 'NODE_OVERLOADED' && severity === 'INFO') ||
-    (SYMPTOMS.includes(kind) && open.some((other) => other.id === causedBy?.id && other.kind !== 'EVICTION_CASCADE'));
+    (traitsOf({ kind }).isSymptom === true && mendable.has(causedBy?.id));
   return list(
     open
       .filter((each) => !isMoot(each))

@@ -12,7 +12,7 @@ import {
 } from '../../kube/index.js';
 import { beganMs, type Eviction, type EvictionCascade } from '../cascades/index.js';
 import { endsWithNode, isPressure } from '../disruptions/index.js';
-import { FINDING_KINDS, type Finding, type FindingKind, isAtLeast, severityRank } from '../findings/index.js';
+import { FINDING_KINDS, type Finding, isAtLeast, severityRank, traitsOf } from '../findings/index.js';
 import { type Outage, outagesOf, workloadGroup } from '../spread/index.js';
 
 /** Findings, cascades and outages that belong together. Each list is oldest first. */
@@ -34,16 +34,6 @@ type Part = Finding | EvictionCascade | Outage;
 
 /** A finding that begins this close to a cascade, on its node or its victims, is part of it. */
 const NEAR_MS = 2 * MINUTE_MS;
-const ABOUT_ITS_NODE: readonly FindingKind[] = ['NODE_LOST', 'EVICTION_CASCADE', 'STALE_RUNNING', 'STUCK_TERMINATING'];
-const ABOUT_ITS_VICTIMS: readonly FindingKind[] = [
-  'ADMISSION_LOOP',
-  'STUCK_TERMINATING',
-  'NOT_REPLACED',
-  'SPREAD_VIOLATED',
-  'CONCENTRATED',
-  'UNSCHEDULABLE',
-  'DEGRADED',
-];
 
 /** Its workload or, for a bare pod, itself. */
 export function groupOfVictim(history: History, { pod, sequence }: Pick<Eviction, 'pod' | 'sequence'>): Ref {
@@ -78,10 +68,10 @@ function findingsOfCascade(history: History, cascade: EvictionCascade, findings:
   return [
     ...victims
       .flatMap((victim) => findings.between(victim, fromMs - 1000, toMs))
-      .filter(({ kind }) => ABOUT_ITS_VICTIMS.includes(kind)),
+      .filter((finding) => traitsOf(finding).followsLoss),
     ...nodeNames
       .flatMap((name) => findings.between(nodeRef(name), fromMs - NEAR_MS, toMs))
-      .filter(({ kind }) => kind === 'EVICTION_CASCADE' || (cause === 'NODE_LOST' && ABOUT_ITS_NODE.includes(kind))),
+      .filter(({ kind }) => kind === 'EVICTION_CASCADE' || (cause === 'NODE_LOST' && traitsOf({ kind }).followsLoss)),
   ];
 }
 
@@ -136,12 +126,11 @@ export function isIncident({ findings, cascades, outages }: Story): boolean {
 
 /** These set the stage: where a cascade follows, that is what struck. */
 export function isPrecondition({ kind }: Finding): boolean {
-  return ['CONCENTRATED', 'ANTI_AFFINITY_VIOLATED', 'SPREAD_VIOLATED', 'NODE_OVERLOADED'].includes(kind);
+  return traitsOf({ kind }).isRisk === true;
 }
 
-/** Findings about something that happened stay open for a while after it. Those about a state end with it. */
 export function stillHolds({ kind, resolvedAtMs }: Finding): boolean {
-  return resolvedAtMs === undefined && !['EVICTION_CASCADE', 'ADMISSION_LOOP', 'OOM_KILLED'].includes(kind);
+  return resolvedAtMs === undefined && !traitsOf({ kind }).isEvent;
 }
 
 /** A finding that adds nothing: a detail of an outage or of another finding, or a risk that did not come true. */
@@ -151,7 +140,7 @@ export function isBeside(
 ): boolean {
   const wentDown = down.has(keyOf(subject));
   if (kind === 'CONCENTRATED') return outages.length > 0 && !wentDown;
-  if (kind === 'UNSCHEDULABLE') return wentDown;
+  if (kind === 'UNSCHEDULABLE' || kind === 'STALLED') return wentDown;
   if (kind === 'DEGRADED') return wentDown || causedBy?.kind === 'UNSCHEDULABLE';
   return kind === 'NODE_OVERLOADED' && peakSeverity === 'INFO' && findings.some((other) => other.kind === 'IMBALANCED');
 }

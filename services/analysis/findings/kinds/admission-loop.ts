@@ -153,6 +153,11 @@ function describe({ history, state, subject, facts }: Case<LoopFacts>): Descript
 export const admissionLoop: Rule<LoopFacts> = {
   kind: KIND,
   title: (name) => `A loop of rejected pods of ${name}`,
+  isEvent: true,
+  followsLoss: true,
+  effect: 'New pods rejected by the kubelet',
+  lesson: (_, names) =>
+    `Let the scheduler keep ${names} away from a node under pressure: no spec.nodeName, and no toleration of pressure taints.`,
   onPod,
   onOther,
   describe,

@@ -16,7 +16,7 @@ import { breachText, causeOfBreach, NO_CAUSE_CAVEAT } from '../arrival.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
-import type { FindingCause } from '../finding.js';
+import type { Finding, FindingCause } from '../finding.js';
 import { movingAdvice } from '../moving-advice.js';
 import { ownerCount } from '../piles.js';
 import type { Case, Description, Rule } from '../rule.js';
@@ -68,7 +68,7 @@ function draftOf(
   const stages = rising({
     WARNING: isCertain ? exam.nowMs : after(first.sinceMs, exam.thresholds.antiAffinitySeconds),
   });
-  return { stages, facts: { ...first, nodeNames } };
+  return { stages, tags: nodeNames, facts: { ...first, nodeNames } };
 }
 
 function examine(nodeName: string, occasion: Occasion, exam: Examination): void {
@@ -77,9 +77,7 @@ function examine(nodeName: string, occasion: Occasion, exam: Examination): void 
 
 /** The nodes of the open findings that involve a pod on this node. */
 function nodesInvolvedWith(nodeName: string | undefined, exam: Examination): string[] {
-  return exam
-    .allHeld<ConflictFacts>(KIND)
-    .flatMap(({ facts: { nodeNames } }) => (nodeName && nodeNames.includes(nodeName) ? nodeNames : []));
+  return exam.allHeld<ConflictFacts>(KIND, nodeName ?? '').flatMap(({ facts }) => facts.nodeNames);
 }
 
 function onPod(change: PodChange, exam: Examination): void {
@@ -166,9 +164,22 @@ function describe({ state, subject, facts }: Case<ConflictFacts>): Description {
   };
 }
 
+function lesson({ cause }: Finding): string {
+  if (cause === 'SCHEDULER_IGNORED_RULE')
+    return "Enable the InterPodAffinity plugin in the scheduler's profile: without it, no anti-affinity rule in the cluster is enforced.";
+  if (cause === 'BYPASSED_SCHEDULER')
+    return 'Place pods with a nodeSelector, not with spec.nodeName, which bypasses the scheduler and its rules.';
+  return cause === 'DRIFT'
+    ? 'Change labels in the pod template, not on running pods or their nodes: anti-affinity is checked only when a pod is scheduled.'
+    : 'Alert on broken anti-affinity: Kubernetes checks it only when a pod is scheduled.';
+}
+
 export const antiAffinityViolated: Rule<ConflictFacts> = {
   kind: KIND,
   title: (name) => `Broken anti-affinity on ${name}`,
+  isRisk: true,
+  effect: 'No pod lost; shares a node with a pod that it must stay apart from',
+  lesson,
   fades: true,
   onPod,
   onNode,

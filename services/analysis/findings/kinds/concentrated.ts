@@ -46,6 +46,8 @@ interface Occasion {
 }
 
 const KIND = 'CONCENTRATED';
+/** No node can have this name. */
+const NO_WAY_OUT = '';
 /** A Service or a namespace is read only when the pod's own group is on fewer nodes than this. */
 const WELL_SPREAD_NODES = 4;
 
@@ -92,7 +94,11 @@ function draftOf(
     INFO: (elsewhere !== undefined || isUnknown) && exam.shownFrom(sinceMs, listed, previous),
     WARNING: isRisk && after(sinceMs, thresholds.concentrationSeconds),
   });
-  return { stages, facts: { sinceMs, variant, elsewhere, share: thresholds.concentrationShare } };
+  return {
+    stages,
+    tags: [variant, elsewhere ?? NO_WAY_OUT],
+    facts: { sinceMs, variant, elsewhere, share: thresholds.concentrationShare },
+  };
 }
 
 function examine(subject: Ref, occasion: Occasion, exam: Examination): void {
@@ -105,7 +111,7 @@ function onPod(change: PodChange, exam: Examination): void {
   const { group } = change;
   const namespace = { kind: 'Namespace', name: pod.namespace };
   if (!change.moved && !(group && exam.held(KIND, group))) return;
-  const pods = group && podSetOf(exam.state, group);
+  const pods = group && change.siblings;
   if (group) examine(group, { listed, pods }, exam);
   if (!change.moved) return;
   const spanned = pods ? hostCount(pods) : 0;
@@ -117,10 +123,9 @@ function onPod(change: PodChange, exam: Examination): void {
 function onNode({ ref, was, now, listed, offerChanged, relabelled }: NodeChange, exam: Examination): void {
   if (!offerChanged || !exam.isFirst(KIND)) return;
   const changedNode = exam.isBatch ? undefined : now ? [now] : [];
-  const leftZone = relabelled && was ? variantOf(ZONE_LABEL, domainOf(was, ZONE_LABEL)) : undefined;
-  for (const { subject, facts } of exam.allHeld<PileFacts>(KIND))
-    if (exam.isBatch || facts.variant === leftZone || (facts.elsewhere ?? ref.name) === ref.name)
-      examine(subject, { listed, changedNode }, exam);
+  const leftZone = relabelled && was ? [variantOf(ZONE_LABEL, domainOf(was, ZONE_LABEL))] : [];
+  for (const tag of exam.isBatch ? [undefined] : [ref.name, NO_WAY_OUT, ...leftZone])
+    for (const { subject } of exam.allHeld(KIND, tag)) examine(subject, { listed, changedNode }, exam);
 }
 
 function onOther(change: Change, exam: Examination): void {
@@ -201,6 +206,13 @@ function describe({ state, subject, facts, endMs }: Case<PileFacts>): Descriptio
 export const concentrated: Rule<PileFacts> = {
   kind: KIND,
   title: (name) => `Pods of ${name} piled up in one place`,
+  isRisk: true,
+  followsLoss: true,
+  effect: 'No pod lost; one failure could take most of its pods',
+  lesson: ({ subject }, names) =>
+    subject.kind === 'Namespace'
+      ? 'Run `twin rebalance` after drains and after adding nodes.'
+      : `Give ${names} a topology spread constraint on kubernetes.io/hostname, and run \`twin rebalance\` when its pods have piled up.`,
   fades: true,
   onPod,
   onNode,

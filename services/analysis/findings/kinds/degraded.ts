@@ -203,6 +203,9 @@ function describe(held: Case<DegradedFacts>): Description {
 export const degraded: Rule<DegradedFacts> = {
   kind: KIND,
   title: (name) => `Too few ready pods of ${name}`,
+  isSymptom: true,
+  followsLoss: true,
+  effect: 'Far fewer ready pods than it wants',
   fades: true,
   onPod,
   onNode,

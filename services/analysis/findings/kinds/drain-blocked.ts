@@ -9,10 +9,11 @@ import {
   isScalingDown,
   type Labels,
   listOf,
-  matches,
   type Pod,
+  podsMatching,
   qualifiedName,
   type Ref,
+  selecting,
 } from '../../../kube/index.js';
 import {
   blocksForEver,
@@ -48,7 +49,7 @@ function isBeingDrained(state: ClusterState, pod: Pod): boolean {
 function draftOf(ref: Ref, listed: boolean, exam: Examination): Draft<BudgetFacts> | undefined {
   const { state, thresholds, nowMs } = exam;
   const budget = state.get('PodDisruptionBudget', ref.namespace, ref.name);
-  const pods = budget ? podsUnderBudget(state, budget) : [];
+  const pods = podsMatching(state, ref.namespace ?? '', budget?.selector).list();
   // A drain passes over the pods of DaemonSets.
   if (!budget || pods.every((pod) => isNodeBound(pod) || handoverOf(state, pod)) || !blocksForEver(state, budget, pods))
     return undefined;
@@ -74,8 +75,8 @@ function examine(ref: Ref, listed: boolean, exam: Examination): void {
 }
 
 function examineOver(namespace: string, labelSets: readonly Labels[], listed: boolean, exam: Examination): void {
-  for (const budget of exam.state.list('PodDisruptionBudget', namespace))
-    if (mayBlock(budget) && labelSets.some((labels) => matches(budget.selector, labels))) examine(budget, listed, exam);
+  for (const budget of selecting(exam.state, 'PodDisruptionBudget', namespace, labelSets))
+    if (mayBlock(budget)) examine(budget, listed, exam);
 }
 
 function onOther(change: Change, exam: Examination): void {
@@ -125,6 +126,7 @@ function describe({ state, subject }: Case<BudgetFacts>): Description {
 export const drainBlocked: Rule<BudgetFacts> = {
   kind: KIND,
   title: (name) => `Budget ${name} blocks every drain`,
+  lesson: (_, names) => `Let the budget ${names} allow at least one eviction when all its pods are ready.`,
   fades: true,
   onPod,
   onNode,

@@ -3,13 +3,13 @@ import {
   type Change,
   formatDuration,
   isReady,
-  matches,
   type Node,
   nodeRef,
   type Pod,
   podsMatching,
   type Ref,
   scopes,
+  selecting,
 } from '../../../kube/index.js';
 import { drainHoldsOn, isLeavingService, leavingSinceMs } from '../../diagnosis/drain-holds.js';
 import type { NodeChange, PodChange } from '../changes.js';
@@ -57,8 +57,8 @@ function onPod(change: PodChange, exam: Examination): void {
   if (!(change.moved || change.flips(isReady)) || leavingNodes(exam).length === 0) return;
   const ref = nodeRef(pod.nodeName ?? '');
   if (change.left && exam.held(KIND, ref)) examine(ref, listed, exam);
-  for (const budget of exam.state.list('PodDisruptionBudget', pod.namespace))
-    if (matches(budget.selector, pod.labels)) examineUnder(budget, listed, exam);
+  for (const budget of selecting(exam.state, 'PodDisruptionBudget', pod.namespace, [pod.labels]))
+    examineUnder(budget, listed, exam);
 }
 
 function onNode({ ref, listed }: NodeChange, exam: Examination): void {

@@ -152,6 +152,8 @@ function describe({ history, state, subject, facts }: Case<CascadeFacts>): Descr
 export const evictionCascade: Rule<CascadeFacts> = {
   kind: KIND,
   title: (name) => `Evictions from ${name}`,
+  isEvent: true,
+  followsLoss: true,
   onPod,
   onNode,
   describe,

@@ -71,6 +71,10 @@ function describe({ history, state, subject, facts }: Case<LoopFacts>): Descript
 export const evictionLoop: Rule<LoopFacts> = {
   kind: KIND,
   title: (name) => `Repeated evictions of ${name}`,
+  isSymptom: true,
+  isEvent: true,
+  followsLoss: true,
+  effect: 'Evicted again and again',
   onPod,
   describe,
 };

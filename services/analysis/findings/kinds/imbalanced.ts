@@ -144,6 +144,7 @@ function describe({ state, subject, facts }: Case<BalanceFacts>): Description {
 export const imbalanced: Rule<BalanceFacts> = {
   kind: 'IMBALANCED',
   title: (name) => `Uneven load, worst on ${name}`,
+  lesson: () => 'Run `twin rebalance` after adding a node: running pods do not move to it by themselves.',
   fades: true,
   onPod,
   onNode,

@@ -127,6 +127,7 @@ function onOther({ model, type, listed }: Change, exam: Examination): void {
 export const jobFailing: Rule<JobFacts> = {
   kind: KIND,
   title: (name) => `Failing runs of ${name}`,
+  effect: 'Its runs fail',
   fades: true,
   onPod,
   onOther,

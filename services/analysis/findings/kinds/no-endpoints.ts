@@ -1,8 +1,9 @@
 import {
   type Change,
+  type Controller,
   isActive,
   isController,
-  type Labels,
+  keyOf,
   matches,
   type Pod,
   type PortId,
@@ -11,6 +12,7 @@ import {
   refOf,
   replicaGroupOf,
   type Service,
+  selecting,
 } from '../../../kube/index.js';
 import { declares, endpointsOf } from '../../diagnosis/endpoints.js';
 import { workloadsSelected } from '../../diagnosis/selection.js';
@@ -96,7 +98,8 @@ function draftOf(
   const server = previous?.facts.server ?? (group && refOf(group));
   const sinceMs = previous && previous.facts.isIdle === isIdle ? previous.facts.sinceMs : nowMs;
   const facts = { sinceMs, hadEndpoints, server, lostPort, isIdle };
-  if (isIdle) return { stages: [], facts };
+  const tags = server && [keyOf(server)];
+  if (isIdle) return { stages: [], tags, facts };
   // Where its pods are down, their own finding pages first. Where they run and are not reached, nothing else will.
   const isMisrouted = hasPods || (workloads.length === 0 && server !== undefined && wantsPods(state, server));
   const stages = hadEndpoints
@@ -105,13 +108,7 @@ function draftOf(
         CRITICAL: isMisrouted && after(sinceMs, thresholds.blipSeconds),
       })
     : rising({ INFO: (hasPods || workloads.length === 0) && exam.shownFrom(sinceMs, listed, previous) });
-  return { stages, facts };
-}
-
-function servicesOver(namespace: string, labelSets: readonly Labels[], { state }: Examination): Service[] {
-  return state
-    .list('Service', namespace)
-    .filter(({ selector }) => labelSets.some((labels) => matches(selector, labels)));
+  return { stages, tags, facts };
 }
 
 function serves(pod: Pod): boolean {
@@ -121,7 +118,7 @@ function serves(pod: Pod): boolean {
 function onPod(change: PodChange, exam: Examination): void {
   const { pod, was, listed, relabelled } = change;
   if (!change.flips(serves) && !change.flips(isActive) && !relabelled) return;
-  for (const service of servicesOver(pod.namespace, was ? [pod.labels, was.labels] : [pod.labels], exam)) {
+  for (const service of selecting(exam.state, 'Service', pod.namespace, [pod.labels, was?.labels ?? pod.labels])) {
     const before = was && serves(was) && matches(service.selector, was.labels) ? { pod: was, service } : undefined;
     if (before || exam.held(KIND, service)) exam.review(KIND, service, () => draftOf(service, before, listed, exam));
   }
@@ -134,8 +131,15 @@ function onOther(change: Change, exam: Examination): void {
     const pod = service && endpointsOf(exam.state, service).least(firstByName);
     exam.review(KIND, model, () => draftOf(model, pod && service && { pod, service }, listed, exam));
   } else if (isController(model) && model.template && groupResizedBy(change, exam.state)) {
-    for (const service of exam.state.list('Service', model.namespace))
-      if (exam.held(KIND, service)) exam.review(KIND, service, () => draftOf(service, undefined, listed, exam));
+    const labelSets = [model, change.before as Controller | undefined].flatMap((each) =>
+      each?.template ? [each.template.labels] : [],
+    );
+    const selected = selecting(exam.state, 'Service', model.namespace, labelSets).filter((each) =>
+      exam.held(KIND, each),
+    );
+    const served = exam.allHeld(KIND, keyOf(replicaGroupOf(exam.state, model) ?? model)).map(({ subject }) => subject);
+    for (const service of [...selected, ...served])
+      exam.review(KIND, service, () => draftOf(service, undefined, listed, exam));
   }
 }
 
@@ -165,6 +169,8 @@ function describe(held: Case<EndpointFacts>): Description {
 export const noEndpoints: Rule<EndpointFacts> = {
   kind: KIND,
   title: (name) => `Service ${name} with no endpoints`,
+  isSymptom: true,
+  effect: 'Its Service reaches no pod',
   fades: true,
   onPod,
   onOther,

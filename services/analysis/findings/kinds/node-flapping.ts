@@ -42,6 +42,8 @@ function describe({ state, subject, facts: { losses, sinceMs, last } }: Case<Fla
 export const nodeFlapping: Rule<FlapFacts> = {
   kind: KIND,
   title: (name) => `The flapping of ${name}`,
+  isEvent: true,
+  effect: 'Pods on a node that keeps dropping out',
   onNode,
   describe,
 };

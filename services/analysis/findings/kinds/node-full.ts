@@ -48,6 +48,7 @@ function describe({ state, subject }: Case): Description {
 export const nodeFull: Rule = {
   kind: KIND,
   title: (name) => `No free pod slot on ${name}`,
+  isRisk: true,
   fades: true,
   onPod,
   onNode,

@@ -1,7 +1,6 @@
 import {
   type ClusterState,
   countOf,
-  domainOf,
   evidenceOf,
   formatDuration,
   formatTime,
@@ -13,9 +12,10 @@ import {
   type NodeCondition,
   nodeCondition,
   type Pod,
+  scopes,
   tolerates,
-  ZONE_LABEL,
 } from '../../../kube/index.js';
+import { zoneOf } from '../../disruptions/index.js';
 import { conditionText, happenedAtMs, kernelOomsOn, silenceOf } from '../../health/node-doubt.js';
 import { isNodeBound } from '../../rules/concentration.js';
 import type { NodeChange } from '../changes.js';
@@ -116,13 +116,20 @@ function fateOf(pods: readonly Pod[], node: Node, { facts, state }: Case<LostFac
   );
 }
 
+function isDown({ ready }: Node): boolean {
+  return !ready;
+}
+
 function zoneNote(state: ClusterState, node: Node): string | false {
-  const zone = domainOf(node, ZONE_LABEL);
-  const peers = zone === undefined ? [] : state.nodes().filter((each) => domainOf(each, ZONE_LABEL) === zone);
-  const down = peers.filter(({ ready }) => !ready).length;
+  const zone = zoneOf(node);
+  const peers = state
+    .setOf(scopes.kind('Node'))
+    .by(zoneOf)
+    .get(zone ?? '');
+  const down = peers.where(isDown).size;
   return (
     down > 1 &&
-    `${down < peers.length ? `${down} of the ${peers.length} nodes` : 'All the nodes'} in zone ${zone} are down.`
+    `${down < peers.size ? `${down} of the ${peers.size} nodes` : 'All the nodes'} in zone ${zone} are down.`
   );
 }
 
@@ -169,6 +176,8 @@ function describe(held: Case<LostFacts>): Description {
 export const nodeLost: Rule<LostFacts> = {
   kind: 'NODE_LOST',
   title: (name) => `The loss of ${name}`,
+  followsLoss: true,
+  effect: 'Pods cut off on a lost node',
   onNode,
   describe,
 };

@@ -164,6 +164,8 @@ function describe({ state, subject, facts }: Case<LoadFacts>): Description {
 export const nodeOverloaded: Rule<LoadFacts> = {
   kind: 'NODE_OVERLOADED',
   title: (name) => `Overload on ${name}`,
+  isRisk: true,
+  lesson: () => 'Request what pods really use: the scheduler fills a node by requests, and does not see usage.',
   fades: true,
   onPod,
   onNode,

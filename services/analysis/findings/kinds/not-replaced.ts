@@ -116,6 +116,9 @@ function describe({ state, subject, facts }: Case): Description {
 export const notReplaced: Rule = {
   kind: 'NOT_REPLACED',
   title: (name) => `No replacement for ${name}`,
+  followsLoss: true,
+  lesson: ({ cause }, names) =>
+    cause === 'NO_CONTROLLER' ? `Run ${names} under a Job or a Deployment: nothing replaces a bare pod.` : undefined,
   fades: true,
   onPod,
   onNode,

@@ -21,7 +21,8 @@ import { happenedAtMs, isKernelOom, kernelOomsOn } from '../../health/node-doubt
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
-import { isFatalKill, type Role, roleOf } from '../oom-roles.js';
+import type { Finding } from '../finding.js';
+import { isFatalKill, noteWarner, type Role, roleOf } from '../oom-roles.js';
 import type { Case, Description, Lead, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { citePods, kubectl, plural, podsNamed, sentences, workloadsAbove } from '../words.js';
@@ -95,7 +96,9 @@ function recast(change: PodChange, facts: OomFacts, exam: Examination): void {
   const { pod } = change;
   const role = roleOf(change, facts, exam);
   exam.settle('OOM_KILLED', pod, podDraft(pod, { ...facts, ...role }, exam));
-  for (const sibling of role.warns ? change.siblings : []) {
+  if (!role.warns) return;
+  noteWarner(change, exam);
+  for (const sibling of change.siblings.list()) {
     const held = sibling.name === pod.name ? undefined : exam.held<OomFacts>('OOM_KILLED', sibling)?.facts;
     if (held) exam.settle('OOM_KILLED', sibling, podDraft(sibling, { ...held, warns: false, toldBy: pod.name }, exam));
   }
@@ -214,9 +217,20 @@ function describe(held: Case<OomFacts>): Description {
   return held.subject.kind === 'Node' ? describeNode(held) : describePod(held);
 }
 
+function lesson({ subject, affected, causedBy }: Finding, names: string): string | undefined {
+  if (subject.kind === 'Node')
+    return `Set memory requests and limits on the pods of ${names}, and give its kubelet a memory.available eviction threshold and reserved memory, so that it evicts before the kernel kills.`;
+  const whose = listOf(affected.map(qualifiedName)) || names;
+  return causedBy ? undefined : `Size the memory limit of ${whose} from its measured peak, or find what grows.`;
+}
+
 export const oomKilled: Rule<OomFacts> = {
   kind: 'OOM_KILLED',
   title: (name, { kind }) => (kind === 'Node' ? `Memory exhaustion on ${name}` : `Out-of-memory kills in ${name}`),
+  isSymptom: true,
+  isEvent: true,
+  effect: 'Containers killed for memory',
+  lesson,
   onPod,
   onNode,
   onOther,

@@ -175,6 +175,8 @@ function describe(held: Case<OutageFacts>): Description {
 export const outage: Rule<OutageFacts> = {
   kind: 'OUTAGE',
   title: (name) => `An outage of ${name}`,
+  isSymptom: true,
+  effect: 'No ready pod',
   onPod,
   onOther,
   describe,

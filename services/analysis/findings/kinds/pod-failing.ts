@@ -39,6 +39,7 @@ function onPod(change: PodChange, exam: Examination): void {
 export const podFailing: Rule = {
   kind: KIND,
   title: (name) => `The failing pod ${name}`,
+  effect: 'Its containers do not stay up',
   fades: true,
   onPod,
   describe: (held) => ({ ...diagnosed(held), leads: [] }),

@@ -59,14 +59,18 @@ function draftOf(group: Ref, listed: boolean, exam: Examination): Draft | undefi
   if (!idleRuleOf(exam.state, group)) return undefined;
   const previous = exam.held(KIND, group);
   const sinceMs = previous?.facts.sinceMs ?? exam.nowMs;
-  return { stages: rising({ INFO: exam.shownFrom(sinceMs, listed, previous) }), facts: { sinceMs } };
+  return {
+    stages: rising({ INFO: exam.shownFrom(sinceMs, listed, previous) }),
+    tags: [group.namespace ?? ''],
+    facts: { sinceMs },
+  };
 }
 
 function onPod(change: PodChange, exam: Examination): void {
   const { pod, listed } = change;
   if (!change.moved) return;
   const group = rulesAboutOthers(pod).length > 0 ? change.group : undefined;
-  const neighbours = exam.allHeld(KIND).flatMap(({ subject }) => (subject.namespace === pod.namespace ? subject : []));
+  const neighbours = exam.allHeld(KIND, pod.namespace).map(({ subject }) => subject);
   for (const each of group ? [group, ...neighbours] : neighbours)
     exam.review(KIND, each, () => draftOf(each, listed, exam));
 }
@@ -98,6 +102,7 @@ function describe({ state, subject }: Case): Description {
 export const ruleMatchesNothing: Rule = {
   kind: KIND,
   title: (name) => `A placement rule of ${name} that matches nothing`,
+  isRisk: true,
   fades: true,
   onPod,
   describe,

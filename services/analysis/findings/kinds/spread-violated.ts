@@ -5,6 +5,7 @@ import {
   type History,
   HOSTNAME_LABEL,
   isPlaced,
+  isTerminating,
   listOf,
   type Pod,
   podsOf,
@@ -69,7 +70,9 @@ function causeOf(change: PodChange, { crowded }: SpreadViolation, nowMs: number)
   const cause = causeOfBreach(change);
   const hasJustLeft = ({ deletionDueMs = 0, deletionGraceSeconds = 0 }: Pod): boolean =>
     deletionDueMs - deletionGraceSeconds * 1000 > nowMs - RACE_MS;
-  return cause === 'SCHEDULER_IGNORED_RULE' && change.siblings.some(hasJustLeft) ? 'DRIFT' : cause;
+  return cause === 'SCHEDULER_IGNORED_RULE' && change.siblings.where(isTerminating).list().some(hasJustLeft)
+    ? 'DRIFT'
+    : cause;
 }
 
 function onPod(change: PodChange, exam: Examination): void {
@@ -154,6 +157,11 @@ function describe({ history, state, subject, facts }: Case<SkewFacts>): Descript
 export const spreadViolated: Rule<SkewFacts> = {
   kind: KIND,
   title: (name) => `A broken spread constraint of ${name}`,
+  isRisk: true,
+  followsLoss: true,
+  effect: 'No pod lost; less evenly spread than it demands',
+  lesson: (_, names) =>
+    `Run \`twin rebalance\` once a zone or a node is back, and after scaling down: nothing in Kubernetes restores the spread of ${names}.`,
   fades: true,
   onPod,
   onNode,

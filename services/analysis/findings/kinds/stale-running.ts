@@ -84,6 +84,9 @@ function describe({ state, subject }: Case): Description {
 export const staleRunning: Rule = {
   kind: 'STALE_RUNNING',
   title: (name) => `Doubtful pods shown as Running on ${name}`,
+  isSymptom: true,
+  followsLoss: true,
+  effect: 'Pods shown as Running that may not have been serving',
   fades: true,
   onNode,
   onPod,

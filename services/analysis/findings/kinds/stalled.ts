@@ -174,6 +174,9 @@ function describe(held: Case<StallFacts>): Description {
 export const stalled: Rule<StallFacts> = {
   kind: KIND,
   title: (name) => `A stuck rollout or a lasting shortage of ${name}`,
+  isSymptom: true,
+  followsLoss: true,
+  effect: 'Short of pods, or unable to finish a rollout',
   fades: true,
   onPod,
   onOther,

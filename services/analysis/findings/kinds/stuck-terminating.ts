@@ -2,6 +2,7 @@ import { isTerminating, nodeRef, type Pod, type Ref, type Stage } from '../../..
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Draft } from '../draft.js';
 import type { Examination } from '../examination.js';
+import type { Finding } from '../finding.js';
 import type { Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { awaitsKubelet, heldByNode, MANY_PODS, nodeCauseOf, podCauseOf } from '../stuck-pods.js';
@@ -80,9 +81,20 @@ function onNode({ ref, listed, healthChanged }: NodeChange, exam: Examination): 
   examinePods(ref.name, !listed, exam);
 }
 
+function lesson({ cause }: Finding): string | undefined {
+  if (cause === 'FINALIZER')
+    return 'Keep the controller that owns a finalizer running and watched, and remove its finalizers before uninstalling it.';
+  return cause === 'NODE_UNREACHABLE'
+    ? 'Fence dead nodes automatically: once a machine is known to be off, deleting its node or tainting it node.kubernetes.io/out-of-service releases its pods.'
+    : undefined;
+}
+
 export const stuckTerminating: Rule = {
   kind: KIND,
   title: (name, { kind }) => (kind === 'Node' ? `Pods stuck terminating on ${name}` : `Pod ${name} stuck terminating`),
+  followsLoss: true,
+  effect: 'Stuck terminating',
+  lesson,
   fades: true,
   onPod,
   onNode,

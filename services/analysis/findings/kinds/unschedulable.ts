@@ -88,6 +88,9 @@ function describe(held: Case): Description {
 export const unschedulable: Rule = {
   kind: KIND,
   title: (name) => `No node for pods of ${name}`,
+  isSymptom: true,
+  followsLoss: true,
+  effect: 'Pods waiting for a node',
   fades: true,
   onPod,
   describe,
