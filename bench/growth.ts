@@ -11,34 +11,36 @@ const QUESTIONS = {
   findings: ['findings', '--since', '0'],
   diagnosis: ['why', 'deploy/web', '-n', 'shop'],
   cascades: ['cascades'],
-  'spread history': ['spread', 'deploy/web', '-n', 'shop', '--history'],
+  history: ['spread', 'deploy/web', '-n', 'shop', '--history'],
   postmortem: ['postmortem'],
   plan: ['rebalance'],
 };
+
+export const COMMAND_NAMES = Object.keys(QUESTIONS) as (keyof typeof QUESTIONS)[];
 
 async function usageOf(words: string[]) {
   const { stderr } = await runNode([REPORT_USAGE, TWIN_MAIN, ...words]);
   return { seconds: cpuSecondsIn(stderr), megabytes: peakMegabytesIn(stderr) };
 }
 
-async function usageAt(shape: ShapeName, n: number) {
+async function usageAt(shape: ShapeName, n: number, commands: typeof COMMAND_NAMES) {
   const folder = join(WORK_FOLDER, 'shape');
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
   const [file, data] = [join(folder, 'history.jsonl'), ['--data', join(folder, 'data')]];
   writeFileSync(file, `${linesOfShape(shape, n).join('\n')}\n`);
   const usage = new Map([['import', await usageOf(['import', file, ...data])]]);
-  for (const [name, words] of Object.entries(QUESTIONS)) usage.set(name, await usageOf([...words, ...data]));
+  for (const name of commands) usage.set(name, await usageOf([...QUESTIONS[name], ...data]));
   return usage;
 }
 
 /** The CPU and memory of each command at ten times the input. */
-export async function growthFigures(shape: ShapeName): Promise<void> {
+export async function growthFigures(shape: ShapeName, commands: typeof COMMAND_NAMES): Promise<void> {
   const { size } = SHAPES[shape];
   const [tiny, small, large] = [
-    await usageAt(shape, TINY),
-    await usageAt(shape, size),
-    await usageAt(shape, size * 10),
+    await usageAt(shape, TINY, commands),
+    await usageAt(shape, size, commands),
+    await usageAt(shape, size * 10, commands),
   ];
   for (const [name, startUp] of tiny) {
     const [before, after] = [small.get(name)!, large.get(name)!];

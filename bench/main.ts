@@ -5,7 +5,7 @@ import { consoleFigures } from './console.js';
 import { consolidationFigures } from './consolidation.js';
 import { controlPlaneFigures } from './control-plane.js';
 import { floodFigures } from './flood.js';
-import { growthFigures } from './growth.js';
+import { COMMAND_NAMES, growthFigures } from './growth.js';
 import type { HistoryName } from './histories/histories.js';
 import { SHAPE_NAMES } from './histories/shapes.js';
 import { idleFigures, importFigures } from './importing.js';
@@ -27,7 +27,7 @@ const GROUPS: Record<string, () => Promise<void>> = {
     for (const name of chosen(SIZES)) await importFigures(name);
   },
   async growth() {
-    for (const shape of chosen(SHAPE_NAMES)) await growthFigures(shape);
+    for (const shape of chosen(SHAPE_NAMES)) await growthFigures(shape, chosen(COMMAND_NAMES));
   },
   flood: floodFigures,
   idle: idleFigures,
@@ -42,9 +42,9 @@ const GROUPS: Record<string, () => Promise<void>> = {
   kafka: kafkaFigures,
 };
 
-const known = [...Object.keys(GROUPS), ...SIZES, ...SHAPE_NAMES];
+const known = [...Object.keys(GROUPS), ...SIZES, ...SHAPE_NAMES, ...COMMAND_NAMES];
 const unknown = asked.find((word) => !known.includes(word));
-if (unknown) throw new Error(`"${unknown}" is no group, size or shape. Choose from: ${known.join(', ')}.`);
+if (unknown) throw new Error(`"${unknown}" is no group, size, shape or command. Choose from: ${known.join(', ')}.`);
 
 console.log(
   `${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}\n`,

@@ -1,5 +1,5 @@
 import type { ClusterState } from './cluster-state.js';
-import type { ModelOf } from './model.js';
+import type { Model, ModelOf } from './model.js';
 import { ModelSet } from './model-set.js';
 import type { Pod } from './pod.js';
 import { compareRefs, keyOf, type Ref } from './ref.js';
@@ -42,20 +42,29 @@ function isExact({ operator, values }: Requirement): boolean {
   return operator === 'In' && values.length === 1;
 }
 
-/** The pods of a namespace that a selector matches. All selectors on one label share one view. */
-export function podsMatching(state: ClusterState, namespace: string, selector: Selector | undefined): ModelSet<Pod> {
-  if (!selector) return new ModelSet();
+/** The members whose labels a selector matches. All selectors on one label share one view, so a set takes one `labelsOf`. */
+export function selectedFrom<Member extends Model>(
+  all: ModelSet<Member>,
+  selector: Selector,
+  labelsOf: (member: Member) => Labels,
+): ModelSet<Member> {
   const narrowed = selector
     .filter(isExact)
     .reduce(
       (set, { key, values: [value = ''] }) =>
-        set.by(({ labels }) => labelValue(labels, key), { name: `label ${key}` }).get(value),
-      state.setOf(scopes.kind('Pod', namespace)),
+        set.by((member) => labelValue(labelsOf(member), key), { name: `label ${key}` }).get(value),
+      all,
     );
   const rest = selector.filter((requirement) => !isExact(requirement));
   return rest.length === 0
     ? narrowed
-    : narrowed.where(({ labels }) => matches(rest, labels), { name: `selector ${formatSelector(rest)}` });
+    : narrowed.where((member) => matches(rest, labelsOf(member)), { name: `selector ${formatSelector(rest)}` });
+}
+
+export function podsMatching(state: ClusterState, namespace: string, selector: Selector | undefined): ModelSet<Pod> {
+  return selector
+    ? selectedFrom(state.setOf(scopes.kind('Pod', namespace)), selector, ({ labels }) => labels)
+    : new ModelSet();
 }
 
 type Selecting = ModelOf<'Service' | 'PodDisruptionBudget'>;

@@ -10,6 +10,7 @@ import {
   type Ref,
   scopes,
 } from '../../kube/index.js';
+import { changesUntil } from '../disruptions/index.js';
 import { containerFaultOf, hasBeenReady, isLooping } from '../health/container-faults.js';
 import { isBatch } from '../rules/concentration.js';
 import { type Course, PATIENCE_MS, type Trouble } from './assessment.js';
@@ -22,19 +23,19 @@ const MOST_PREDECESSORS = 10;
 /** A failing pod that is replaced within this time hands its failure on. It also spans one batch of creations. */
 const HANDOVER_MS = 10_000;
 
+function endsSteadyService({ model, before, timeMs }: Change<Pod>): boolean {
+  return (
+    !model.readyCondition && before?.readyCondition === true && timeMs - (before.readyChangedAtMs ?? 0) >= MINUTE_MS
+  );
+}
+
 /** When a pod's present trouble began: at its creation, unless it has served steadily since. */
 function failingSinceMs(pod: Pod, { history }: Inquiry): number {
-  const changes = history
-    .changesTo(pod, { newestFirst: true, limit: MOST_CHANGES_READ })
-    .filter(({ model }) => model.uid === pod.uid);
-  let unreadySince: Change<Pod> | undefined;
-  for (const change of changes) {
-    const { readyCondition, readyChangedAtMs = 0 } = change.model;
-    if (readyCondition && unreadySince && unreadySince.timeMs - readyChangedAtMs >= MINUTE_MS)
-      return unreadySince.timeMs;
-    if (!readyCondition) unreadySince = change;
-  }
+  const isEnough = (change: Change<Pod>, index: number): boolean =>
+    change.type === 'ADDED' || index === MOST_CHANGES_READ || endsSteadyService(change);
+  const changes = changesUntil(history, pod, { newestFirst: true }, isEnough);
   const first = changes.at(-1);
+  if (first && endsSteadyService(first)) return first.timeMs;
   if (first?.type === 'ADDED' && !first.listed) return first.timeMs;
   const earliest = first?.model ?? pod;
   return Math.min(

@@ -13,6 +13,8 @@ import {
   type Ref,
   replicaGroupOf,
   type Selector,
+  scopes,
+  selectedFrom,
   uniqueRefs,
 } from '../../kube/index.js';
 import { titleOf } from '../findings/words.js';
@@ -40,7 +42,9 @@ export function workloadsSelected(state: ClusterState, namespace: string, select
     .by(directOwnerOf)
     .entries()
     .flatMap(([, pods]) => pods.list().find((pod) => !isFinished(pod)) ?? []);
-  const makers = makersIn(state, namespace).filter((maker) => makes(selector, maker));
+  const makers = MAKER_KINDS.flatMap((kind) =>
+    selectedFrom(state.setOf(scopes.kind(kind, namespace)), selector, ({ template }) => template?.labels ?? {}).list(),
+  ).filter(({ template }) => template);
   return uniqueRefs([...oneOfEachOwner, ...makers].map((each) => replicaGroupOf(state, each) ?? each));
 }
 

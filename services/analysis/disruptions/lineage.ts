@@ -1,5 +1,5 @@
-import { type Change, type History, isReady, type Pod, type Ref } from '../../kube/index.js';
-import { recalled } from './recall.js';
+import { type Change, type History, HOUR_MS, isReady, type Pod, type Range, type Ref } from '../../kube/index.js';
+import { rangeOf, recalled } from './recall.js';
 import { isActiveAfter, isRejected } from './signals.js';
 import { turnoverAround } from './turnover.js';
 
@@ -19,34 +19,62 @@ export function podRef({ namespace, name }: Pick<Pod, 'namespace' | 'name'>): Re
   return { kind: 'Pod', namespace, name };
 }
 
-/** The lives of all pods that bore a name, oldest first. */
-const livesNamed = recalled(
-  ({ namespace, name }: PodIdentity) => `${namespace}/${name}`,
-  (history, pod): Life[] => {
-    const lives = new Map<string, Life>();
-    for (const change of history.changesTo(podRef(pod))) {
-      const { model } = change;
-      const life = lives.get(model.uid);
-      lives.set(model.uid, {
-        first: life?.first ?? change,
-        bound: life?.bound ?? (model.nodeName === undefined ? undefined : change),
-        ready: life?.ready ?? (isReady(model) ? change : undefined),
-        departure: life?.departure ?? (isActiveAfter(change) ? undefined : change),
-        last: change,
-      });
-    }
-    return [...lives.values()];
+/** Most lives have fewer changes, and are read at once. */
+const FIRST_PAGE = 24;
+
+/** One pod's changes in a range, up to the first that `isEnough`. A long life is not read whole. */
+export function changesUntil(
+  history: History,
+  pod: PodIdentity,
+  range: Range,
+  isEnough: (change: Change<Pod>, index: number) => boolean,
+): Change<Pod>[] {
+  for (let limit = FIRST_PAGE; ; limit *= 4) {
+    const page = history.changesTo(podRef(pod), { ...range, limit });
+    const own = page.filter(({ model }) => model.uid === pod.uid);
+    const end = own.findIndex(isEnough);
+    if (end >= 0) return own.slice(0, end + 1);
+    if (page.length < limit) return own;
+  }
+}
+
+/** Enough of a long life, or of one of many under a name, to tell how it began and how it ended. */
+function endsOfLife(history: History, pod: PodIdentity): Change<Pod>[] {
+  const last = history.lastSeen(podRef(pod), pod.uid);
+  if (!last) return [];
+  const upTo = last.sequence;
+  const opening = (after: number): Change<Pod>[] =>
+    changesUntil(history, pod, { after, upTo }, ({ model }) => isReady(model));
+  const sinceCreation = opening(rangeOf(history, (last.model.createdAtMs ?? 0) - HOUR_MS).after);
+  const head = sinceCreation[0] && !sinceCreation[0].before ? sinceCreation : opening(0);
+  const tail = changesUntil(history, pod, { after: head.at(-1)?.sequence, upTo, newestFirst: true }, isActiveAfter);
+  return [...head, ...tail.reverse()];
+}
+
+export const lifeOf: (history: History, pod: PodIdentity) => Life | undefined = recalled(
+  ({ namespace, name, uid }) => `${namespace}/${name} ${uid}`,
+  (history, pod) => {
+    const page = history.changesTo(podRef(pod), { limit: FIRST_PAGE });
+    const changes =
+      page.length < FIRST_PAGE ? page.filter(({ model }) => model.uid === pod.uid) : endsOfLife(history, pod);
+    const [first, last] = [changes[0], changes.at(-1)];
+    if (!first || !last) return undefined;
+    return {
+      first,
+      bound: changes.find(({ model }) => model.nodeName !== undefined),
+      ready: changes.find(({ model }) => isReady(model)),
+      departure: changes.find((change) => !isActiveAfter(change)),
+      last,
+    };
   },
 );
 
-export function lifeOf(history: History, pod: PodIdentity): Life | undefined {
-  return livesNamed(history, pod).find(({ last }) => last.model.uid === pod.uid);
-}
-
 /** A StatefulSet's pod is replaced by name, however long it was stuck. */
 function namesake(history: History, life: Life, step: 1 | -1): Life | undefined {
-  const lives = livesNamed(history, life.last.model);
-  const other = lives[lives.indexOf(life) + step];
+  const { first, last } = life;
+  const side = step === 1 ? { after: last.sequence } : { upTo: first.sequence - 1, newestFirst: true };
+  const [neighbour] = history.changesTo(podRef(last.model), { ...side, limit: 1 });
+  const other = neighbour && lifeOf(history, neighbour.model);
   const departure = (step === 1 ? life : other)?.departure;
   const wasSurplus = departure && turnoverAround(history, departure)?.surplus.has(departure.model.uid);
   return wasSurplus ? undefined : other;

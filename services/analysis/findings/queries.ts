@@ -156,8 +156,8 @@ export function findingsOfWorkload(
     .filter(nearPods(history, links.map(scopes.podsOwnedBy), filter.since))
     .filter((finding) => affects(finding, () => finding.affected));
   const rootsFirst = own.flatMap((finding) => causalChain(finding).reverse());
-  const isWanted = ({ id, resolvedAtMs }: Finding): boolean =>
-    resolvedAtMs === undefined || own.some((each) => each.id === id);
+  const ownIds = new Set(own.map(({ id }) => id));
+  const isWanted = ({ id, resolvedAtMs }: Finding): boolean => resolvedAtMs === undefined || ownIds.has(id);
   return [...new Map(rootsFirst.filter(isWanted).map((finding) => [finding.id, finding])).values()];
 }
 

@@ -98,8 +98,12 @@ class Links {
 
   rootOf(part: Part): Part {
     let root = part;
-    for (let parent = this.parents.get(root); parent; parent = this.parents.get(root)) root = parent;
-    if (root !== part) this.parents.set(part, root);
+    const path: Part[] = [];
+    for (let parent = this.parents.get(root); parent; parent = this.parents.get(root)) {
+      path.push(root);
+      root = parent;
+    }
+    for (const each of path) this.parents.set(each, root);
     return root;
   }
 

@@ -7,6 +7,7 @@ import {
   isPlaced,
   labelValue,
   type ModelSet,
+  matches,
   type Node,
   once,
   type PlacementRules,
@@ -29,6 +30,8 @@ export interface SpreadViolation {
   readonly fewest: number;
   /** The counted pods, of any owner, in the domains that are over the limit. */
   readonly crowded: readonly Pod[];
+  /** Whether the pod is among them. Ask before the state's next write. */
+  isCrowded(pod: Pod): boolean;
 }
 
 interface Topology {
@@ -109,7 +112,8 @@ function violationOf(state: ClusterState, pod: Pod, constraint: SpreadConstraint
   const domainOfPod = ({ nodeName = '' }: Pod): string | undefined => domainByNode.get(nodeName);
   const openDomainOfPod = (each: Pod): string | undefined =>
     open.has(domainOfPod(each) as string) ? domainOfPod(each) : undefined;
-  const most = pods.by(domainOfPod, { name: `counted ${key}`, basis: topology }).largestSize;
+  const domains = pods.by(domainOfPod, { name: `counted ${key}`, basis: topology });
+  const most = domains.largestSize;
   const inOpen = pods.by(openDomainOfPod, { name: `open ${key}`, basis: topology });
   const hasEmpty = domainCount < (constraint.minDomains ?? 1) || inOpen.count < open.size;
   const fewest = hasEmpty ? 0 : Math.min(most, inOpen.smallestSize);
@@ -123,12 +127,14 @@ function violationOf(state: ClusterState, pod: Pod, constraint: SpreadConstraint
     constraint,
     skew: most - fewest,
     fewest,
+    isCrowded: (each) =>
+      matches(selector, each.labels) && domains.get(domainOfPod(each) ?? '').size - fewest > constraint.maxSkew,
     get crowded(): readonly Pod[] {
       return crowded();
     },
     get counts(): ReadonlyMap<string, number> {
-      const domains = [...new Set([...open, ...byDomain().keys()])].filter((domain) => domain !== undefined);
-      return new Map(domains.sort(compareText).map((domain) => [domain, countIn(domain)]));
+      const names = [...new Set([...open, ...byDomain().keys()])].filter((domain) => domain !== undefined);
+      return new Map(names.sort(compareText).map((domain) => [domain, countIn(domain)]));
     },
   };
 }

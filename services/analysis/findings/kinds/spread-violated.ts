@@ -65,8 +65,8 @@ function examine(group: Ref, listed: boolean, onset: Onset, exam: Examination): 
   exam.review(KIND, group, () => draftOf(group, listed, onset, exam));
 }
 
-function causeOf(change: PodChange, { crowded }: SpreadViolation, nowMs: number): FindingCause | undefined {
-  if (change.arrived && !crowded.includes(change.pod)) return 'DRIFT';
+function causeOf(change: PodChange, { isCrowded }: SpreadViolation, nowMs: number): FindingCause | undefined {
+  if (change.arrived && !isCrowded(change.pod)) return 'DRIFT';
   const cause = causeOfBreach(change);
   const hasJustLeft = ({ deletionDueMs = 0, deletionGraceSeconds = 0 }: Pod): boolean =>
     deletionDueMs - deletionGraceSeconds * 1000 > nowMs - RACE_MS;
