@@ -138,10 +138,9 @@ export function stillHolds({ kind, resolvedAtMs }: Finding): boolean {
 }
 
 /** A finding that adds nothing: a detail of an outage or of another finding, or a risk that did not come true. */
-export function isBeside(
-  { outages, findings, down }: Story,
-  { kind, subject, causedBy, peakSeverity }: Finding,
-): boolean {
+export function isBeside({ outages, findings, down }: Story, finding: Finding): boolean {
+  const { kind, subject, causedBy, peakSeverity } = finding;
+  if (kind === 'NO_ENDPOINTS') return finding.affected.some((each) => down.has(keyOf(each)));
   const wentDown = down.has(keyOf(subject));
   if (kind === 'CONCENTRATED') return outages.length > 0 && !wentDown;
   if (kind === 'UNSCHEDULABLE' || kind === 'STALLED') return wentDown;

@@ -61,7 +61,7 @@ function findingMoments({ history }: Dossier, finding: Finding, cites: boolean):
   ];
 }
 
-function storyMoments(dossier: Dossier, story: Story): Happening[] {
+function storyMoments(dossier: Dossier, story: Incident): Happening[] {
   const { cascades, blows, outages, findings, origins } = story;
   const nodeNames = new Set(cascades.flatMap((cascade) => cascade.nodeNames));
   const isTold = (finding: Finding): boolean =>
@@ -74,8 +74,14 @@ function storyMoments(dossier: Dossier, story: Story): Happening[] {
     ...outages.flatMap(outageMoments),
     ...findings
       .filter((each) => !isTold(each) || (isOnlyFindings && origins.includes(each)))
-      .flatMap((each) => findingMoments(dossier, each, isOnlyFindings && origins.includes(each))),
+      .flatMap((each) =>
+        findingMoments(dossier, each, isOnlyFindings && story.diagnoses.length === 0 && origins.includes(each)),
+      ),
   ];
+}
+
+function isMereNote({ type, fields }: Edit): boolean {
+  return type === 'MODIFIED' && fields.every(({ path }) => path.startsWith('metadata.annotations'));
 }
 
 export function timelineTable(dossier: Dossier): string {
@@ -86,19 +92,20 @@ export function timelineTable(dossier: Dossier): string {
   const endMs = ({ findings }: Story): number => (findings.some(stillHolds) ? Infinity : lastMs);
   const editsOf = (incident: Incident): Edit[] => [
     ...suspectsOf(incident).flatMap(({ edit, role }) => (role === 'DOUBTFUL' ? [] : edit)),
-    ...editsOfStory(dossier, incident, incident.beganMs + 1, endMs(incident)),
+    ...editsOfStory(dossier, incident, incident.beganMs + 1, endMs(incident)).filter(
+      (edit) => !sequences.has(edit.sequence) && !isMereNote(edit),
+    ),
   ];
-  const responses = incidents
-    .flatMap(editsOf)
-    .filter(({ sequence }) => sequences.size < sequences.add(sequence).size)
-    .map((edit): Happening => {
+  const responses = [...new Map(incidents.flatMap(editsOf).map((edit) => [edit.sequence, edit])).values()].map(
+    (edit): Happening => {
       const author = authorOf(edit);
       return {
         timeMs: edit.timeMs,
         sequence: edit.sequence,
         what: `${editWords(edit)}${author ? ` (${author})` : ''}`,
       };
-    });
+    },
+  );
   const moments = [...own, ...responses];
   moments.sort((a, b) => a.timeMs - b.timeMs || (a.sequence ?? 0) - (b.sequence ?? 0));
   const rows = [

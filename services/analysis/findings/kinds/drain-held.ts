@@ -23,19 +23,21 @@ import { workloadsAbove } from '../words.js';
 
 const KIND = 'DRAIN_HELD';
 
-function draftOf(ref: Ref, listed: boolean, exam: Examination): Draft | undefined {
+/** `hasMoved`: a pod has just left the node, and a drain that moves is not held. */
+function draftOf(ref: Ref, listed: boolean, hasMoved: boolean, exam: Examination): Draft | undefined {
   const { state, thresholds } = exam;
   const node = state.node(ref.name);
   const isTold = (budget: Budget | undefined): boolean =>
     budget !== undefined &&
     (exam.held('DRAIN_BLOCKED', budget)?.stages.some(({ severity }) => isAtLeast(severity, 'WARNING')) ?? false);
   if (!node || drainHoldsOn(state, node).every(({ budget }) => isTold(budget))) return undefined;
-  const sinceMs = exam.held(KIND, ref)?.facts.sinceMs ?? exam.began(listed, () => [leavingSinceMs(node)]);
+  const previous = hasMoved ? undefined : exam.held(KIND, ref);
+  const sinceMs = previous?.facts.sinceMs ?? exam.began(listed, () => [leavingSinceMs(node)]);
   return { stages: rising({ WARNING: after(sinceMs, thresholds.drainBlockedSeconds) }), facts: { sinceMs } };
 }
 
 function examine(ref: Ref, listed: boolean, exam: Examination): void {
-  exam.review(KIND, ref, () => draftOf(ref, listed, exam));
+  exam.review(KIND, ref, () => draftOf(ref, listed, false, exam));
 }
 
 function nodeNameOf({ nodeName }: Pod): string | undefined {
@@ -56,7 +58,7 @@ function onPod(change: PodChange, exam: Examination): void {
   const { pod, listed } = change;
   if (!(change.moved || change.flips(isReady)) || leavingNodes(exam).length === 0) return;
   const ref = nodeRef(pod.nodeName ?? '');
-  if (change.left && exam.held(KIND, ref)) examine(ref, listed, exam);
+  if (change.left && exam.held(KIND, ref)) exam.review(KIND, ref, () => draftOf(ref, listed, !listed, exam));
   for (const budget of selecting(exam.state, 'PodDisruptionBudget', pod.namespace, [pod.labels]))
     examineUnder(budget, listed, exam);
 }
