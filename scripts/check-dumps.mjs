@@ -1,6 +1,6 @@
 // Checks `twin import` against dumps from real clusters, which belong to other projects and are not kept here.
 //   npm run compile && node scripts/check-dumps.mjs FOLDER
-// FOLDER holds the sets that docs/import.md lists under "Checks".
+// FOLDER holds the sets that docs/architecture.md lists under "Building and testing".
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
