@@ -62,7 +62,7 @@ test('each thing that kubectl does is one edit with its manager, and nothing els
     [() => kubectl('patch cm/settings -p', '{"data":{"MODE":null}}'), 'ConfigMap settings: key MODE removed [null]'],
     [() => kubectl('expose deploy/web --port=80'), 'Service web: created [kubectl-expose]'],
     [() => kubectl('create quota budget --hard=pods=20'), 'ResourceQuota budget: created [kubectl-create]'],
-    [() => kubectl('taint node/node-1 gpu=yes:PreferNoSchedule'), 'Node node-1: taint gpu added [kubectl-taint]'],
+    [() => kubectl('taint node node-1 gpu=yes:PreferNoSchedule'), 'Node node-1: taint gpu added [kubectl-taint]'],
     [() => kubectl('cordon node-1'), 'Node node-1: cordoned [kubectl]'],
     [() => kubectl('uncordon node-1'), 'Node node-1: uncordoned [null]'],
     [() => kubectl('delete namespace shop --wait=false'), 'Namespace shop: deleted, with everything in it [null]'],
