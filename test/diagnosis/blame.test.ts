@@ -135,3 +135,17 @@ test('a deleted pod says how it went', async () => {
     summary: expect.stringMatching(/drain of a.*2 of 2 pods ready/),
   });
 });
+
+test.each([
+  ['Failed', 'FAILING'],
+  ['Succeeded', 'HEALTHY'],
+])('a Job that is only named, and whose pod has %s, is %s', async (phase, verdict) => {
+  const script = new Script();
+  script.node('a');
+  const ownerReferences = [{ apiVersion: 'batch/v1', kind: 'Job', name: 'load', uid: 'load', controller: true }];
+  script
+    .pod('load-1', { metadata: { ownerReferences }, spec: { restartPolicy: 'Never' } })
+    .bind('a')
+    .finish(phase, 'Error');
+  expect(why(await script.wait(30).history(), 'job/load').verdict).toBe(verdict);
+});

@@ -42,6 +42,18 @@ export interface Edge {
   find(plan: PodPlan, inquiry: Inquiry): readonly Ref[];
 }
 
+const REWRITABLE: readonly Topic[] = [
+  'IMAGE',
+  'CONFIG',
+  'CRASH',
+  'PROBE',
+  'VOLUME',
+  'SELECTION',
+  'SIZE',
+  'QUOTA',
+  'LIMITS',
+  'SECURITY',
+];
 const MOST_DEPENDENCIES = 200;
 const MOST_PODS_FOLLOWED = 20;
 
@@ -56,6 +68,10 @@ export function claimRefs({ namespace, spec }: PodPlan): Ref[] {
 function referenced(...uses: PodReference['use'][]): Edge['find'] {
   return (plan) =>
     plan.spec.references?.filter(({ use }) => uses.includes(use)).map((each) => referenceRef(each, plan)) ?? [];
+}
+
+function only(kinds: RegExp, find: Edge['find']): Edge['find'] {
+  return (plan, inquiry) => find(plan, inquiry).filter(({ kind }) => kinds.test(kind));
 }
 
 function everyIn(kind: string, namespace: string, inquiry: Inquiry): Ref[] {
@@ -97,9 +113,26 @@ export const POD_EDGES: readonly Edge[] = [
   },
   { reason: 'Its images are pulled with this.', ties: { IMAGE: 'MAY_MATTER' }, find: referenced('pull') },
   {
-    reason: 'Its pods name this.',
+    reason: 'Its pods run as this account.',
     ties: { REFERENCE: 'TOUCHES', IMAGE: 'MAY_MATTER', CRASH: 'MAY_MATTER' },
-    find: referenced('admission'),
+    find: only(/Account$/, referenced('admission')),
+  },
+  {
+    reason: "This class adds to its pods' specs when they are made.",
+    ties: {
+      REFERENCE: 'TOUCHES',
+      SELECTION: 'TOUCHES',
+      SANDBOX: 'TOUCHES',
+      SIZE: 'MAY_MATTER',
+      ROOM: 'MAY_MATTER',
+      QUOTA: 'MAY_MATTER',
+    },
+    find: only(/Class$/, referenced('admission')),
+  },
+  {
+    reason: 'This may rewrite every new pod of the workload.',
+    ties: Object.fromEntries(REWRITABLE.map((topic) => [topic, 'MAY_MATTER'])),
+    find: only(/^Mutating/, gatekeepers),
   },
   { reason: 'Its pods mount this claim.', ties: { VOLUME: 'TOUCHES' }, find: claimRefs },
   {

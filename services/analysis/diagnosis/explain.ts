@@ -51,11 +51,14 @@ function blameText([chief, rival]: readonly Suspect[], verdict: Verdict): string
 }
 
 /** The links whose words a summary needs: the first that is more than another object's headline, and the deepest. */
-function causesOf([, ...behind]: readonly Assessment[], [chief]: readonly Suspect[]): string[] {
+function causesOf([first, ...behind]: readonly Assessment[], [chief]: readonly Suspect[]): string[] {
   const telling = behind.find(({ checked, cause }) => !(checked && cause));
   const deepest = behind.at(-1);
-  const isToldByBlame = chief?.edit.type === 'DELETED' && sameRef(chief.edit.subject, deepest?.subject);
-  return [...new Set([telling, isToldByBlame ? telling : deepest])].flatMap((link) => link?.says ?? []);
+  const isToldByBlame =
+    first?.verdict !== 'GONE' && chief?.edit.type === 'DELETED' && sameRef(chief.edit.subject, deepest?.subject);
+  return [...new Set([telling, deepest])].flatMap((link) =>
+    link && !(isToldByBlame && link === deepest) ? link.says : [],
+  );
 }
 
 function unrecordedCaveats(chain: readonly Assessment[], { state }: Inquiry): string[] {

@@ -36,7 +36,9 @@ function undoCommand(history: History, workload: Ref, blamed: number | undefined
 
 function reversal(history: History, { edit, fields }: Suspect): string | undefined {
   const { subject, type, sequence, actor } = edit;
-  if (type === 'ADDED' || edit.gesture === 'scale' || edit.gesture === 'autoscale') return undefined;
+  if (type === 'ADDED' || edit.gesture === 'autoscale') return undefined;
+  if (edit.gesture === 'scale' && history.state.controller(subject))
+    return `To scale it back: ${kubectlOn('scale', subject, `--replicas=${Number(fields[0]?.from ?? 0)}`)}.`;
   if (type === 'DELETED') {
     const namespace = subject.namespace === undefined ? '' : ` -n ${shellWord(subject.namespace)}`;
     return `\`twin get object ${shellWord(`${subject.kind.toLowerCase()}/${subject.name}`)}${namespace} --at ${sequence - 1}\` shows what it was, hidden values aside.`;
@@ -63,7 +65,12 @@ export function remedyFor(
   const [chief] = suspects;
   if (chief?.role === 'CAUSE') {
     const back = reversal(history, chief);
-    return (chief.edit.type === 'DELETED' ? sentences(mend, back) : sentences(back, mend)) || undefined;
+    if (chief.edit.gesture === 'scale' && chain.at(-1)?.verdict === 'IDLE') return back ?? mend;
+    return (
+      (chief.edit.type === 'DELETED' || chief.edit.gesture === 'scale'
+        ? sentences(mend, back)
+        : sentences(back, mend)) || undefined
+    );
   }
   // With no edit in the record, only old pods that still serve show that the new template is at fault.
   const last = chain.at(-1);

@@ -1,17 +1,20 @@
 import {
   countOf,
+  isActive,
   isControllerKind,
   listOf,
   type OtherObject,
-  podsOf,
+  type Pod,
   type Ref,
   type StatusCondition,
   scopes,
   uniqueRefs,
 } from '../../../kube/index.js';
 import { kubectlOn, mentions, quoted, titleOf } from '../../findings/words.js';
+import { isBatch } from '../../rules/concentration.js';
 import { type Assessment, assessed, type Concern, PATIENCE_MS, type Verdict, worstFirst } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
+import { byWeight, linkOfPlights, plightsOf } from '../pod-troubles.js';
 import { revisionsOf } from '../rollout.js';
 import { assessReplicas } from './replicas.js';
 
@@ -97,20 +100,36 @@ function byConditions(object: OtherObject, inquiry: Inquiry): Assessment {
   });
 }
 
+/** An owner that says nothing of how many pods it wants is doing as its last attempt did. */
+function assessRuns(owner: Ref, pods: readonly Pod[], inquiry: Inquiry): Assessment {
+  const active = pods.filter(isActive);
+  const latest = pods.toSorted((a, b) => (b.createdAtMs ?? 0) - (a.createdAtMs ?? 0)).slice(0, 1);
+  const cause = linkOfPlights(owner, plightsOf(active.length > 0 ? active : latest, inquiry).sort(byWeight), inquiry);
+  const says = cause
+    ? `is ${cause.verdict.toLowerCase()}`
+    : active.length > 0
+      ? `has ${countOf(active.length, 'pod')} at work`
+      : 'has no pod at work, and its last one succeeded';
+  return assessed({ ...owner, ...inquiry.history.position }, cause?.verdict ?? 'HEALTHY', `${titleOf(owner)} ${says}`, {
+    cause,
+    checked: ['its pods'],
+  });
+}
+
 /** What it owns: pods that are its replicas, and other objects. */
 function childrenOf(owner: Ref, inquiry: Inquiry): Assessment[] {
   const { state } = inquiry;
   const revisions = revisionsOf(state, owner);
-  const hasReplicas = revisions.length > 0 || state.members(scopes.podsOwnedBy(owner)).length > 0;
+  const pods = state.members(scopes.podsOwnedBy(owner));
+  const runsOnce = revisions.length === 0 && pods.every((pod) => isBatch(pod) || !isActive(pod));
   const others = [...state.members(scopes.controllersOwnedBy(owner)), ...state.members(scopes.othersOwnedBy(owner))]
     .filter(({ kind }) => kind.includes('.') || (isControllerKind(kind) && !kind.startsWith('Replica')))
     .slice(0, MOST_CHILDREN);
-  return [
-    ...((hasReplicas && podsOf(state, owner).some(({ phase }) => phase !== 'Succeeded')) || revisions.length > 0
-      ? [assessReplicas(owner, inquiry)]
-      : []),
-    ...others.map((child) => inquiry.assess(child)),
-  ];
+  const ofPods =
+    revisions.length + pods.length === 0
+      ? []
+      : [runsOnce ? assessRuns(owner, pods, inquiry) : assessReplicas(owner, inquiry)];
+  return [...ofPods, ...others.map((child) => inquiry.assess(child))];
 }
 
 /** Of a kind with no comparison of its own, or of an owner that is only named. Undefined if nothing is known of it. */

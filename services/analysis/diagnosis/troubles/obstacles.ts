@@ -162,7 +162,7 @@ function tooBig(pod: Pod, open: readonly Node[]): Assessment | undefined {
       return assessed(
         pod,
         'FAILING',
-        `it requests ${amountText(resource, amount)} of ${resource}, and the largest node that it may use has ${amountText(resource, most)}`,
+        `it requests ${resource}=${amountText(resource, amount)}, and the largest node that it may use has ${amountText(resource, most)}`,
         {
           remedy: `Lower its request of ${resource}, or add a larger node.`,
         },
@@ -221,6 +221,14 @@ function deadlock(pod: Pod, inTheWay: readonly Pod[], { state }: Inquiry): Asses
   );
 }
 
+/** The scheduler counts the nodes where another pod is in the way, and does not name it. */
+function rivalry(pod: Pod, rivals: readonly Pod[], { state }: Inquiry): Assessment | undefined {
+  const rival = rivals.find((each) => !sameRef(replicaGroupOf(state, each), replicaGroupOf(state, pod)));
+  if (!rival) return undefined;
+  const how = sharesPort(pod, rival) ? 'has the same host port' : 'may not share a node or zone with it';
+  return assessed(rival, 'FAILING', `${titleOf(rival)} on ${rival.nodeName} ${how}`);
+}
+
 function missingCompanion(pod: Pod, inquiry: Inquiry): Assessment | undefined {
   const lonely = pod.spec.requiredAffinity?.find(
     ({ selector, namespaces, namespaceSelector }) =>
@@ -252,7 +260,7 @@ function crowding(pod: Pod, open: readonly Node[], message: string, inquiry: Inq
   if (!isFull || rivals.length >= open.length)
     return {
       topic: 'COMPANY',
-      cause: missingCompanion(pod, inquiry) ?? deadlock(pod, rivals, inquiry),
+      cause: missingCompanion(pod, inquiry) ?? deadlock(pod, rivals, inquiry) ?? rivalry(pod, rivals, inquiry),
       concerns: neighbourConcerns(pod, rivals, 'Its pods keep this one off their nodes.', inquiry),
       remedy: 'Its own rules need another node or zone: add one, or loosen them.',
     };

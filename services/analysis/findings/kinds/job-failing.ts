@@ -4,6 +4,7 @@ import {
   type Controller,
   DAY_MS,
   isActive,
+  type ModelSet,
   ownerRef,
   type Pod,
   type Ref,
@@ -24,6 +25,8 @@ type JobFacts = Facts & {
   readonly lastFailed?: string;
   /** The API server refused a Job or a pod, and none has been made since. */
   readonly refused?: true;
+  /** Nothing has failed, and a pod has yet to start. */
+  readonly onlyWaits?: true;
 };
 
 const KIND = 'JOB_FAILING';
@@ -50,6 +53,31 @@ function isStuck(pod: Pod): boolean {
   return isActive(pod) && containerFaultOf(pod) !== undefined;
 }
 
+/** Runs often queue for room, or behind a gate. Nothing else should keep a pod from starting for long. */
+function isWaiting({ phase, deletionDueMs, unscheduled, spec }: Pod): boolean {
+  const isQueued = spec.schedulingGates ?? /Insufficient|Too many pods/.test(unscheduled?.message ?? '');
+  return phase === 'Pending' && deletionDueMs === undefined && !isQueued;
+}
+
+function waitingSinceMs({ scheduledAtMs, createdAtMs = 0 }: Pod): number {
+  return scheduledAtMs ?? createdAtMs;
+}
+
+/** `seenMs` is when the wait was first seen: a pod that has queued is older than that. */
+function waitingDraft(
+  podSets: readonly ModelSet<Pod>[],
+  seenMs: number,
+  { thresholds }: Examination,
+): Draft<JobFacts> | undefined {
+  const timesMs = podSets.flatMap((pods) => pods.where(isWaiting).least(waitingSinceMs) ?? []).map(waitingSinceMs);
+  if (timesMs.length === 0) return undefined;
+  const sinceMs = Math.max(Math.min(...timesMs), seenMs);
+  return {
+    stages: rising({ WARNING: after(sinceMs, thresholds.stalledSeconds) }),
+    facts: { sinceMs, failures: 0, onlyWaits: true },
+  };
+}
+
 function draftOf(
   subject: Ref,
   refusedMs: number | undefined,
@@ -61,7 +89,8 @@ function draftOf(
   const runs = runsOf(state, subject);
   if (controller ? controller.paused || controller.deletionDueMs : runs.length === 0 || state.covers(subject.kind))
     return undefined;
-  const previous = exam.held<JobFacts>(KIND, subject)?.facts;
+  const held = exam.held<JobFacts>(KIND, subject)?.facts;
+  const previous = held?.onlyWaits ? undefined : held;
   const goodAt = runs.findIndex(({ finished, failure }) => finished && !failure);
   const open = goodAt < 0 ? runs : runs.slice(0, goodAt);
   const failed = open.filter(({ failure }) => failure);
@@ -80,7 +109,8 @@ function draftOf(
     podSets.every((pods) => pods.where(isActive).size === 0)
       ? true
       : undefined;
-  if (failures === 0 && stuck.length === 0 && !refused) return undefined;
+  if (failures === 0 && stuck.length === 0 && !refused)
+    return waitingDraft(podSets, held?.sinceMs ?? (listed ? 0 : exam.nowMs), exam);
   const sinceMs =
     (hasRecovered ? undefined : previous?.sinceMs) ??
     exam.began(listed, () => [failed.at(-1)?.failure?.sinceMs ?? stuck[0]?.createdAtMs ?? refusedMs]);
@@ -99,9 +129,10 @@ function examine(subject: Ref, listed: boolean, exam: Examination): void {
 
 function onPod(change: PodChange, exam: Examination): void {
   const { owner, namespace } = change.pod;
-  if (owner?.kind !== 'Job' || !(change.flips(isStuck) || change.flips(isActive))) return;
+  const hasTurned = change.flips(isStuck) || change.flips(isWaiting);
+  if (owner?.kind !== 'Job' || !(hasTurned || change.flips(isActive))) return;
   const subject = subjectOf(exam.state, ownerRef(owner, namespace));
-  if (change.flips(isStuck) || exam.held<JobFacts>(KIND, subject)?.facts.refused) examine(subject, change.listed, exam);
+  if (hasTurned || exam.held<JobFacts>(KIND, subject)?.facts.refused) examine(subject, change.listed, exam);
 }
 
 function onOther({ model, type, listed }: Change, exam: Examination): void {
