@@ -1,4 +1,4 @@
-import { groupBy } from '../kube/index.js';
+import { groupBy, isStandIn, qualifiedName } from '../kube/index.js';
 import type { RefFieldsFragment as Ref } from './api/generated/operations.js';
 
 // Spelt as in the summaries that they stand beside.
@@ -25,8 +25,19 @@ export function wordsOf(constant: string): string {
   return spelt.charAt(0).toUpperCase() + spelt.slice(1);
 }
 
-export function nameOf({ namespace, name }: Pick<Ref, 'namespace' | 'name'>): string {
-  return namespace ? `${namespace}/${name}` : name;
+type Nameable = Pick<Ref, 'namespace' | 'name'> & { readonly kind?: string };
+
+/** It belongs to a namespace that the caller may not read, so it has no name of its own and no page. */
+export function isWithheld({ namespace, name }: Nameable): boolean {
+  return isStandIn({ namespace: namespace ?? undefined, name });
+}
+
+export function nameOf({ kind, namespace, name }: Nameable): string {
+  return qualifiedName({ kind, namespace: namespace ?? undefined, name });
+}
+
+export function shortNameOf(ref: Nameable): string {
+  return isWithheld(ref) ? nameOf(ref) : ref.name;
 }
 
 export function formatCores(cpuMillis: number): string {

@@ -42,6 +42,10 @@ export function viewOf({ view }: Place): ViewName {
   return view && Object.hasOwn(VIEW_KEYS, view) ? (view as ViewName) : 'findings';
 }
 
+export function takesNamespace(place: Place): boolean {
+  return VIEW_KEYS[viewOf(place)].some((key) => key === 'namespace');
+}
+
 function merged(from: Place, change: Place): Place {
   const view = viewOf({ ...from, ...change });
   const own = view === viewOf(from) ? { ...from, ...change } : change;

@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { clamp } from '../format.js';
 import { request, Unavailable } from './client.js';
 import type { TypedDocumentString } from './generated/operations.js';
@@ -24,7 +24,8 @@ interface Answer<Data> {
 const LEAST_REST_MS = 250;
 const MOST_REST_MS = 4000;
 const RETRY_MS = 2000;
-const LATE_AFTER_MS = 4000;
+/** When what is shown answers an earlier question, and when it is only being refreshed. */
+const LATE_AFTER_MS = { question: 800, refresh: 4000 } as const;
 /** A page that follows a live cluster keeps the server busy for a fifth of the time, if its answers are quick. */
 const REST_FACTOR = 4;
 
@@ -43,13 +44,14 @@ export function useLoad<Data>(
   const isAnswered = answer.question === question;
 
   useEffect(() => (): void => inFlight.current?.abort(), []);
-  useEffect(() => {
+  // Before the browser paints, so that the server works on the next answer meanwhile.
+  useLayoutEffect(() => {
     const isSettled = isAnswered && answer.refresh === refresh && !(answer.error instanceof Unavailable);
     if (question === undefined || inFlight.current || isSettled) return;
     const start = async (): Promise<void> => {
       const startedMs = performance.now();
       inFlight.current = new AbortController();
-      const lateness = setTimeout(() => setLate(true), LATE_AFTER_MS);
+      const lateness = setTimeout(() => setLate(true), LATE_AFTER_MS[isAnswered ? 'refresh' : 'question']);
       const outcome = await load(inFlight.current.signal).then(
         // An equal answer keeps its identity, so that nothing is drawn again.
         (data) => ({
@@ -66,7 +68,8 @@ export function useLoad<Data>(
       inFlight.current = undefined;
       setAnswer({ ...outcome, question, refresh, restUntilMs: performance.now() + restMs });
     };
-    const timer = setTimeout(start, isAnswered ? answer.restUntilMs - performance.now() : 0);
+    if (!isAnswered) return void start();
+    const timer = setTimeout(start, answer.restUntilMs - performance.now());
     return (): void => clearTimeout(timer);
   }, [question, refresh, answer]);
 

@@ -78,7 +78,11 @@ function Clusters(): VNode {
   const place = useStore(currentPlace);
   const clusters = useLoad('clusters', (signal) => requestSparing(ClustersDocument, {}, signal));
   const { data, failing = [] } = clusters.data ?? {};
-  const names = { answering: data?.clusters.map(({ name }) => name) ?? [], failing };
+  const names = {
+    answering: data?.clusters.map(({ name }) => name) ?? [],
+    failing,
+    rights: data?.viewer.clusters ?? [],
+  };
   const [first] = [...names.answering, ...failing];
   useEffect(() => {
     if (first && !place.cluster) slide({ cluster: first });

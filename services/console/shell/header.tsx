@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { hasToken, signOut } from '../api/client.js';
+import type { ClustersQuery } from '../api/generated/operations.js';
 import { addressOf, go, viewOf } from '../place.js';
 import { useSession } from '../timeline/session.js';
 import { CopyButton, IconButton } from '../ui/controls.js';
@@ -22,7 +23,12 @@ export function SignOut(): VNode | null {
   return hasToken() ? <IconButton icon="leave" label="Sign out" onClick={signOut} /> : null;
 }
 
-export type ClusterNames = Readonly<Record<'answering' | 'failing', readonly string[]>>;
+export interface ClusterNames {
+  readonly answering: readonly string[];
+  readonly failing: readonly string[];
+  /** What the caller may read of each. */
+  readonly rights: ClustersQuery['viewer']['clusters'];
+}
 
 export function ClusterPicker({ names, chosen }: { names: ClusterNames; chosen: string }): VNode {
   const choose = (cluster: string): void =>

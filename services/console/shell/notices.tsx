@@ -3,6 +3,8 @@ import { clockOf, dayOf, listOf } from '../format.js';
 import { useSession } from '../timeline/session.js';
 import { Note } from '../ui/states.js';
 
+const MOST_NAMED = 8;
+
 export function ContactBanner(): VNode | null {
   const { lostContact, nowMs } = useSession();
   if (!lostContact) return null;
@@ -28,13 +30,14 @@ function GapNote(): VNode | null {
 }
 
 /** What the twin could not see at this moment, whatever the view. */
-export function SightNotes(): VNode {
+export function SightNotes({ ownNamespaces }: { ownNamespaces?: readonly string[] | null }): VNode {
   const { head, sight, timeMs, record } = useSession();
   const ended =
     timeMs > record.toMs &&
     `The record ends at ${dayOf(record.toMs)} ${clockOf(record.toMs)}, before this moment. This is its last state.`;
   return (
     <>
+      {ownNamespaces && <Note>You see only {listOf(ownNamespaces, MOST_NAMED)}, and the nodes.</Note>}
       <GapNote />
       {[ended, head.coverage.clockWarning, ...(sight?.blindSpots ?? [])].map(
         (text) =>

@@ -92,7 +92,7 @@ export function Workspace({ place, newest, names, lostContact }: WorkspaceProps)
         <Header names={names} onOpen={setDialog} />
         <Timeline player={player} />
         <main key={page} class={isOutdated(session) ? 'outdated' : undefined} tabIndex={-1}>
-          <SightNotes />
+          <SightNotes ownNamespaces={names.rights.find(({ name }) => name === head.name)?.namespaces} />
           <CurrentView />
         </main>
       </div>

@@ -1,4 +1,4 @@
-import { listOf, nameOf, wordsOf } from '../format.js';
+import { listOf, nameOf, shortNameOf, wordsOf } from '../format.js';
 import { groupKeyOf, type Place } from '../place.js';
 import { SEVERITY_LOOKS, type Tone } from '../ui/looks.js';
 import type { Session, Stretch } from './session.js';
@@ -42,7 +42,7 @@ export function marksOf({ marks, head, stretch }: Session): Mark[] {
         : {
             ...common,
             lane: 'Findings',
-            label: `${wordsOf(kind)} · ${subject.name}`,
+            label: `${wordsOf(kind)} · ${shortNameOf(subject)}`,
             place: { view: 'findings', finding: id },
           };
     }),

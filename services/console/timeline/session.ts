@@ -13,7 +13,7 @@ import {
 } from '../api/generated/operations.js';
 import { type Loading, useLoad, useQuery, useThrottled } from '../api/use-query.js';
 import { clamp, isoOf } from '../format.js';
-import { atOf, type Place } from '../place.js';
+import { atOf, type Place, takesNamespace } from '../place.js';
 
 type Gap = HeadQuery['cluster']['coverage']['gaps'][number];
 
@@ -46,7 +46,7 @@ export interface Session {
   /** Those around the moment, in kinds that findings rest on. */
   readonly gaps: readonly Gap[];
   /** Why silence at this moment is no all-clear, and the namespaces that exist. Absent until that is known. */
-  readonly sight?: { readonly blindSpots: readonly string[]; readonly namespaces: readonly string[] };
+  readonly sight?: { readonly blindSpots: readonly string[]; readonly namespaces?: readonly string[] };
   /** The record is still growing. */
   readonly isLive: boolean;
   /** The last changes at or before the moment, newest first. */
@@ -65,6 +65,7 @@ export interface Session {
 const DEFAULT_SPAN_MS = 6 * HOUR_MS;
 /** A watching twin writes at least every 5 s. */
 const LIVE_WITHIN_MS = 20_000;
+const CAPTION_PAUSE_MS = 500;
 const SIGHT_PAUSE_MS = 1000;
 
 export const SessionContext: Context<Session | undefined> = createContext<Session | undefined>(undefined);
@@ -86,8 +87,14 @@ function stretchOf(place: Place, record: Stretch): Stretch {
   return { fromMs: Math.max(toMs - spanMs, record.fromMs), toMs };
 }
 
-function useSight(cluster: string, { at, namespace }: Place, refresh: unknown): Session['sight'] {
-  const variables = { cluster, at: atOf(useThrottled(at, SIGHT_PAUSE_MS)), namespace };
+function useSight(cluster: string, place: Place, refresh: unknown): Session['sight'] {
+  const { at, namespace } = place;
+  const variables = {
+    cluster,
+    at: atOf(useThrottled(at, SIGHT_PAUSE_MS)),
+    namespace,
+    withNamespaces: takesNamespace(place),
+  };
   const load = async (signal: AbortSignal): Promise<Session['sight'] & Pick<Place, 'namespace'>> => ({
     ...(await request(SightDocument, variables, signal)).cluster,
     namespace,
@@ -106,7 +113,10 @@ export function useSessionOf(place: Place, { cluster: head, now }: HeadQuery, lo
   const atMoment = { variables: { cluster, at }, refresh: at ? undefined : version };
 
   const steppedKinds = head.coverage.kinds.filter((kind) => !/Metrics$|^Lease$/.test(kind));
-  const moment = useQuery(MomentDocument, { cluster, at, kinds: steppedKinds }, atMoment.refresh);
+  // The time of a sequence is needed at once. For a time, the answer is only the caption.
+  const lagging = atOf(useThrottled(place.at, CAPTION_PAUSE_MS));
+  const asked = at?.time && lagging?.time ? lagging : at;
+  const moment = useQuery(MomentDocument, { cluster, at: asked, kinds: steppedKinds }, atMoment.refresh);
   const timeMs = at ? Date.parse(at.time ?? '') || Date.parse(moment.data?.cluster.time ?? head.time) : record.toMs;
 
   // Whole minutes, so that a stretch that slides with a live cluster is not a new question at every change.

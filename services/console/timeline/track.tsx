@@ -2,7 +2,7 @@ import type { TargetedPointerEvent, VNode } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { DAY_MS } from '../../kube/index.js';
 import { clamp, clockOf, dayOf, isoOf } from '../format.js';
-import { go } from '../place.js';
+import { go, type Place } from '../place.js';
 import { extentIn, LANES, type Mark, marksOf, offsetIn, rowsOf } from './marks.js';
 import type { Player } from './player.js';
 import { type Stretch, useSession } from './session.js';
@@ -50,11 +50,13 @@ interface LaneProps {
   readonly name: Mark['lane'];
   readonly marks: readonly Mark[];
   readonly isTall: boolean;
+  /** Given, not read from the session, so that the lanes are not drawn again at each tick of a replay. */
+  readonly stretch: Stretch;
+  readonly place: Place;
   onPress(mark: Mark): void;
 }
 
-function Lane({ name, marks, isTall, onPress }: LaneProps): VNode {
-  const { stretch, place } = useSession();
+function Lane({ name, marks, isTall, stretch, place, onPress }: LaneProps): VNode {
   const rows = rowsOf(marks, MOST_ROWS[name] * (isTall ? 4 : 1), (stretch.toMs - stretch.fromMs) / 150);
   const hidden = marks.length - rows.flat().length;
   const isChosen = ({ place: { finding, cascade } }: Mark): boolean =>
@@ -104,6 +106,8 @@ export function Track({ player, isTall }: { player: Player; isTall: boolean }): 
         name={name}
         marks={marks.filter(({ lane }) => lane === name)}
         isTall={isTall}
+        stretch={stretch}
+        place={place}
         onPress={onPress}
       />
     ));

@@ -6,7 +6,7 @@ import { Empty } from './states.js';
 const MOST_OFFERED = 30;
 
 export function isNamespaceUnknown({ place: { namespace }, sight }: Session): boolean {
-  return namespace !== undefined && sight?.namespaces.includes(namespace) === false;
+  return namespace !== undefined && sight?.namespaces?.includes(namespace) === false;
 }
 
 /** Nothing is found in a mistyped namespace, which must not read as nothing being wrong. */

@@ -1,5 +1,5 @@
 import type { ComponentChildren, TargetedMouseEvent, VNode } from 'preact';
-import { clockOf, dayOf, nameOf } from '../format.js';
+import { clockOf, dayOf, isWithheld, nameOf } from '../format.js';
 import { addressOf, go, type Named, type Place, placeOfRef } from '../place.js';
 import { useSession } from '../timeline/session.js';
 
@@ -28,6 +28,7 @@ export function Link({ to, current, children, onFollow, ...attributes }: LinkPro
 }
 
 export function RefLink({ to, withKind }: { to: Named; withKind?: boolean }): VNode {
+  if (isWithheld(to)) return <span class="ref faint">{nameOf(to)}</span>;
   return (
     <Link to={placeOfRef(to)} class="ref" title={`${to.kind} ${nameOf(to)}`}>
       {withKind && <span class="kind">{to.kind} </span>}
@@ -37,6 +38,7 @@ export function RefLink({ to, withKind }: { to: Named; withKind?: boolean }): VN
 }
 
 export function PodLink({ pod }: { pod: { uid?: string; namespace: string; name: string } }): VNode {
+  if (isWithheld(pod)) return <RefLink to={{ ...pod, kind: 'Pod' }} />;
   return (
     <Link to={placeOfRef({ ...pod, kind: 'Pod' }, pod.uid)} class="ref" title={nameOf(pod)}>
       {pod.name}

@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { EvidenceFieldsFragment, OutageFieldsFragment } from '../api/generated/operations.js';
 import { formatCount, formatDuration, formatPercent, wordsOf } from '../format.js';
 import { type Place, slide } from '../place.js';
+import { Store, useStore } from '../store.js';
 import { useSession } from '../timeline/session.js';
 import { Link, MomentLink, RefLink, Time } from './links.js';
 import { HEALTH_LOOKS, type Look, type MapHealth, type Tone } from './looks.js';
@@ -54,19 +55,26 @@ export function Card({
   );
 }
 
+const reveals: Store<number> = new Store(0);
+
+/** For a click in the list: on a narrow screen, the list and the chosen part are not side by side. */
+export function revealChosen(): void {
+  if (matchMedia('(width < 900px)').matches) reveals.set(reveals.value + 1);
+}
+
 /** Around what was chosen by default: a click inside makes it the choice, so that it stays when the moment moves. */
 export function Chosen({ place, children }: { place: Place; children: ComponentChildren }): VNode {
+  const part = useRef<HTMLDivElement>(null);
+  const count = useStore(reveals);
+  const countAtFirst = useRef(count);
+  useEffect(() => {
+    if (count > countAtFirst.current) part.current?.firstElementChild?.scrollIntoView();
+  }, [count]);
   return (
-    <div class="chosen-part" onClickCapture={(): void => slide(place)}>
+    <div ref={part} class="chosen-part" onClickCapture={(): void => slide(place)}>
       {children}
     </div>
   );
-}
-
-/** On a narrow screen the list and the chosen part are not side by side. */
-export function revealChosen(): void {
-  if (matchMedia('(width < 900px)').matches)
-    requestAnimationFrame(() => document.querySelector('.chosen-part > *')?.scrollIntoView());
 }
 
 export function Badge({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode {

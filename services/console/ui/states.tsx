@@ -82,7 +82,7 @@ export function Loaded<Data>({
       </div>
     );
   return (
-    <div class="loaded" aria-busy={query.isStale || query.isLate}>
+    <div class={query.isLate ? 'loaded late' : 'loaded'} aria-busy={query.isStale || query.isLate}>
       {children(query.data)}
     </div>
   );

@@ -173,7 +173,7 @@ test('search finds a deleted pod by keyboard alone, and its history opens as dif
   const page = await open('cluster=rolling-drain');
   await settled(page);
   await page.keyboard.press('/');
-  await page.getByRole('combobox', { name: 'Name' }).waitFor();
+  await page.getByRole('combobox', { name: 'Name', exact: true }).waitFor();
   await page.keyboard.type(object.metadata.name);
   await page.keyboard.press('Enter');
   await page.getByRole('heading', { name: object.metadata.name }).waitFor();

@@ -1,4 +1,9 @@
+import { hash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { MARK, withNeighbours } from '../../access/support.js';
+import { linesOf } from '../../support/history.js';
 import { Script } from '../../support/script/index.js';
 import { ScriptedApiServer } from '../../support/scripted-api-server/index.js';
 import { dataFolderOf, scratchFolder, startTwin } from '../../support/twin.js';
@@ -13,7 +18,7 @@ async function serve(words: string[], env?: Record<string, string>) {
 const serveScript = async (script: Script) =>
   serve(['--no-watch', '--data', await dataFolderOf({ test: script.lines })]);
 
-test('behind a token, it asks for it, follows live changes, and says when contact is lost', async () => {
+test('behind a token, it asks for it, follows live changes, signs out, and says when contact is lost', async () => {
   const server = await ScriptedApiServer.start();
   onTestFinished(() => server.close());
   const token = 'a-token-for-this-test-only';
@@ -41,8 +46,49 @@ test('behind a token, it asks for it, follows live changes, and says when contac
   await arrival.filter({ hasText: 'Just left' }).waitFor();
   expect([page.url(), ...addresses].join()).not.toContain(token);
 
+  await page.getByRole('button', { name: 'Sign out' }).click();
+  await page.getByLabel('Token').waitFor();
+  expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
+  await enter(token);
+  await page.getByRole('button', { name: 'Live' }).waitFor();
+
   await twin.stop();
   await page.getByText('Out of contact.').waitFor();
+});
+
+test('a team sees its own namespace in every view, and the rest as not its to see', async () => {
+  const token = 'a-team-token-for-this-test-only';
+  const config = join(scratchFolder(), 'twin.yaml');
+  writeFileSync(
+    config,
+    JSON.stringify({ callers: [{ name: 'shop', sha256: hash('sha256', token), namespaces: ['shop'] }] }),
+  );
+  const data = await dataFolderOf({ test: withNeighbours(linesOf('memory-pressure'), ['leaky']) });
+  const { url } = await serve(['--no-watch', '--data', data, '--config', config]);
+  const page = await visit(url, { tolerated: /status of 401/ });
+  await page.getByLabel('Token').fill(token);
+  await page.keyboard.press('Enter');
+  await page.getByText('You see only shop').waitFor();
+  const shownAt = async (query: string) => {
+    await page.goto(`${url}/?${query}`);
+    const text = await (await settled(page)).innerText();
+    expect(await page.getByRole('alert').allTextContents(), query).toEqual([]);
+    expect(await page.content(), query).not.toContain('hidden~');
+    return text;
+  };
+  for (const view of [
+    'findings',
+    'map',
+    'plan',
+    'changes',
+    'postmortem',
+    'node&node=worker-1',
+    'object&kind=deploy&namespace=shop&name=search',
+  ])
+    expect(await shownAt(`view=${view}`), view).not.toMatch(new RegExp(`${MARK}|Not yours to see`));
+  expect(await shownAt('view=cascades')).toMatch(/Culprit\s+a pod of another namespace/);
+  for (const query of ['view=plan&plan=rebalance', 'namespace=kube-system', 'view=pod&pod=kube-system/any'])
+    expect(await shownAt(query), query).toContain('Not yours to see');
 });
 
 test("markup in an Event's message, a label or an eviction stays text", async () => {

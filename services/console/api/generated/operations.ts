@@ -224,7 +224,7 @@ export type DiagnosisQueryVariables = Exact<{
 }>;
 
 
-export type DiagnosisQuery = { cluster: { diagnosis: { since: string | null, remedy: string | null, checked: Array<string>, caveats: Array<string>, verdict: Verdict, summary: string, chain: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, suspects: Array<{ reason: string, edit: { sequence: number, time: string, summary: string, actor: string | null, user: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, fields: Array<{ path: string, from: unknown, to: unknown, hidden: boolean }> } }>, recentEdits: Array<{ sequence: number, time: string, summary: string, actor: string | null, user: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, fields: Array<{ path: string, from: unknown, to: unknown, hidden: boolean }> }>, findings: Array<{ id: string, kind: FindingKind, severity: Severity, resolvedAt: string | null, subject: { name: string } }>, cascades: Array<{ culprit: boolean, cascade: { id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null } }>, workload: { kind: string, namespace: string, name: string, pods: { totalCount: number, items: Array<{ uid: string, namespace: string, name: string, nodeName: string | null, status: string, health: PodHealth, requests: { memoryBytes: number }, usage: { memoryBytes: number } | null }> } } | null, subject: { kind: string, group: string | null, namespace: string | null, name: string } } } };
+export type DiagnosisQuery = { cluster: { diagnosis: { since: string | null, remedy: string | null, checked: Array<string>, caveats: Array<string>, verdict: Verdict, summary: string, chain: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, suspects: Array<{ reason: string, edit: { sequence: number, time: string, summary: string, actor: string | null, user: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, fields: Array<{ path: string, from: unknown, to: unknown, hidden: boolean }> } }>, recentEdits: Array<{ sequence: number, time: string, summary: string, actor: string | null, user: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string }, fields: Array<{ path: string, from: unknown, to: unknown, hidden: boolean }> }>, findings: Array<{ id: string, kind: FindingKind, severity: Severity, resolvedAt: string | null, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, cascades: Array<{ culprit: boolean, cascade: { id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null } }>, workload: { kind: string, namespace: string, name: string, pods: { totalCount: number, items: Array<{ uid: string, namespace: string, name: string, nodeName: string | null, status: string, health: PodHealth, requests: { memoryBytes: number }, usage: { memoryBytes: number } | null }> } } | null, subject: { kind: string, group: string | null, namespace: string | null, name: string } } } };
 
 export type DiagnosesQueryVariables = Exact<{
   cluster: string;
@@ -298,7 +298,7 @@ export type CascadeDetailQueryVariables = Exact<{
 }>;
 
 
-export type CascadeDetailQuery = { cluster: { time: string, evictionCascade: { id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null, depth: number, rejectedAdmissions: number, summary: string, caveats: Array<string>, culprit: { uid: string, namespace: string, name: string } | null, outages: Array<{ from: string, to: string | null, seconds: number, cause: SpreadCause, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string }, phases: { uncreatedSeconds: number, unscheduledSeconds: number, startingSeconds: number } | null }>, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, evictions: Array<{ nodeName: string, sequence: number, time: string, message: string | null, memoryBytes: number | null, needless: boolean | null, recoveredAt: string | null, pod: { uid: string, namespace: string, name: string }, causedBy: { pod: { name: string } } | null, replacement: { uid: string, namespace: string, name: string, nodeName: string | null } | null }> } | null } };
+export type CascadeDetailQuery = { cluster: { time: string, evictionCascade: { id: string, cause: DisruptionCause, nodeNames: Array<string>, startedAt: string, endedAt: string | null, depth: number, rejectedAdmissions: number, summary: string, caveats: Array<string>, culprit: { uid: string, namespace: string, name: string } | null, outages: Array<{ from: string, to: string | null, seconds: number, cause: SpreadCause, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string }, phases: { uncreatedSeconds: number, unscheduledSeconds: number, startingSeconds: number } | null }>, evidence: Array<{ sequence: number, time: string, summary: string, subject: { kind: string, group: string | null, namespace: string | null, name: string } }>, evictions: Array<{ nodeName: string, sequence: number, time: string, message: string | null, memoryBytes: number | null, needless: boolean | null, recoveredAt: string | null, pod: { uid: string, namespace: string, name: string }, causedBy: { pod: { namespace: string, name: string } } | null, replacement: { uid: string, namespace: string, name: string, nodeName: string | null } | null }> } | null } };
 
 export type NodeHistoryQueryVariables = Exact<{
   cluster: string;
@@ -465,7 +465,7 @@ export type ChangeLineFragment = { sequence: number, time: string, type: ChangeT
 export type ClustersQueryVariables = Exact<{ [key: string]: never; }>;
 
 
-export type ClustersQuery = { clusters: Array<{ name: string }> };
+export type ClustersQuery = { viewer: { clusters: Array<{ name: string, namespaces: Array<string> | null }> }, clusters: Array<{ name: string }> };
 
 export type HeadQueryVariables = Exact<{
   cluster: string;
@@ -494,10 +494,11 @@ export type SightQueryVariables = Exact<{
   cluster: string;
   at?: At | null | undefined;
   namespace?: string | null | undefined;
+  withNamespaces: boolean;
 }>;
 
 
-export type SightQuery = { cluster: { blindSpots: Array<string>, namespaces: Array<string> } };
+export type SightQuery = { cluster: { blindSpots: Array<string>, namespaces?: Array<string> } };
 
 export type NextChangeQueryVariables = Exact<{
   cluster: string;
@@ -924,7 +925,7 @@ export const DiagnosisDocument = new TypedDocumentString(`
         kind
         severity
         subject {
-          name
+          ...RefFields
         }
         resolvedAt
       }
@@ -1252,6 +1253,7 @@ export const CascadeDetailDocument = new TypedDocumentString(`
         message
         causedBy {
           pod {
+            namespace
             name
           }
         }
@@ -2000,6 +2002,12 @@ fragment RefFields on Ref {
 }`) as unknown as TypedDocumentString<ConsolidationPlanQuery, ConsolidationPlanQueryVariables>;
 export const ClustersDocument = new TypedDocumentString(`
     query Clusters {
+  viewer {
+    clusters {
+      name
+      namespaces
+    }
+  }
   clusters {
     name
   }
@@ -2063,10 +2071,10 @@ fragment ChangeLine on Change {
   actor
 }`) as unknown as TypedDocumentString<MomentQuery, MomentQueryVariables>;
 export const SightDocument = new TypedDocumentString(`
-    query Sight($cluster: String!, $at: At, $namespace: String) {
+    query Sight($cluster: String!, $at: At, $namespace: String, $withNamespaces: Boolean!) {
   cluster(name: $cluster, at: $at) {
     blindSpots(namespace: $namespace)
-    namespaces
+    namespaces @include(if: $withNamespaces)
   }
 }
     `) as unknown as TypedDocumentString<SightQuery, SightQueryVariables>;

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { CascadeDetailQuery } from '../../api/generated/operations.js';
-import { formatBytes, formatDuration, listOf, wordsOf } from '../../format.js';
+import { formatBytes, formatDuration, isWithheld, listOf, shortNameOf, wordsOf } from '../../format.js';
 import { go } from '../../place.js';
 import { type Stretch, useSession } from '../../timeline/session.js';
 import type { Pin } from '../../ui/chart.js';
@@ -17,6 +17,10 @@ const LEAD_IN_MS = 120_000;
 const LEAD_OUT_MS = 30_000;
 const MOST_PINS = 40;
 const MOST_NAMED_PINS = 8;
+
+function podNameOf(pod: { namespace: string; name: string }): string {
+  return shortNameOf({ ...pod, kind: 'Pod' });
+}
 
 /** Long enough before it to show the growth that set it off. */
 function stretchOf({ startedAt, endedAt, evictions }: Cascade, record: Stretch): Stretch {
@@ -36,7 +40,7 @@ function pinsOf({ evictions, culprit }: Cascade, node: string): Pin[] {
     return {
       timeMs: Date.parse(time),
       label: isCulprit && numbered.length <= MOST_NAMED_PINS ? `${number} culprit` : String(number),
-      title: `${pod.name} was evicted${needless ? ' needlessly' : ''}`,
+      title: `${podNameOf(pod)} was evicted${needless ? ' needlessly' : ''}`,
       tone: isCulprit ? 'critical' : needless ? 'warning' : 'accent',
     };
   });
@@ -78,8 +82,8 @@ function Evictions({ cascade: { evictions, culprit } }: { cascade: Cascade }): V
           {eviction.pod.uid === culprit?.uid && <Badge tone="critical">Culprit</Badge>}
           {eviction.needless && <Badge tone="warning">Needless</Badge>}
           <small>
-            {eviction.pod.namespace}
-            {eviction.causedBy && `, pushed out by the replacement of ${eviction.causedBy.pod.name}`}
+            {isWithheld(eviction.pod) ? 'Not yours to see' : eviction.pod.namespace}
+            {eviction.causedBy && `, pushed out by the replacement of ${podNameOf(eviction.causedBy.pod)}`}
           </small>
         </span>,
         ...(isMeasured ? [eviction.memoryBytes === null ? '' : formatBytes(eviction.memoryBytes)] : []),

@@ -8,7 +8,7 @@ import {
   type RefFieldsFragment as Ref,
 } from '../../api/generated/operations.js';
 import { useLoad } from '../../api/use-query.js';
-import { formatDuration, nameOf, wordsOf } from '../../format.js';
+import { formatDuration, isWithheld, nameOf, wordsOf } from '../../format.js';
 import { groupKeyOf, type Place, placeOfRef } from '../../place.js';
 import { useSession } from '../../timeline/session.js';
 import { Remedy } from '../../ui/commands.js';
@@ -68,7 +68,7 @@ function NextSteps({ finding: { id, kind, subject, affected, openedAt, resolvedA
       (!endedAt || endedAt >= openedAt),
   );
   const steps: [string, Place | false | undefined][] = [
-    ['Its diagnosis', kind !== 'BLIND' && { ...placeOfRef(subject), ...whileOpen }],
+    ['Its diagnosis', kind !== 'BLIND' && !isWithheld(subject) && { ...placeOfRef(subject), ...whileOpen }],
     ['See it on the map', { view: 'map', workload: affected.length === 1 ? group : undefined, ...whileOpen }],
     ['Its cascade', cascade && { view: 'cascades', cascade: cascade.id }],
     ['Spread over time', ABOUT_SPREAD.includes(kind) && { view: 'spread', workload: group }],

@@ -137,6 +137,13 @@ function Card({ node, ...drawing }: Drawing & { node: MapNode }): VNode {
   );
 }
 
+const spellings: WeakMap<MapNode, string> = new WeakMap();
+
+function spelling(node: MapNode): string | undefined {
+  if (!spellings.has(node)) spellings.set(node, JSON.stringify(node));
+  return spellings.get(node);
+}
+
 /** From one frame of a replay to the next, few nodes differ. */
 export const NodeCard: typeof Card = memo(
   Card,
@@ -145,5 +152,5 @@ export const NodeCard: typeof Card = memo(
     before.isNamed === after.isNamed &&
     before.affixes?.head === after.affixes?.head &&
     before.affixes?.tail === after.affixes?.tail &&
-    (before.node === after.node || JSON.stringify(before.node) === JSON.stringify(after.node)),
+    spelling(before.node) === spelling(after.node),
 ) as typeof Card;

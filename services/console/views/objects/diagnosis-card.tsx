@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { hasCode } from '../../api/client.js';
 import { DiagnosisDocument, type DiagnosisQuery } from '../../api/generated/operations.js';
 import { type Loading, useQuery } from '../../api/use-query.js';
-import { countOf, listOf, wordsOf } from '../../format.js';
+import { countOf, listOf, shortNameOf, wordsOf } from '../../format.js';
 import { useSession } from '../../timeline/session.js';
 import { Remedy } from '../../ui/commands.js';
 import { Link, MomentLink, Time } from '../../ui/links.js';
@@ -24,7 +24,7 @@ function Incidents({ diagnosis: { findings, cascades } }: { diagnosis: Diagnosis
     ...findings.map(({ id, kind, severity, subject, resolvedAt }) => (
       <Link key={id} to={{ view: 'findings', finding: id }}>
         {resolvedAt ? <Badge tone="muted">Resolved</Badge> : <LookBadge look={SEVERITY_LOOKS[severity]} />}{' '}
-        {wordsOf(kind)} · {subject.name}
+        {wordsOf(kind)} · {shortNameOf(subject)}
       </Link>
     )),
   ];

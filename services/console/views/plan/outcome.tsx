@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { LoadsFragment, MoveFieldsFragment, ObstacleFieldsFragment } from '../../api/generated/operations.js';
-import { listOf } from '../../format.js';
+import { isWithheld, listOf } from '../../format.js';
 import { Icon } from '../../ui/icon.js';
 import { NodeLink, PodLink, RefLink } from '../../ui/links.js';
 import { type Tone, unfinishedOf } from '../../ui/looks.js';
@@ -52,7 +52,7 @@ export function Moves({ moves }: { moves: readonly MoveFieldsFragment[] }): VNod
         {({ pod, from, to, alternatives, certain, reason }): ComponentChildren[] => [
           <span class="path">
             <PodLink pod={pod} />
-            <small>{pod.namespace}</small>
+            {!isWithheld(pod) && <small>{pod.namespace}</small>}
           </span>,
           <span class="path">
             {from ?? 'no node'}
