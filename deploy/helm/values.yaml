@@ -28,6 +28,25 @@ env: []
 auth:
   # A Secret with the API's bearer token under the key `token`. Default: one is made at install, and kept at upgrades.
   existingSecret: ""
+  # Take the cluster's own tokens too: each caller reads the namespaces where it may list pods. Not with Kafka.
+  # It binds the twin to system:auth-delegator, which is cluster-wide. See docs/access.md for this and the rest.
+  kubernetes: false
+  # How long recent callers go on while the API server is away.
+  grace: 1h
+  # Named tokens and a sign-in proxy's users, as [{ name, sha256, users, groups, clusters, namespaces }].
+  callers: []
+  proxy:
+    # A Secret with the sign-in proxy's secret under the key `secret`.
+    existingSecret: ""
+    userHeader: X-Forwarded-User
+    groupsHeader: X-Forwarded-Groups
+  # Write who asked what to the server's stdout.
+  accessLog: false
+
+dashboard:
+  # A ConfigMap with a Grafana dashboard, and the labels by which Grafana's sidecar finds it.
+  enabled: false
+  labels: { grafana_dashboard: "1" }
 
 audit:
   # A Secret with the audit webhook's bearer token under the key `token`: see docs/audit.md. Not with Kafka.

@@ -5,6 +5,7 @@ import { Histogram, type Registry } from 'prom-client';
 import type { Dispatcher, QueryReport } from '../api/index.js';
 import type { DataFolder } from '../log/index.js';
 import { createRegistry, declare, declareByCluster, declareIngestMetrics, type Sample } from './metrics.js';
+import { namespaceSamples, type OpenFinding } from './namespace-findings.js';
 import type { ServerStatus } from './status.js';
 
 interface Sources {
@@ -19,11 +20,11 @@ interface Overview {
   readonly sequence: number;
   readonly time: string;
   readonly coverage: { readonly gaps: readonly { readonly to: string | null }[] };
-  readonly findings: { readonly items: readonly { readonly kind: string; readonly severity: string }[] };
+  readonly findings: { readonly items: readonly OpenFinding[] };
 }
 
 const OVERVIEW = `{ clusters {
-  cluster: name sequence time coverage { gaps { to } } findings(first: 10000) { items { kind severity } }
+  cluster: name sequence time coverage { gaps { to } } findings(first: 10000) { items { kind severity subject { kind namespace name } } }
 } }`;
 /** Past this a scrape goes without the overview: it is most needed when the twin is busy. */
 const OVERVIEW_WAIT_MS = 4000;
@@ -110,8 +111,15 @@ export class ServerMetrics {
     });
     declare(registry, 'twin_open_findings', 'Findings that are open.', ['cluster', 'kind', 'severity'], () =>
       this.overviews.flatMap(({ cluster, findings }) =>
-        findings.items.map((finding): Sample => [{ cluster, ...finding }, 1]),
+        findings.items.map(({ kind, severity }): Sample => [{ cluster, kind, severity }, 1]),
       ),
+    );
+    declare(
+      registry,
+      'twin_namespace_open_findings',
+      'The same by the namespace of their subject, which is empty for a node.',
+      ['cluster', 'namespace', 'kind', 'severity'],
+      () => this.overviews.flatMap(({ cluster, findings }) => namespaceSamples(cluster, findings.items)),
     );
     declare(registry, 'twin_store_bytes', "The size of the cluster's files.", ['cluster'], () =>
       folder.clusters().map((cluster) => [{ cluster }, bytesIn(dirname(folder.logPath(cluster)))]),

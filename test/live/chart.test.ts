@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -6,6 +7,7 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { ApiClient, findClusters } from '../../services/ingester/index.js';
+import { call, graphqlRequest } from '../support/http.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';
 import { type Lab, startLab, until } from '../support/lab/index.js';
 import { condaProgram } from '../support/lab/programs.js';
@@ -121,6 +123,35 @@ test("the twin runs with its pod's arguments and only its service account, which
   }
 });
 
+test("with the values for access, it takes the cluster's tokens, named ones and a proxy's users", async () => {
+  await lab.kubectl('create', 'secret', 'generic', 'proxy', '--from-literal=secret=sesame', '--namespace=twin');
+  await lab.kubectl('create', 'rolebinding', 'view', '--clusterrole=view', '--user=ada', '--namespace=twin');
+  const callers = [{ name: 'ci', sha256: hash('sha256', 'ci-token'), namespaces: ['default'] }];
+  const auth = { kubernetes: true, callers, proxy: { existingSecret: 'proxy' }, accessLog: true };
+  await helm('install', 'teams', CHART, `--set-json=auth=${JSON.stringify(auth)}`, '--set=dashboard.enabled=true');
+  const token = await lab.kubectl('create', 'token', 'teams', '--namespace=twin');
+  const cluster = { server: lab.controlPlane.server, 'certificate-authority': lab.controlPlane.caFile };
+  const kubeconfig = writeKubeconfig(join(scratchFolder(), 'config'), 'account', cluster, { token });
+  const twin = await startTwin([...(await argumentsOf(await podNamed('teams-0'))), '--kubeconfig', kubeconfig]);
+  await until('readiness', async () => (await fetch(`${twin.url}/readyz`)).ok);
+  const viewerWith = async (headers: object) =>
+    JSON.parse(
+      (await call(`${twin.url}/graphql`, graphqlRequest('{ viewer { name clusters { namespaces } } }', headers))).text,
+    ).data.viewer;
+  expect([
+    await viewerWith({ authorization: `Bearer ${token.trim()}` }),
+    await viewerWith({ authorization: 'Bearer ci-token' }),
+    await viewerWith({ 'x-twin-proxy-secret': 'sesame', 'x-forwarded-user': 'ada' }),
+  ]).toEqual([
+    { name: 'system:serviceaccount:twin:teams', clusters: [{ namespaces: null }] },
+    { name: 'ci', clusters: [{ namespaces: ['default'] }] },
+    { name: 'ada', clusters: [{ namespaces: ['twin'] }] },
+  ]);
+  expect((await twin.stop()).stdout).toContain('"caller":"ada"');
+  const { data, metadata } = await lab.kube.get('/api/v1/namespaces/twin/configmaps/teams-dashboard');
+  expect([metadata.labels.grafana_dashboard, JSON.parse(data['cluster-twin.json']).uid]).toEqual(['1', 'cluster-twin']);
+});
+
 test('an upgrade keeps the token', async () => {
   const secret = async () => (await lab.kube.get('/api/v1/namespaces/twin/secrets/twin')).data;
   const before = await secret();
@@ -146,5 +177,6 @@ test('each half renders alone, and values that cannot work are refused', async (
   expect(await kindsWith('--set=ingester.enabled=false')).not.toContain('ClusterRole');
   expect(await kindsWith('--set=server.enabled=false')).not.toContain('StatefulSet');
   await expect(rendered('--set=server.replicas=2')).rejects.toThrow(/exactly one server/);
+  await expect(rendered(...FLEET, '--set=auth.kubernetes=true')).rejects.toThrow(/use auth.callers/);
   await expect(rendered(FLEET[1]!)).rejects.toThrow(/set clusterName/);
 });

@@ -25,6 +25,10 @@ labels:
 {{ .Values.auth.existingSecret | default (include "twin.name" .) }}
 {{- end }}
 
+{{- define "twin.config" -}}
+{{ toYaml (merge (empty .Values.auth.callers | ternary dict (dict "callers" .Values.auth.callers)) .Values.config) }}
+{{- end }}
+
 {{/* Not empty when this release reads the cluster that it runs in. */}}
 {{- define "twin.watches" -}}
 {{ if or (not .Values.kafka.brokers) .Values.ingester.enabled }}true{{ end }}
@@ -33,6 +37,7 @@ labels:
 {{/* A pod template. Takes root, component, args, resources, watches, and data: "claim", "scratch" or none. */}}
 {{- define "twin.pod" -}}
 {{- $values := .root.Values -}}
+{{- $proxySecret := and (eq .component "server") ($values.auth.proxy).existingSecret -}}
 {{- $scheme := ternary "HTTP" "HTTPS" (empty $values.tls.existingSecret) -}}
 metadata:
   labels:
@@ -43,7 +48,7 @@ metadata:
     {{- end }}
   annotations:
     # Settings are read at start, so a change must restart the pod.
-    checksum/config: {{ toYaml $values.config | sha256sum | quote }}
+    checksum/config: {{ include "twin.config" .root | sha256sum | quote }}
     {{- with $values.podAnnotations }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
@@ -112,6 +117,9 @@ spec:
         {{- if ($values.audit).existingSecret }}
         - { name: audit, mountPath: /etc/twin/audit, readOnly: true }
         {{- end }}
+        {{- if $proxySecret }}
+        - { name: proxy, mountPath: /etc/twin/proxy, readOnly: true }
+        {{- end }}
         {{- if .data }}
         - { name: data, mountPath: /data }
         {{- end }}
@@ -130,6 +138,9 @@ spec:
     {{- end }}
     {{- with ($values.audit).existingSecret }}
     - { name: audit, secret: { secretName: {{ quote . }} } }
+    {{- end }}
+    {{- with $proxySecret }}
+    - { name: proxy, secret: { secretName: {{ quote . }} } }
     {{- end }}
     {{- with $values.tls.existingSecret }}
     - { name: tls, secret: { secretName: {{ quote . }} } }

@@ -3,7 +3,7 @@
 {{ printf "%s:%s:%s" .Chart.Name .Release.Namespace .Release.Name }}
 {{- end }}
 
-{{/* Binds the release's own role or, with view, that one. Takes root, and a namespace unless it is cluster-wide. */}}
+{{/* Binds the release's own role or, with builtIn, that cluster role. Takes root, and a namespace unless it is cluster-wide. */}}
 {{- define "twin.binding" -}}
 {{- $name := include "twin.roleName" .root -}}
 {{- $kind := ternary "ClusterRole" "Role" (empty .namespace) -}}
@@ -11,14 +11,14 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ $kind }}Binding
 metadata:
-  name: {{ print $name (ternary "" ":view" (empty .view)) | quote }}
+  name: {{ list $name .builtIn | compact | join ":" | quote }}
   {{- with .namespace }}
   namespace: {{ quote . }}
   {{- end }}
   labels:
     {{- include "twin.labels" .root | nindent 4 }}
-{{- if .view }}
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view }
+{{- if .builtIn }}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ quote .builtIn }} }
 {{- else }}
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ quote $name }} }
 {{- end }}

@@ -3,7 +3,7 @@ kind: ConfigMap
 metadata:
   {{- include "twin.metadata" . | nindent 2 }}
 data:
-  twin.yaml: {{ toYaml .Values.config | quote }}
+  twin.yaml: {{ include "twin.config" . | quote }}
 {{- if not .Values.auth.existingSecret }}
 {{- $installed := lookup "v1" "Secret" .Release.Namespace (include "twin.name" .) }}
 ---

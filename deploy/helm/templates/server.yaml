@@ -6,10 +6,25 @@
 {{- if and (.Values.audit).existingSecret (not $isEmbedded) }}
 {{- fail "audit.existingSecret needs a server that watches the cluster itself, so it does not go with kafka.brokers." }}
 {{- end }}
+{{- $auth := .Values.auth }}
+{{- if and $auth.kubernetes (not $isEmbedded) }}
+{{- fail "auth.kubernetes needs a server that watches the cluster itself. With kafka.brokers, use auth.callers." }}
+{{- end }}
 {{- if $server.enabled }}
 {{- $args := list "serve" }}
 {{- if and $isEmbedded .Values.clusterName }}
 {{- $args = append $args (printf "--cluster=%s" .Values.clusterName) }}
+{{- end }}
+{{- if $auth.kubernetes }}
+{{- $args = concat $args (list "--kube-auth" (printf "--kube-auth-grace=%v" ($auth.grace | default "1h"))) }}
+{{- end }}
+{{- if ($auth.proxy).existingSecret }}
+{{- $args = append $args "--proxy-secret-file=/etc/twin/proxy/secret" }}
+{{- with $auth.proxy.userHeader }}{{ $args = append $args (print "--proxy-user-header=" .) }}{{ end }}
+{{- with $auth.proxy.groupsHeader }}{{ $args = append $args (print "--proxy-groups-header=" .) }}{{ end }}
+{{- end }}
+{{- if $auth.accessLog }}
+{{- $args = append $args "--access-log=-" }}
 {{- end }}
 apiVersion: apps/v1
 kind: StatefulSet
