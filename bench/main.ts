@@ -1,6 +1,7 @@
 // `npm run bench` measures everything. `npm run bench -- import serving usual` picks groups, sizes and shapes.
 
 import { cpus, totalmem } from 'node:os';
+import { accessFigures } from './access.js';
 import { consoleFigures } from './console.js';
 import { consolidationFigures } from './consolidation.js';
 import { controlPlaneFigures } from './control-plane.js';
@@ -40,6 +41,7 @@ const GROUPS: Record<string, () => Promise<void>> = {
   listing: listingFigures,
   console: consoleFigures,
   kafka: kafkaFigures,
+  access: accessFigures,
 };
 
 const known = [...Object.keys(GROUPS), ...SIZES, ...SHAPE_NAMES, ...COMMAND_NAMES];

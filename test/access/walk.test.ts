@@ -25,38 +25,39 @@ const OWN = `query ($namespace: String!, $at: At) { cluster(at: $at) {
   resilience(namespace: $namespace) { workload { name } domain readyAfter recovers }
 } }`;
 
-describe.each([['memory-pressure', 'shop', ['leaky', 'log-shipper']]])(
-  '%s, as the team in %s beside %s',
-  async (recording, namespace, apps) => {
-    const cluster = await clusterOf(withNeighbours(linesOf(recording), apps));
-    const [team, operator] = [await cluster.as(teamIn(namespace)), await cluster.as()];
-    const { cluster: found } = await team.query(`{ cluster { sequence
+describe.each([
+  ['memory-pressure', 'shop', ['leaky', 'log-shipper']],
+  ['preemption-chain', 'ml', ['inference']],
+  ['rolling-drain', 'shop', ['catalog']],
+])('%s, as the team in %s beside %s', async (recording, namespace, apps) => {
+  const cluster = await clusterOf(withNeighbours(linesOf(recording), apps));
+  const [team, operator] = [await cluster.as(teamIn(namespace)), await cluster.as()];
+  const { cluster: found } = await team.query(`{ cluster { sequence
     pods { items { name nodeName workload { kind name } } }
     findings(since: {sequence: 1}) { items { id } } evictionCascades { items { id } } } }`);
-    const pod = found.pods.items.find(({ nodeName, workload }: any) => nodeName && workload?.kind === 'Deployment');
-    const { queries, subscriptions } = walkOf({
-      namespace,
-      pod: pod.name,
-      node: pod.nodeName,
-      workload: pod.workload.name,
-      findingId: found.findings.items[0]?.id,
-      cascadeId: found.evictionCascades.items[0]?.id,
-    });
+  const pod = found.pods.items.find(({ nodeName, workload }: any) => nodeName && workload?.kind === 'Deployment');
+  const { queries, subscriptions } = walkOf({
+    namespace,
+    pod: pod.name,
+    node: pod.nodeName,
+    workload: pod.workload.name,
+    findingId: found.findings.items[0]?.id,
+    cascadeId: found.evictionCascades.items[0]?.id,
+  });
 
-    test('no field shows a name of the neighbour, which the operator does see', async () => {
-      for (const query of [...queries, ...subscriptions]) {
-        const responses = await team.events(query);
-        const codes = responses.flatMap(({ errors = [] }) => errors.map((error: any) => error.extensions.code));
-        const unanswered = codes.filter((code) => code !== 'FORBIDDEN' && code !== 'BAD_USER_INPUT');
-        expect([marksIn(JSON.stringify(responses)), unanswered], query.slice(0, 120)).toEqual([[], []]);
-      }
-      const pastPods = queries.find((query) => query.startsWith('{ cluster { pastPods'))!;
-      expect(marksIn(JSON.stringify(await operator.query(pastPods)))).not.toEqual([]);
-    });
+  test('no field shows a name of the neighbour, which the operator does see', async () => {
+    for (const query of [...queries, ...subscriptions]) {
+      const responses = await team.events(query);
+      const codes = responses.flatMap(({ errors = [] }) => errors.map((error: any) => error.extensions.code));
+      const unanswered = codes.filter((code) => code !== 'FORBIDDEN' && code !== 'BAD_USER_INPUT');
+      expect([marksIn(JSON.stringify(responses)), unanswered], query.slice(0, 120)).toEqual([[], []]);
+    }
+    const pastPods = queries.find((query) => query.startsWith('{ cluster { pastPods'))!;
+    expect(marksIn(JSON.stringify(await operator.query(pastPods)))).not.toEqual([]);
+  });
 
-    test.each([0.4, 0.7, 1])('at %s of the log, its own answers are those that the operator gets', async (share) => {
-      const variables = { namespace, at: { sequence: Math.round(found.sequence * share) } };
-      expect(await team.query(OWN, variables)).toEqual(await operator.query(OWN, variables));
-    });
-  },
-);
+  test.each([0.4, 0.7, 1])('at %s of the log, its own answers are those that the operator gets', async (share) => {
+    const variables = { namespace, at: { sequence: Math.round(found.sequence * share) } };
+    expect(await team.query(OWN, variables)).toEqual(await operator.query(OWN, variables));
+  });
+});

@@ -52,6 +52,7 @@ function argumentsOf(field: Field, { namespace, workload, pod, node, findingId =
       `steps: [{grow: {pod: ${ownPod}, memory: "60Gi"}}]`,
       `steps: [{drain: "${node}"}]`,
     ],
+    replay: ['from: {sequence: 1}, filter: {kinds: ["Namespace", "Node", "Deployment"]}'],
     drainPlan: [`nodes: ["${node}"]`],
     search: ['text: "", allKinds: true, first: 1000'],
     finding: [`id: "${findingId}"`],
@@ -63,7 +64,7 @@ function argumentsOf(field: Field, { namespace, workload, pod, node, findingId =
     of: `{namespace: "${namespace}"}`,
     from: '{sequence: 1}',
     since: '{sequence: 1}',
-    first: '1000',
+    first: '25',
   };
   const written = field.args
     .filter((each) => isRequiredArgument(each) || each.name === 'since' || each.name === 'first')
@@ -91,7 +92,9 @@ export function walkOf(team: Team) {
         ? /^(name|pods|map)$/.test(each.name) && !(isLight && each.name !== 'name')
         : isNew || isLeafType(getNamedType(each.type)) || /^(items|subject)$/.test(each.name);
     const fields = Object.values(inner.getFields()).filter(isWanted);
-    const inside = fields.map((each) => select(inner, each, argumentsOf(each, team)[0]!.replace('1000', '5'), opened));
+    const inside = fields.map((each) =>
+      select(inner, each, argumentsOf(each, team)[0]!.replace(/first: \d+/, 'first: 3'), opened),
+    );
     return `${head} { __typename ${inside.join(' ')} }`;
   }
 

@@ -33,6 +33,8 @@ export interface FindingFilter {
   readonly kinds?: readonly FindingKind[];
   readonly minSeverity?: Severity;
   readonly namespace?: string;
+  /** For a caller who is limited to these: it hears of lost nodes, and else only of those that held its pods. */
+  readonly near?: readonly string[];
   /** Only for the newest position of a cluster that should be watched now: BLIND reads it. */
   readonly wallClockMs?: number;
 }
@@ -86,9 +88,21 @@ function touchesNamespace(finding: Finding, namespace: string): boolean {
   return [...finding.affected, ...finding.related].some((ref) => ref.namespace === namespace);
 }
 
+function nearNamespaces(history: History, namespaces: readonly string[], since: number): (finding: Finding) => boolean {
+  const isNear = nearPods(
+    history,
+    namespaces.map((namespace) => scopes.kind('Pod', namespace)),
+    since,
+  );
+  return (finding) =>
+    REACH_OTHER_NODES.includes(finding.kind)
+      ? namespaces.some((namespace) => touchesNamespace(finding, namespace))
+      : finding.kind === 'NODE_LOST' || isNear(finding);
+}
+
 /** Open findings first, then resolved ones; within each, the worst first. */
 export function findingsAt(history: FoldedHistory, filter: FindingFilter = {}): Finding[] {
-  const { kinds, minSeverity = 'INFO', namespace, wallClockMs } = filter;
+  const { kinds, minSeverity = 'INFO', namespace, near, wallClockMs } = filter;
   const since = Math.min(filter.since ?? Infinity, history.position.sequence);
   const spans = spansSince(history, since, wallClockMs).filter(
     ({ condition }) => kinds?.includes(condition.kind as FindingKind) ?? true,
@@ -97,7 +111,7 @@ export function findingsAt(history: FoldedHistory, filter: FindingFilter = {}): 
     .findingsOf(spans, since)
     .filter(({ severity }) => isAtLeast(severity, minSeverity))
     .sort(worstFirst);
-  if (namespace === undefined) return findings;
+  if (namespace === undefined) return near ? findings.filter(nearNamespaces(history, near, since)) : findings;
   return findings
     .filter(nearPods(history, [scopes.kind('Pod', namespace)], since))
     .filter((finding) => touchesNamespace(finding, namespace));

@@ -6,6 +6,7 @@ import {
   type ModelOf,
   type Position,
   type Ref,
+  RefMap,
   type Scope,
   STAND_IN_PREFIX,
   scopes,
@@ -39,6 +40,8 @@ export function belongsIn(scope: Scope, veil: Narrowing): (member: Model) => boo
 /** The whole cluster, since neighbours take room and cause evictions, with stand-ins for what is not the caller's. */
 export class NarrowedState extends ClusterState {
   readonly position: Position;
+  /** Null for an object known to be absent. */
+  private readonly objects = new RefMap<Model | null>();
   private readonly lists = new Map<Scope, readonly Model[]>();
   private readonly namedLists = new Map<Scope, readonly Model[]>();
 
@@ -52,9 +55,15 @@ export class NarrowedState extends ClusterState {
 
   get<Kind extends string>(kind: Kind, namespace: string | undefined, name: string): ModelOf<Kind> | undefined {
     const { veil } = this;
-    const real = this.whole.get(kind, veil.standIns.real(namespace), veil.standIns.real(name));
-    const found = real && veil.model(real);
-    return found && answers(found, { kind, namespace, name }, veil) ? found : undefined;
+    let model = this.objects.get(kind, namespace, name);
+    if (model === undefined) {
+      const ref = { kind, namespace, name };
+      const real = this.whole.get(kind, veil.standIns.real(namespace), veil.standIns.real(name));
+      const found = real && veil.model(real);
+      model = found && answers(found, ref, veil) ? found : null;
+      this.objects.set(ref, model);
+    }
+    return (model ?? undefined) as ModelOf<Kind> | undefined;
   }
 
   members<Member extends Model>(scope: Scope<Member>): readonly Member[] {

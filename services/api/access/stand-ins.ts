@@ -38,7 +38,7 @@ const STOCK_PHRASES = new RegExp(
 );
 const WITHHELD = 'details withheld';
 
-function stockPhrasesIn(message: string): string {
+export function stockPhrasesIn(message: string): string {
   const phrases = message.match(STOCK_PHRASES)?.map((phrase) => phrase.replace(/^was using/, 'A container $&'));
   return phrases?.join('. ') ?? WITHHELD;
 }
@@ -64,14 +64,16 @@ export class StandIns {
     if (known) return known;
     const stem = name.replace(ORDINAL, '');
     const alias = STAND_IN_PREFIX + hash('sha256', `${stem}\0${this.key}`).slice(0, 12);
-    this.realNames.set(alias, stem);
-    this.aliases.set(name, alias + name.slice(stem.length));
-    return alias + name.slice(stem.length);
+    const whole = alias + name.slice(stem.length);
+    this.realNames.set(alias, stem).set(whole, name);
+    this.aliases.set(name, whole);
+    return whole;
   }
 
   /** A name, a uid or a scope as the history knows it. */
   real<Text extends string | undefined>(text: Text): Text {
-    if (!text?.includes(STAND_IN_PREFIX)) return text;
+    const known = text === undefined ? undefined : this.realNames.get(text);
+    if (known !== undefined || !text?.includes(STAND_IN_PREFIX)) return (known ?? text) as Text;
     return text.replace(ALIAS, (alias) => this.realNames.get(alias) ?? alias) as Text;
   }
 
@@ -80,6 +82,8 @@ export class StandIns {
   }
 
   ofModel<Of extends Model>(model: Of): Of {
+    const known = this.made.get(model);
+    if (known && model.kind !== 'Namespace') return known as Of;
     const standIn = this.of(model);
     // A rule can name a namespace, and the scheduler then finds it by this label.
     if (model.kind === 'Namespace')

@@ -13,7 +13,7 @@ import { isObjectChange, type LogReader } from '../../log/index.js';
 import type { Grant, GrantedNamespace } from './caller.js';
 import { type Neighbours, withoutNeighbours } from './mentions.js';
 import { NarrowedState } from './narrowed-state.js';
-import { StandIns } from './stand-ins.js';
+import { StandIns, stockPhrasesIn } from './stand-ins.js';
 
 /** Anyone may follow these. */
 export const NODE_KINDS: readonly string[] = ['Node', 'NodeMetrics'];
@@ -159,6 +159,8 @@ export class Veil implements Neighbours {
     if (typeof value === 'string') return PROSE_FIELD.test(field) ? (withoutNeighbours(value, this) as Value) : value;
     if (typeof value !== 'object' || value === null || SKIPPED_FIELD.test(field)) return value;
     if (isFields(value) && this.isOfNeighbour(value, sequence)) return this.standIns.of(value);
+    if (isFields(value) && this.quotesNeighbour(value))
+      return { ...value, summary: stockPhrasesIn(String(value.summary)) };
     let copy: Value | undefined;
     for (const key in value) {
       const narrowed = this.within(value[key], sequence, key);
@@ -180,6 +182,13 @@ export class Veil implements Neighbours {
     if (!namespace || name === undefined) return false;
     const at = typeof fields.sequence === 'number' ? fields.sequence : sequence;
     return at === Infinity ? !this.isGranted(namespace) : !this.shows({ kind, namespace, name, createdAtMs }, at);
+  }
+
+  /** Evidence about a node can quote an Event, which may tell of anything that ran there. */
+  private quotesNeighbour({ subject, summary, sequence }: Fields): boolean {
+    if (!isFields(subject) || subject.namespace !== undefined || typeof summary !== 'string') return false;
+    const source = this.newest.change(Number(sequence))?.model;
+    return !source || !this.showsModel(source);
   }
 
   private createdAtMsIn(sequence: number, namespace: string): number | undefined {

@@ -27,11 +27,17 @@ function diagnosisOf(parent: PodParent): PodJudgement {
 
 export const resolvers: Resolvers = {
   Cluster: {
-    findings: (asked, { since, first, after, ...filter }) =>
+    findings: (asked, { since, first, after, ...filter }, context) =>
       page(
         asked,
         { first, after },
-        (view) => findingsAt(view.history, { ...filter, since: sinceOf(view, since), wallClockMs: view.nowMs }),
+        (view) =>
+          findingsAt(view.history, {
+            ...filter,
+            near: context.namespacesOf(view),
+            since: sinceOf(view, since),
+            wallClockMs: view.nowMs,
+          }),
         (_view, finding) => finding,
       ),
     finding: ({ history, nowMs }, { id }) => findingById(history, id, nowMs),
