@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
@@ -19,6 +19,12 @@ export function peakMegabytesIn(stderr: string): number {
 /** Of all its threads. */
 export function cpuSecondsIn(stderr: string): number {
   return Math.max(...[...stderr.matchAll(/^cpu (\d+)$/gm)].map(([, microseconds]) => Number(microseconds))) / 1e6;
+}
+
+/** Of another process, on Linux, which counts in hundredths of a second. */
+export function cpuMillisecondsOf(pid: number): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ').slice(13);
+  return (Number(user) + Number(system)) * 10;
 }
 
 export async function millisecondsOf(work: () => unknown): Promise<number> {

@@ -6,6 +6,7 @@ import { medianOf, millisecondsOf } from './measure.js';
 
 const WARM_UPS = 100;
 const SAMPLES = 300;
+export const QUESTIONS_A_FIGURE = WARM_UPS + SAMPLES;
 const PLACEMENTS = 1000;
 const PLACEMENTS_PER_REQUEST = 10;
 

@@ -2,8 +2,8 @@ import { type Server, startTwin, TWIN_MAIN } from '../test/support/twin.js';
 import { until } from '../test/support/waiting.js';
 import type { HistoryName } from './histories/histories.js';
 import { importedFolder } from './importing.js';
-import { medianOf, peakMegabytesIn, REPORT_USAGE, report, runNode } from './measure.js';
-import { diagnosisMs, nodeQueryMs, planMs, spreadQueryMs, zoneLossMs } from './questions.js';
+import { cpuMillisecondsOf, medianOf, peakMegabytesIn, REPORT_USAGE, report, runNode } from './measure.js';
+import { diagnosisMs, nodeQueryMs, planMs, QUESTIONS_A_FIGURE, spreadQueryMs, zoneLossMs } from './questions.js';
 
 export async function serve(words: string[]): Promise<Server> {
   const twin = await startTwin(['serve', ...words], { env: { NODE_OPTIONS: REPORT_USAGE } });
@@ -35,11 +35,17 @@ export async function servingFigures(names: HistoryName[]): Promise<void> {
     };
     compare('start until the first answer', await medianOf(5, () => startMs(name)));
     const twin = await serveImported(name);
-    const [listingMs, diagnosingMs] = [await nodeQueryMs(twin, name), await diagnosisMs(twin, name)];
-    compare("a node's pods at a past time", listingMs);
-    compare('a diagnosis at a past time', diagnosingMs);
+    const cpuMsOf = async (ask: typeof nodeQueryMs) => {
+      const before = cpuMillisecondsOf(twin.child.pid!);
+      await ask(twin, name);
+      return (cpuMillisecondsOf(twin.child.pid!) - before) / QUESTIONS_A_FIGURE;
+    };
+    const listingMs = await cpuMsOf(nodeQueryMs);
+    compare("CPU of a node's pods at a past time", listingMs);
+    compare("CPU of a workload's spread at a past time", await cpuMsOf(spreadQueryMs));
+    const diagnosingMs = await cpuMsOf(diagnosisMs);
+    compare('CPU of a diagnosis at a past time', diagnosingMs);
     report(`the same against a listing, ${name}`, diagnosingMs, 'ms', ["a node's pods", listingMs]);
-    compare("a workload's spread at a past time", await spreadQueryMs(twin, name));
     if (name !== 'month') compare('a plan of 100 moves', await planMs(twin));
     if (name !== 'month') compare('`whatIf` of losing a zone', await zoneLossMs(twin));
     report(`peak memory serving these, ${name}`, peakMegabytesIn((await twin.stop()).stderr), 'MB');
