@@ -1,4 +1,4 @@
-import {
+import { isStandIn,
   countOf,
   type Evidence,
   evidenceOf,
@@ -109,7 +109,7 @@ function spellEvidence(spell: Spell | undefined): Evidence[] {
 
 function lossEvidence(history: History, loss: Loss): Evidence {
   const { model } = history.change(loss.sequence) ?? victimOf(history, loss).last;
-  return evidenceOf(model, `${loss.name} ${lossWords(loss.cause, loss.nodeName)}`);
+  return evidenceOf(model, `${isStandIn(model) ? qualifiedName(model) : loss.name} ${lossWords(loss.cause, loss.nodeName)}`);
 }
 
 export function evidenceFor(history: History, { episodes, rejections }: EvictionCascade): Evidence[] {

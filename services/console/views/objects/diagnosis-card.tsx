@@ -68,6 +68,7 @@ function Edits({ diagnosis: { suspects, recentEdits } }: { diagnosis: Diagnosis 
 
 function Reasons({ diagnosis }: { diagnosis: Diagnosis }): VNode {
   const { verdict, summary, since, chain, suspects, cascades, remedy, checked, caveats } = diagnosis;
+  const links = chain.every((link) => summary.startsWith(link.summary)) ? [] : chain;
   return (
     <>
       <header>
@@ -83,8 +84,8 @@ function Reasons({ diagnosis }: { diagnosis: Diagnosis }): VNode {
       <p class="summary">{summary}</p>
       <div class={suspects.length > 0 ? 'split even' : 'column'}>
         <div class="column">
-          {chain.length > 0 && <h3>From the symptom to the cause</h3>}
-          <EvidenceList evidence={chain} />
+          {links.length > 0 && <h3>From the symptom to the cause</h3>}
+          <EvidenceList evidence={links} />
           {remedy && <h3>What to do</h3>}
           {remedy && <Remedy text={remedy} />}
           <Incidents diagnosis={diagnosis} />
@@ -92,7 +93,7 @@ function Reasons({ diagnosis }: { diagnosis: Diagnosis }): VNode {
         <Edits diagnosis={diagnosis} />
       </div>
       <Caveats caveats={caveats} />
-      {checked.length > 0 && <small>Checked: {checked.join('; ')}.</small>}
+      {verdict === 'HEALTHY' && checked.length > 0 && <small>Checked: {checked.join('; ')}.</small>}
     </>
   );
 }
