@@ -1,4 +1,4 @@
-import { isStandIn,
+import {
   countOf,
   type Evidence,
   evidenceOf,
@@ -6,6 +6,7 @@ import { isStandIn,
   gapCaveats,
   groupBy,
   type History,
+  isStandIn,
   listOf,
   qualifiedName,
 } from '../../kube/index.js';
@@ -109,7 +110,10 @@ function spellEvidence(spell: Spell | undefined): Evidence[] {
 
 function lossEvidence(history: History, loss: Loss): Evidence {
   const { model } = history.change(loss.sequence) ?? victimOf(history, loss).last;
-  return evidenceOf(model, `${isStandIn(model) ? qualifiedName(model) : loss.name} ${lossWords(loss.cause, loss.nodeName)}`);
+  return evidenceOf(
+    model,
+    `${isStandIn(model) ? qualifiedName(model) : loss.name} ${lossWords(loss.cause, loss.nodeName)}`,
+  );
 }
 
 export function evidenceFor(history: History, { episodes, rejections }: EvictionCascade): Evidence[] {

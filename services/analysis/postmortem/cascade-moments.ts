@@ -57,7 +57,7 @@ function evictionMoments(cascade: EvictionCascade, { losses, cause, nodeName }: 
     return {
       timeMs,
       sequence,
-      what: `The kubelet evicted ${namespace}/${name}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`,
+      what: `The kubelet evicted ${qualifiedName({ kind: 'Pod', namespace, name })}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`,
     };
   });
 }

@@ -22,6 +22,7 @@ export type Basis =
   | 'USAGE';
 
 export type ChangeFilter = {
+  readonly exceptKinds?: ReadonlyArray<string> | null | undefined;
   readonly kinds?: ReadonlyArray<string> | null | undefined;
   readonly name?: string | null | undefined;
   readonly namespace?: string | null | undefined;

@@ -4,7 +4,7 @@ import { MomentDocument, NextChangeDocument } from '../api/generated/operations.
 import { clamp, isoOf } from '../format.js';
 import { atOf, currentPlace, slide } from '../place.js';
 import { marksOf } from './marks.js';
-import { type Session, spanMsOf } from './session.js';
+import { type Session, spanMsOf, WITHOUT_USAGE } from './session.js';
 
 export type Direction = 1 | -1;
 
@@ -25,13 +25,13 @@ export interface Player {
 const FRAME_MS = 100;
 const LEAST_SPAN_MS = 10_000;
 
-async function stepFrom({ head, steppedKinds: kinds }: Session, direction: Direction): Promise<void> {
-  const cluster = head.name;
-  const here = (await request(MomentDocument, { cluster, kinds, at: atOf(currentPlace.value.at) })).cluster;
+async function stepFrom({ head }: Session, direction: Direction): Promise<void> {
+  const asked = { cluster: head.name, filter: WITHOUT_USAGE };
+  const here = (await request(MomentDocument, { ...asked, at: atOf(currentPlace.value.at) })).cluster;
   const target =
     direction < 0
       ? here.changes.items.at(-1)
-      : (await request(NextChangeDocument, { cluster, kinds, after: here.sequence })).cluster.changes.items[0];
+      : (await request(NextChangeDocument, { ...asked, after: here.sequence })).cluster.changes.items[0];
   if (target || direction > 0) slide({ at: target && String(target.sequence) });
 }
 

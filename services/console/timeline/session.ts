@@ -4,6 +4,7 @@ import { HOUR_MS, MINUTE_MS } from '../../kube/index.js';
 import { request } from '../api/client.js';
 import {
   type At,
+  type ChangeFilter,
   type ChangeLineFragment,
   type HeadQuery,
   MarksDocument,
@@ -51,8 +52,6 @@ export interface Session {
   readonly isLive: boolean;
   /** The last changes at or before the moment, newest first. */
   readonly latestChanges: readonly ChangeLineFragment[];
-  /** The kinds that stepping stops at. */
-  readonly steppedKinds: string[];
   /** Set when the address names a moment that the record does not have. */
   readonly momentError?: Error;
   readonly atMoment: Scope<{ cluster: string; at?: At }>;
@@ -61,6 +60,9 @@ export interface Session {
   readonly untilMoment: Scope<{ cluster: string; at?: At; since: At }>;
   readonly marks: Loading<MarksQuery>;
 }
+
+/** Measurements and heartbeats come all the time, and would bury the other changes. */
+export const WITHOUT_USAGE: ChangeFilter = { exceptKinds: ['NodeMetrics', 'PodMetrics', 'Lease'] };
 
 const DEFAULT_SPAN_MS = 6 * HOUR_MS;
 /** A watching twin writes at least every 5 s. */
@@ -112,11 +114,10 @@ export function useSessionOf(place: Place, { cluster: head, now }: HeadQuery, lo
   const version = `${head.sequence} ${Math.floor(Date.parse(now) / LIVE_WITHIN_MS)}`;
   const atMoment = { variables: { cluster, at }, refresh: at ? undefined : version };
 
-  const steppedKinds = head.coverage.kinds.filter((kind) => !/Metrics$|^Lease$/.test(kind));
   // The time of a sequence is needed at once. For a time, the answer is only the caption.
   const lagging = atOf(useThrottled(place.at, CAPTION_PAUSE_MS));
   const asked = at?.time && lagging?.time ? lagging : at;
-  const moment = useQuery(MomentDocument, { cluster, at: asked, kinds: steppedKinds }, atMoment.refresh);
+  const moment = useQuery(MomentDocument, { cluster, at: asked, filter: WITHOUT_USAGE }, atMoment.refresh);
   const timeMs = at ? Date.parse(at.time ?? '') || Date.parse(moment.data?.cluster.time ?? head.time) : record.toMs;
 
   // Whole minutes, so that a stretch that slides with a live cluster is not a new question at every change.
@@ -144,7 +145,6 @@ export function useSessionOf(place: Place, { cluster: head, now }: HeadQuery, lo
     sight,
     isLive: Date.parse(now) - record.toMs < LIVE_WITHIN_MS,
     latestChanges: moment.data?.cluster.changes.items ?? [],
-    steppedKinds,
     momentError: moment.error,
     atMoment,
     overStretch,

@@ -85,6 +85,7 @@ export type Change = {
 };
 
 export type ChangeFilter = {
+  readonly exceptKinds?: InputMaybe<ReadonlyArray<Scalars['String']['input']>>;
   readonly kinds?: InputMaybe<ReadonlyArray<Scalars['String']['input']>>;
   readonly name?: InputMaybe<Scalars['String']['input']>;
   readonly namespace?: InputMaybe<Scalars['String']['input']>;

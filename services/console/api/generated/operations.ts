@@ -22,6 +22,7 @@ export type Basis =
   | 'USAGE';
 
 export type ChangeFilter = {
+  exceptKinds?: Array<string> | null | undefined;
   kinds?: Array<string> | null | undefined;
   name?: string | null | undefined;
   namespace?: string | null | undefined;
@@ -484,7 +485,7 @@ export type NewChangesSubscription = { changes: { sequence: number } };
 export type MomentQueryVariables = Exact<{
   cluster: string;
   at?: At | null | undefined;
-  kinds?: Array<string> | string | null | undefined;
+  filter?: ChangeFilter | null | undefined;
 }>;
 
 
@@ -503,7 +504,7 @@ export type SightQuery = { cluster: { blindSpots: Array<string>, namespaces?: Ar
 export type NextChangeQueryVariables = Exact<{
   cluster: string;
   after: number;
-  kinds?: Array<string> | string | null | undefined;
+  filter?: ChangeFilter | null | undefined;
 }>;
 
 
@@ -2043,11 +2044,11 @@ export const NewChangesDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<NewChangesSubscription, NewChangesSubscriptionVariables>;
 export const MomentDocument = new TypedDocumentString(`
-    query Moment($cluster: String!, $at: At, $kinds: [String!]) {
+    query Moment($cluster: String!, $at: At, $filter: ChangeFilter) {
   cluster(name: $cluster, at: $at) {
     sequence
     time
-    changes(newestFirst: true, first: 2, filter: {kinds: $kinds}) {
+    changes(newestFirst: true, first: 2, filter: $filter) {
       items {
         ...ChangeLine
       }
@@ -2079,9 +2080,9 @@ export const SightDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<SightQuery, SightQueryVariables>;
 export const NextChangeDocument = new TypedDocumentString(`
-    query NextChange($cluster: String!, $after: SafeInt!, $kinds: [String!]) {
+    query NextChange($cluster: String!, $after: SafeInt!, $filter: ChangeFilter) {
   cluster(name: $cluster) {
-    changes(since: {sequence: $after}, first: 1, filter: {kinds: $kinds}) {
+    changes(since: {sequence: $after}, first: 1, filter: $filter) {
       items {
         sequence
       }

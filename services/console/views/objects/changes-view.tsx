@@ -3,7 +3,7 @@ import { type At, type ChangeFilter, EditsDocument } from '../../api/generated/o
 import { useQuery } from '../../api/use-query.js';
 import { clockOf, dayOf } from '../../format.js';
 import { atOf, go } from '../../place.js';
-import { useSession } from '../../timeline/session.js';
+import { useSession, WITHOUT_USAGE } from '../../timeline/session.js';
 import { Choice } from '../../ui/controls.js';
 import { MomentField, NamespaceField, TextField } from '../../ui/fields.js';
 import { InNamespace } from '../../ui/in-namespace.js';
@@ -45,7 +45,7 @@ function Edits({ filter, since }: { filter: ChangeFilter; since: At }): VNode {
 }
 
 export function ChangesView(): VNode {
-  const { place, head, steppedKinds, untilMoment, timeMs } = useSession();
+  const { place, head, untilMoment, timeMs } = useSession();
   const { kind, namespace, name } = place;
   const show = place.show === 'log' ? 'log' : 'edits';
   const since = atOf(place.from) ?? untilMoment.variables.since;
@@ -79,7 +79,7 @@ export function ChangesView(): VNode {
           {sinceMs > timeMs ? (
             <Empty icon="clock" tone="warning" title="“From” is later than “To”" />
           ) : show === 'log' ? (
-            <RecentChanges filter={{ ...filter, kinds: filter.kinds ?? steppedKinds }} since={since} />
+            <RecentChanges filter={kind ? filter : { ...filter, ...WITHOUT_USAGE }} since={since} />
           ) : (
             <Edits filter={filter} since={since} />
           )}
