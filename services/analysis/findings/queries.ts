@@ -5,6 +5,7 @@ import {
   controllersUnder,
   type Evidence,
   type History,
+  isFinished,
   ownerChain,
   type Pod,
   podsOf,
@@ -25,7 +26,7 @@ import {
   severityRank,
 } from './finding.js';
 import { blindSpans } from './kinds/blind.js';
-import { FindingReader } from './reader.js';
+import { FindingReader, traitsOf } from './reader.js';
 
 export interface FindingFilter {
   /** A sequence: findings that resolved after it are included. */
@@ -159,8 +160,10 @@ export function findingsOfWorkload(
   const links = [workload, ...controllersUnder(state, workload)];
   const top = (controller && ownerChain(state, controller).at(-1)) ?? workload;
   const isLink = (ref: Ref): boolean => links.some((link) => sameRef(link, ref));
-  const affects = ({ kind, subject }: Finding, affected: () => readonly Ref[]): boolean => {
+  const affects = ({ kind, subject, resolvedAtMs }: Finding, affected: () => readonly Ref[]): boolean => {
     if (kind === 'BLIND' || isLink(subject)) return true;
+    if (traitsOf({ kind }).affectsWholeNode && resolvedAtMs === undefined)
+      return podsOf(state, workload).some((pod) => pod.nodeName === subject.name && !isFinished(pod));
     // Another controller under the same operator is a neighbour, not this workload.
     if (subject.namespace !== undefined && (subject.namespace !== workload.namespace || state.controller(subject)))
       return false;

@@ -41,6 +41,8 @@ export interface Traits {
   readonly isEvent?: true;
   /** Where it begins with an eviction, on the lost node or the victims, it is part of that. */
   readonly followsLoss?: true;
+  /** It affects every unfinished pod on its node, so whom it affects is known without its words. */
+  readonly affectsWholeNode?: true;
   /** What it means for the workloads that it affects. */
   readonly effect?: string;
   /** What keeps it from arising; its remedy ends one that has. `names` are the subjects of all that are alike. */

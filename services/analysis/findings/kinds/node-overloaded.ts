@@ -14,6 +14,7 @@ import {
   type Pod,
   podUsage,
   qualifiedName,
+  type Ref,
   type Utilization,
   utilizationOf,
 } from '../../../kube/index.js';
@@ -139,15 +140,19 @@ function describe({ state, subject, facts }: Case<LoadFacts>): Description {
   const requested = node && utilizationOf(state, node, 'REQUESTS');
   if (!node || !requested) return { summary: `Node ${subject.name} is overloaded.`, evidence: [] };
   const pods = state.podsOn(node.name).filter((pod) => !isFinished(pod));
-  const affected = workloadsAbove(state, pods);
   const byUsage = facts.usageSinceMs !== undefined && describeUsage(state, node, pods, requested);
-  if (byUsage) return { ...byUsage, affected };
+  if (byUsage) return { ...byUsage, affected: workloadsAbove(state, pods) };
   const resource = requested.memory >= requested.cpu ? 'memory' : 'cpu';
   const largest = pods.toSorted((a, b) => heldBy(b, resource) - heldBy(a, resource)).slice(0, 3);
   return {
     summary: `Node ${node.name} is full by requests: its pods request ${sharesText(requested)}.`,
-    remedy: `Nothing, if nodes are packed on purpose. ${movingAdvice(state, pods, undefined, 'plans moves, and changes nothing by itself')}`,
-    affected,
+    // Every diagnosis on a packed cluster meets this finding, and needs neither of these.
+    get remedy(): string {
+      return `Nothing, if nodes are packed on purpose. ${movingAdvice(state, pods, undefined, 'plans moves, and changes nothing by itself')}`;
+    },
+    get affected(): Ref[] {
+      return workloadsAbove(state, pods);
+    },
     evidence: [
       evidenceOf(
         node,
@@ -165,6 +170,7 @@ export const nodeOverloaded: Rule<LoadFacts> = {
   kind: 'NODE_OVERLOADED',
   title: (name) => `Overload on ${name}`,
   isRisk: true,
+  affectsWholeNode: true,
   lesson: () => 'Request what pods really use: the scheduler fills a node by requests, and does not see usage.',
   fades: true,
   onPod,
