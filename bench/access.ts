@@ -3,7 +3,7 @@ import { twinOfClusters } from '../test/support/twin.js';
 import { importedFolder } from './importing.js';
 import { percentile, report } from './measure.js';
 
-const ROUNDS = 15;
+const ROUNDS = 30;
 const TEAM = 'namespace: "team-0"';
 const QUESTIONS = {
   "its namespace's pods": `pods(${TEAM}, first: 200) { items { name health workload { name } } }`,

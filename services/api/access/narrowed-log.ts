@@ -46,8 +46,8 @@ export function withheldFields({ kind }: Ref, fields: readonly FieldChange[]): F
 /** The records of the caller's own objects. Of those whose kind it may not list, it has the outline. */
 export class NarrowedLog implements LogReader {
   constructor(
-    private readonly whole: LogReader,
-    private readonly sight: Sight,
+    readonly whole: LogReader,
+    readonly sight: Sight,
   ) {}
 
   last(): Position | undefined {

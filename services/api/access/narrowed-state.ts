@@ -1,6 +1,8 @@
 import {
   ClusterState,
   compareRefs,
+  compareText,
+  groupBy,
   isStandIn,
   type Model,
   type ModelOf,
@@ -37,6 +39,16 @@ export function belongsIn(scope: Scope, veil: Narrowing): (member: Model) => boo
   return namespace.startsWith(STAND_IN_PREFIX) ? isStandIn : (member): boolean => veil.isGranted(member.namespace);
 }
 
+/** Namespace by namespace, which takes half the comparisons. */
+function sorted<Member extends Model>(members: readonly Member[]): Member[] {
+  const groups = [...groupBy(members, ({ namespace }) => namespace).values()];
+  const all: Member[] = [];
+  for (const group of groups.sort(([a], [b]) => compareRefs(a, b)))
+    for (const member of group.sort((a, b) => compareText(a.name, b.name) || compareText(a.kind, b.kind)))
+      all.push(member);
+  return all;
+}
+
 /** The whole cluster, since neighbours take room and cause evictions, with stand-ins for what is not the caller's. */
 export class NarrowedState extends ClusterState {
   readonly position: Position;
@@ -71,7 +83,7 @@ export class NarrowedState extends ClusterState {
     if (!list) {
       const found = this.whole.members(this.veil.standIns.real(scope)).map((model) => this.veil.model(model));
       const kept = found.filter(belongsIn(scope, this.veil));
-      list = kept.some(isStandIn) ? kept.sort(compareRefs) : kept;
+      list = kept.some(isStandIn) ? sorted(kept) : kept;
       this.lists.set(scope, list);
     }
     return list as readonly Member[];

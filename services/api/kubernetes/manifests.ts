@@ -1,5 +1,6 @@
 import { InputError, type Manifest, MIB, MINUTE_MS, REDACTED } from '../../kube/index.js';
 import { isObjectChange, type LogReader } from '../../log/index.js';
+import { NarrowedLog } from '../access/narrowed-log.js';
 import type { Resource } from './resources.js';
 
 /** Past this, a read ahead first drops all that it does not need, and it ends at twice this. */
@@ -35,16 +36,35 @@ export class Manifests {
 
   /** One log's at a time, so that a fleet costs no more memory than a cluster, and none once nobody asks. */
   private static current: Manifests | undefined;
+  /** Those of the last limited caller, whose messages differ from the log's. */
+  private static narrowed:
+    | { readonly veil: object; readonly whole: LogReader; readonly manifests: Manifests }
+    | undefined;
   private static readonly release = setTimeout(() => {
     Manifests.current = undefined;
+    Manifests.narrowed = undefined;
   }, 5 * MINUTE_MS).unref();
 
-  private constructor(private readonly log: LogReader) {}
+  private constructor(private log: LogReader) {}
 
   static of(log: LogReader): Manifests {
-    if (Manifests.current?.log !== log) Manifests.current = new Manifests(log);
     Manifests.release.refresh();
+    if (log instanceof NarrowedLog) return Manifests.ofNarrowed(log);
+    if (Manifests.current?.log !== log) Manifests.current = new Manifests(log);
     return Manifests.current;
+  }
+
+  /** A request gets here only with the right to its kind, so callers with the same namespaces are served the same. */
+  private static ofNarrowed(log: NarrowedLog): Manifests {
+    const {
+      whole,
+      sight: { veil },
+    } = log;
+    if (!veil) return Manifests.of(whole);
+    if (Manifests.narrowed?.veil !== veil || Manifests.narrowed.whole !== whole)
+      Manifests.narrowed = { veil, whole, manifests: new Manifests(log) };
+    Manifests.narrowed.manifests.log = log;
+    return Manifests.narrowed.manifests;
   }
 
   /** `upcoming` is read along with a missing one, in the log's order, which decodes each segment once. */
