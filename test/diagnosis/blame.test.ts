@@ -1,22 +1,7 @@
 import { expect, test } from 'vitest';
 import { Script } from '../support/script/index.js';
+import { SPEC, stage } from './stage.js';
 import { blamed, why } from './support.js';
-
-const SPEC = { containers: [{ name: 'web', image: 'web:1', envFrom: [{ configMapRef: { name: 'settings' } }] }] };
-
-function stage(spec: object = SPEC) {
-  const script = new Script();
-  const nodes = script.nodes('a', 'b');
-  const settings = script.add({
-    apiVersion: 'v1',
-    kind: 'ConfigMap',
-    metadata: { namespace: 'shop', name: 'settings' },
-    data: { POOL: '1', THEME: 'dark' },
-  });
-  const web = script.wait(20).deployment('web', { on: ['a', 'b'], spec });
-  const set = (data: object) => settings.edit((manifest) => Object.assign(manifest.data, data));
-  return { script: script.wait(120), nodes, web, settings, set };
-}
 
 const crashing = (web: ReturnType<typeof stage>['web']) => web.create().bind('a').unready().crash();
 
@@ -148,4 +133,48 @@ test.each([
     .bind('a')
     .finish(phase, 'Error');
   expect(why(await script.wait(30).history(), 'job/load').verdict).toBe(verdict);
+});
+
+test('an image that pods have run is not blamed, or undone, when its registry fails', async () => {
+  const { script, web, ask } = stage();
+  const old = web.pods;
+  web.rollOut().run('a');
+  web.run('b');
+  for (const pod of old) pod.delete();
+  script.wait(900);
+  web.scale(3).create().bind('a').waiting('ErrImagePull', '429 Too Many Requests');
+  const { verdict, suspects, remedy } = await ask('deploy/web');
+  expect([verdict, suspects.filter(({ role }) => role === 'CAUSE')]).toEqual(['FAILING', []]);
+  expect(remedy).not.toContain('undo');
+});
+
+test.each([
+  [60, 'CAUSE'],
+  [7200, 'DOUBTFUL'],
+])('a policy under which the pods served for %i s is %s', async (seconds, role) => {
+  const { script, web, ask } = stage();
+  script.add({
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'NetworkPolicy',
+    metadata: { namespace: 'shop', name: 'deny' },
+    spec: { podSelector: {} },
+  });
+  script.wait(seconds);
+  web.pod().unready();
+  expect((await ask('deploy/web')).suspects.map((each) => each.role)).toEqual([role]);
+});
+
+test('what only reaches new pods is not blamed for the failure of an older one', async () => {
+  const { script, ask } = stage();
+  const db = script.statefulSet('db', { on: ['a'], limit: '1Gi', controller: { updateStrategy: { type: 'OnDelete' } } });
+  script.wait(300).add({
+    apiVersion: 'v1',
+    kind: 'LimitRange',
+    metadata: { namespace: 'shop', name: 'defaults' },
+    spec: { limits: [{ type: 'Container', default: { memory: '64Mi' } }] },
+  });
+  db.edit(({ spec }) => Object.assign(spec.template.spec.containers[0], { image: 'db:2' }));
+  script.wait(60);
+  db.pod().oomKill();
+  expect(await ask('sts/db')).toMatchObject({ verdict: 'FAILING', suspects: [] });
 });

@@ -39,6 +39,8 @@ export interface Concern {
   readonly fits?: (change: Change) => boolean;
   /** Its edits reach pods through their template. */
   readonly isTemplate?: true;
+  /** Its edits do nothing to a pod that exists already. */
+  readonly onlyNewPods?: boolean;
 }
 
 /** When a failure began, and up to when edits have proved harmless. */
@@ -48,6 +50,8 @@ export interface Course {
   readonly goodStartMs?: number;
   /** The creation of the newest template from which a pod started well. */
   readonly goodTemplateMs?: number;
+  /** The creation of the failing pod, if it served until the onset. */
+  readonly servedFromMs?: number;
 }
 
 /** One link of a chain: what one object has, against what it wants, and the link behind that. */

@@ -1,4 +1,4 @@
-import { type Edit, type FieldChange, HOUR_MS, keyOf, sameRef } from '../../kube/index.js';
+import { type Edit, type FieldChange, formatDuration, HOUR_MS, keyOf, sameRef } from '../../kube/index.js';
 import { mentions } from '../findings/words.js';
 import { type Assessment, type Concern, type Course, PATIENCE_MS, type Tie } from './assessment.js';
 import type { Inquiry } from './inquiry.js';
@@ -25,9 +25,9 @@ const MOST_EDITS_READ = 200;
 const MOST_SUSPECTS = 5;
 const OUTSIDE_METADATA = /^(?!metadata\.)/;
 
-function overlaps(a: string, b: string): boolean {
-  const [short, long] = a.length < b.length ? [a, b] : [b, a];
-  return long.startsWith(short) && /^(?:$|[.[])/.test(long.slice(short.length));
+/** `a.b[c]` gives `a`, `a.b` and itself. */
+function pathsAbove(path: string): string[] {
+  return [...path.matchAll(/[.[]|$/g)].map(({ index }) => path.slice(0, index));
 }
 
 /** An object's edits, newest first, each with the fields that no later one has written over. */
@@ -35,8 +35,7 @@ function standingEdits(edits: readonly Edit[]): { edit: Edit; standing: FieldCha
   const found: { edit: Edit; standing: FieldChange[] }[] = [];
   const later = new Set<string>();
   for (const edit of edits) {
-    const isRewritten = ({ path }: FieldChange): boolean =>
-      [...later].some((other) => other.length <= path.length && overlaps(other, path));
+    const isRewritten = ({ path }: FieldChange): boolean => pathsAbove(path).some((each) => later.has(each));
     found.push({ edit, standing: edit.fields.filter((field) => !isRewritten(field)) });
     if (edit.type !== 'MODIFIED') break;
     for (const { path } of edit.fields) later.add(path);
@@ -51,6 +50,65 @@ function wordsOf({ path, from, to }: FieldChange): string[] {
   return [key ?? '', ...values.map((value) => value.replaceAll('"', ''))].filter((word) => word.length > 2);
 }
 
+type Ruling = Pick<Suspect, 'role' | 'weight' | 'reason'>;
+
+/** An edit and those of its fields that bear on a failure. */
+interface Candidate extends Pick<Suspect, 'edit' | 'fields'> {
+  /** The failure's own words hold a value that it set. */
+  readonly isQuoted: boolean;
+  /** It wrote over the field of an earlier suspect. A later attempt that fails too takes that one's place. */
+  readonly isHeir: boolean;
+}
+
+function isLate({ timeMs, listed }: Edit, onsetMs: number = Infinity): boolean {
+  return !listed && timeMs > onsetMs + ORDER_SLACK_MS;
+}
+
+/** Of an edit after which pods started well. */
+function rulingOnCleared(
+  { edit, fields, isQuoted }: Candidate,
+  { tie, reason }: Concern,
+  onsetMs: number,
+): Ruling | undefined {
+  const isOld = edit.timeMs < onsetMs - HOUR_MS;
+  // A failed pull always quotes the image, and one that has run was named rightly.
+  const isTelling = isQuoted && !fields.every(({ path }) => path.endsWith('.image'));
+  if (edit.type === 'ADDED' || tie === 'TRIGGERS' || isLate(edit, onsetMs) || (isOld && !isTelling)) return undefined;
+  return {
+    role: isTelling && !isOld ? 'CAUSE' : 'DOUBTFUL',
+    weight: CLEARED_WEIGHT + (isTelling ? QUOTED_WEIGHT : 0) - Number(tie === 'MAY_MATTER'),
+    reason: `${reason} Pods have started well since.`,
+  };
+}
+
+function rulingOn(candidate: Candidate, concern: Concern, course: Course | undefined): Ruling | undefined {
+  const { edit, fields, isQuoted, isHeir } = candidate;
+  const { tie, isTemplate, onlyNewPods } = concern;
+  const { onsetMs = Infinity, goodStartMs = 0, goodTemplateMs = 0, servedFromMs = Infinity } = course ?? {};
+  const reason = edit.type === 'ADDED' && isTemplate ? 'It has never worked since it was created.' : concern.reason;
+  const weight = WEIGHTS[tie] + (isQuoted ? QUOTED_WEIGHT : 0);
+  const cameWhileServing = edit.timeMs > servedFromMs + ORDER_SLACK_MS;
+  if (onlyNewPods && cameWhileServing) return undefined;
+  const isCleared = tie !== 'DECIDES' && edit.timeMs < (isTemplate ? goodTemplateMs : goodStartMs) + 1000;
+  if (fields.length > 0 && fields.every(({ unsure }) => unsure))
+    return isCleared ? undefined : { role: 'DOUBTFUL', weight: CLEARED_WEIGHT, reason };
+  if (isCleared) return rulingOnCleared(candidate, concern, onsetMs);
+  if (tie === 'DECIDES') return { role: 'CAUSE', weight, reason };
+  if (isLate(edit, onsetMs))
+    return isQuoted || (isHeir && tie === 'TOUCHES')
+      ? { role: 'CAUSE', weight: weight - LATE_PENALTY, reason: `${reason} It came after the failure began.` }
+      : undefined;
+  const quietMs = onsetMs - edit.timeMs;
+  if (tie === 'TRIGGERS') return quietMs > PATIENCE_MS ? undefined : { role: 'TRIGGER', weight, reason };
+  if (cameWhileServing && quietMs > HOUR_MS && !isQuoted)
+    return {
+      role: 'DOUBTFUL',
+      weight: CLEARED_WEIGHT,
+      reason: `${reason} The pod served for ${formatDuration(quietMs)} after it.`,
+    };
+  return { role: 'CAUSE', weight, reason };
+}
+
 function judge(
   concern: Concern,
   course: Course | undefined,
@@ -58,58 +116,20 @@ function judge(
   edits: readonly Edit[],
   { history }: Inquiry,
 ): Suspect[] {
-  const { tie, reason, fields: pattern = OUTSIDE_METADATA, fits, isTemplate } = concern;
-  const { onsetMs = Infinity, goodStartMs = 0, goodTemplateMs = 0 } = course ?? {};
-  const isLate = ({ timeMs, listed }: Edit): boolean => !listed && timeMs > onsetMs + ORDER_SLACK_MS;
+  const { tie, fields: pattern = OUTSIDE_METADATA, fits } = concern;
   const bearsOn = ({ path }: FieldChange): boolean => pattern.test(path);
   const candidates = standingEdits(edits);
-  // A later attempt that wrote over the faulty field, and fails too, takes its place.
-  const wasRewritten = candidates.some(
-    ({ edit, standing }) => !isLate(edit) && edit.fields.some(bearsOn) && !standing.some(bearsOn),
+  const isHeir = candidates.some(
+    ({ edit, standing }) => !isLate(edit, course?.onsetMs) && edit.fields.some(bearsOn) && !standing.some(bearsOn),
   );
   return candidates.flatMap(({ edit, standing }): Suspect | [] => {
     const fields = standing.filter(bearsOn);
+    if (edit.type === 'MODIFIED' && fields.length === 0) return [];
     const change = fits && history.change(edit.sequence);
-    if ((edit.type === 'MODIFIED' && fields.length === 0) || (fits && !(change && fits(change)))) return [];
+    if (fits && !(change && fits(change))) return [];
     const isQuoted = tie !== 'TRIGGERS' && fields.flatMap(wordsOf).some((word) => mentions(text, word));
-    const weight = WEIGHTS[tie] + (isQuoted ? QUOTED_WEIGHT : 0);
-    const isOld = edit.timeMs < onsetMs - HOUR_MS && course !== undefined;
-    const isCleared = tie !== 'DECIDES' && edit.timeMs < (isTemplate ? goodTemplateMs : goodStartMs) + 1000;
-    if (fields.length > 0 && fields.every(({ unsure }) => unsure))
-      return isCleared ? [] : { edit, fields, weight: CLEARED_WEIGHT, role: 'DOUBTFUL', reason };
-    if (isCleared) {
-      if (edit.type === 'ADDED' || tie === 'TRIGGERS' || isLate(edit) || (isOld && !isQuoted)) return [];
-      const left = CLEARED_WEIGHT + (isQuoted ? QUOTED_WEIGHT : 0) - Number(tie === 'MAY_MATTER');
-      return {
-        edit,
-        fields,
-        weight: left,
-        role: isQuoted ? 'CAUSE' : 'DOUBTFUL',
-        reason: `${reason} Pods have started well since.`,
-      };
-    }
-    if (tie === 'TRIGGERS')
-      return isLate(edit) || edit.timeMs < onsetMs - PATIENCE_MS
-        ? []
-        : { edit, fields, weight, role: 'TRIGGER', reason };
-    if (!isLate(edit) || tie === 'DECIDES')
-      return {
-        edit,
-        fields,
-        weight,
-        role: 'CAUSE',
-        reason: edit.type === 'ADDED' && isTemplate ? 'It has never worked since it was created.' : reason,
-      };
-    const isHeir = isQuoted || (wasRewritten && tie === 'TOUCHES');
-    return isHeir
-      ? {
-          edit,
-          fields,
-          weight: weight - LATE_PENALTY,
-          role: 'CAUSE',
-          reason: `${reason} It came after the failure began.`,
-        }
-      : [];
+    const ruling = rulingOn({ edit, fields, isQuoted, isHeir }, concern, course);
+    return ruling ? { edit, fields, ...ruling } : [];
   });
 }
 

@@ -94,5 +94,6 @@ export function courseOf(group: Ref | undefined, pod: Pod | undefined, trouble: 
     onsetMs,
     goodStartMs: latest(good.map(({ createdAtMs }) => createdAtMs)),
     goodTemplateMs: latest(good.map(templateMs)),
+    servedFromMs: servedFirst[0]?.createdAtMs,
   };
 }

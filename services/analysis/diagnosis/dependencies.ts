@@ -38,6 +38,7 @@ export interface Edge {
   /** The failures that it can bring about. */
   readonly ties: Partial<Record<Topic, Tie>>;
   readonly fields?: RegExp;
+  readonly onlyNewPods?: true;
   /** Deleted objects too, and those that applied before an edit. */
   find(plan: PodPlan, inquiry: Inquiry): readonly Ref[];
 }
@@ -143,6 +144,7 @@ export const POD_EDGES: readonly Edge[] = [
   {
     reason: 'This bounds and fills in the requests and limits of new pods.',
     ties: { LIMITS: 'TOUCHES', QUOTA: 'MAY_MATTER', MEMORY: 'TOUCHES', SIZE: 'TOUCHES', ROOM: 'MAY_MATTER' },
+    onlyNewPods: true,
     find: ({ namespace }, inquiry) => everyIn('LimitRange', namespace, inquiry),
   },
   {

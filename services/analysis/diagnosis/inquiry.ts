@@ -82,12 +82,16 @@ export class Inquiry {
       });
   }
 
-  /** The Warning Events about an object and not about an earlier namesake, newest first. */
-  warningsAbout(model: Ref & { readonly uid: string }): KubeEvent[] {
+  /** The Events about an object and not about an earlier namesake, newest first. */
+  eventsAbout(model: Ref & { readonly uid: string }): KubeEvent[] {
     return this.state
       .members(scopes.eventsAbout(model))
-      .filter(({ warning, aboutUid = model.uid }) => warning && aboutUid === model.uid)
+      .filter(({ aboutUid = model.uid }) => aboutUid === model.uid)
       .sort((a, b) => happenedAtMs(b) - happenedAtMs(a) || b.sequence - a.sequence);
+  }
+
+  warningsAbout(model: Ref & { readonly uid: string }): KubeEvent[] {
+    return this.eventsAbout(model).filter(({ warning }) => warning);
   }
 
   /** Of something that has waited since then with no sign of failure. */

@@ -146,11 +146,11 @@ function keysRead({ spec }: PodPlan, { kind, name }: Ref): RegExp | undefined {
 /** The edits that could be behind the trouble of pods that `owners` make to this plan. */
 export function podConcerns(owners: readonly Ref[], plan: PodPlan, trouble: Trouble, inquiry: Inquiry): Concern[] {
   const { topic } = trouble;
-  const ofDependencies = POD_EDGES.flatMap(({ ties, find, reason, fields }) => {
+  const ofDependencies = POD_EDGES.flatMap(({ ties, find, reason, fields, onlyNewPods }) => {
     const tie = topic && ties[topic];
     if (!tie) return [];
     return narrowed(uniqueRefs(find(plan, inquiry)), trouble).map(
-      (subject): Concern => ({ subject, tie, reason, fields: fields ?? keysRead(plan, subject) }),
+      (subject): Concern => ({ subject, tie, reason, onlyNewPods, fields: fields ?? keysRead(plan, subject) }),
     );
   });
   return [
@@ -167,7 +167,7 @@ export function podConcerns(owners: readonly Ref[], plan: PodPlan, trouble: Trou
               reason: 'Its operator makes the failing pods from this.',
             },
           ]
-        : ownConcerns(owner, trouble),
+        : ownConcerns(owner, trouble).map((concern) => ({ ...concern, onlyNewPods: owner.kind !== 'Pod' })),
     ),
     ...ofDependencies,
     ...(topic === 'QUOTA' ? quotaRivals(plan.namespace, owners, inquiry) : []),

@@ -9,6 +9,8 @@ import {
   type Ref,
 } from '../../kube/index.js';
 import { plural } from '../findings/words.js';
+import { isLooping } from '../health/container-faults.js';
+import { nodeDoubt } from '../health/node-doubt.js';
 import { podStatus } from '../health/pod-status.js';
 import { type Assessment, assessed, type Particulars, type Trouble, troubleText, worstFirst } from './assessment.js';
 import { courseOf } from './course.js';
@@ -32,8 +34,15 @@ const MOST_ALIKE_EXAMINED = 10;
 
 export function plightsOf(pods: readonly Pod[], inquiry: Inquiry): Plight[] {
   const oldestFirst = pods.toSorted((a, b) => (a.createdAtMs ?? 0) - (b.createdAtMs ?? 0));
+  const { state, nowMs } = inquiry;
+  const nodeLooks = new Map(
+    [...new Set(pods.map(({ nodeName = '' }) => nodeName))].map((name) => [
+      name,
+      `${state.node(name)?.ready} ${nodeDoubt(state, name)?.reason}`,
+    ]),
+  );
   const lookOf = (pod: Pod): string =>
-    `${directOwnerOf(pod)} ${podStatus(pod)} ${pod.readyCondition} ${inquiry.state.node(pod.nodeName)?.ready}`;
+    `${directOwnerOf(pod)} ${podStatus(pod)} ${pod.readyCondition} ${isLooping(pod, nowMs)} ${nodeLooks.get(pod.nodeName ?? '')}`;
   const troubled = [...groupBy(oldestFirst, lookOf).values()].flatMap((alike) => {
     const troubles = alike.slice(0, MOST_ALIKE_EXAMINED).map((pod) => troubleOf(pod, inquiry));
     return alike.map((pod, index) => ({ pod, trouble: (troubles[index] ?? troubles[0]) as Trouble }));

@@ -2,7 +2,6 @@ import {
   type Change,
   formatDuration,
   formatTime,
-  isActive,
   listOf,
   type Metadata,
   MINUTE_MS,
@@ -103,11 +102,15 @@ function obstacleToDeletion(model: Model & Metadata, inquiry: Inquiry): Assessme
   const { finalizers = [] } = model;
   const users =
     model.kind === 'PersistentVolumeClaim'
-      ? state.pods(model.namespace).filter((pod) => isActive(pod) && pod.spec.claimNames?.includes(model.name))
+      ? state.pods(model.namespace).filter((pod) => pod.nodeName && pod.spec.claimNames?.includes(model.name))
       : [];
   if (users[0])
     return assessed(users[0], 'FAILING', `${titleOf(users[0])} still uses it`, {
       remedy: 'It goes when its pods do, and its data with it unless the volume is retained.',
+    });
+  if (model.kind === 'PersistentVolume' && model.claimedBy && finalizers.includes('kubernetes.io/pv-protection'))
+    return assessed(model, 'FAILING', `the claim ${model.claimedBy} is still bound to it`, {
+      remedy: 'It goes when its claim does, and its data with it unless its reclaim policy is Retain.',
     });
   if (model.kind === 'Namespace') {
     const stuck = state

@@ -1,7 +1,11 @@
-import { type Autoscaler, isControllerKind, ownerRef } from '../../../kube/index.js';
+import { type Autoscaler, isControllerKind, MINUTE_MS, ownerRef } from '../../../kube/index.js';
 import { kubectlOn, quoted, titleOf } from '../../findings/words.js';
 import { type Assessment, assessed, type Concern, isBroken } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
+
+/** New pods have no metrics for a minute or two. */
+const NO_SAMPLES_YET = /did not receive metrics|no metrics returned from resource metrics/;
+const FIRST_SAMPLES_MS = 3 * MINUTE_MS;
 
 export function assessAutoscaler(scaler: Autoscaler, inquiry: Inquiry): Assessment {
   const { hindrance, maxReplicas } = scaler;
@@ -41,9 +45,10 @@ export function assessAutoscaler(scaler: Autoscaler, inquiry: Inquiry): Assessme
       },
     );
   const lacksRequest = /missing request/.test(message);
-  return assessed(scaler, 'FAILING', `${title} cannot scale`, {
+  const verdict = NO_SAMPLES_YET.test(message) ? inquiry.verdictOnWaiting(sinceMs ?? 0, FIRST_SAMPLES_MS) : 'FAILING';
+  return assessed(scaler, verdict, `${title} cannot scale`, {
     sinceMs,
-    cause: assessed(scaler, 'FAILING', `its controller reports ${reason} (${quoted(message)})`),
+    cause: assessed(scaler, verdict, `its controller reports ${reason} (${quoted(message)})`),
     course: { onsetMs: sinceMs ?? inquiry.nowMs },
     concerns: [
       own(/metrics|scaleTargetRef/, 'It set what is measured.'),

@@ -12,28 +12,14 @@ import {
 } from '../../../kube/index.js';
 import { kubectlOn, mentions, quoted, titleOf } from '../../findings/words.js';
 import { isBatch } from '../../rules/concentration.js';
-import { type Assessment, assessed, type Concern, PATIENCE_MS, type Verdict, worstFirst } from '../assessment.js';
+import { type Assessment, assessed, type Concern, PATIENCE_MS, worstFirst } from '../assessment.js';
+import { readingsOf } from '../condition-reading.js';
 import type { Inquiry } from '../inquiry.js';
 import { byWeight, linkOfPlights, plightsOf } from '../pod-troubles.js';
 import { revisionsOf } from '../rollout.js';
 import { assessReplicas } from './replicas.js';
 
-/** Conditions that are bad when true, whatever else their name holds. */
-const ILL = /Degraded|Fail|Error|Stalled|Invalid|Unhealthy|NotReady|Unavailable|Denied|Missing/;
-/** Conditions that are bad when false. Of any other the twin cannot tell which way is good. */
-const WELL =
-  /(Ready|Available|Healthy|Synced|Established|Accepted|Programmed|ResolvedRefs|Reconciled|Succeeded|Success|Released|Valid|Bound|Admitted|Provisioned|Initialized|Installed)$/;
-const UNDER_WAY =
-  /^(?!.*(Fail|Error|Invalid|Exceeded))(.*(Progress|Pending|Reconcil|Creating|Provisioning|Initializing|Installing|Updating|Upgrading|Scaling|Starting|Issuing|Waiting|Paused))/i;
 const MOST_CHILDREN = 50;
-
-function verdictOf(condition: StatusCondition, inquiry: Inquiry, seenMs: number): Verdict | undefined {
-  const { type, status, reason = '', sinceMs = seenMs } = condition;
-  if (ILL.test(type)) return status === 'True' ? 'FAILING' : undefined;
-  if (!WELL.test(type)) return undefined;
-  if (status === 'True') return 'HEALTHY';
-  return status === 'False' && !UNDER_WAY.test(reason) ? 'FAILING' : inquiry.verdictOnWaiting(sinceMs);
-}
 
 function conditionText({ type, status, reason, message }: StatusCondition): string {
   return `${type}=${status}${reason ? `, for ${reason}` : ''}${message ? ` (${quoted(message)})` : ''}`;
@@ -55,11 +41,7 @@ function concernsOf(object: OtherObject, { message = '' }: StatusCondition, inqu
 function byConditions(object: OtherObject, inquiry: Inquiry): Assessment {
   const { conditions = [], generation = 0, observedGeneration = generation } = object;
   const title = titleOf(object);
-  const judged = conditions.flatMap((condition) => {
-    const verdict = verdictOf(condition, inquiry, object.timeMs);
-    return verdict ? { condition, verdict } : [];
-  });
-  const [worst] = judged.sort(
+  const [worst] = readingsOf(object, inquiry).sort(
     (a, b) => worstFirst(a, b) || Number(!a.condition.message) - Number(!b.condition.message),
   );
   const checked =

@@ -1,11 +1,14 @@
-import { type Controller, formatTime, scopes } from '../../../kube/index.js';
+import { type Controller, fieldsOf, formatDuration, formatTime, scopes } from '../../../kube/index.js';
 import { kubectlOn, quoted, titleOf } from '../../findings/words.js';
 import { happenedAtMs } from '../../health/node-doubt.js';
-import { type Assessment, assessed, type Course } from '../assessment.js';
+import { type Assessment, assessed, type Course, PATIENCE_MS } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 import { linkOfPlights } from '../pod-troubles.js';
 import { creationPlight } from '../troubles/admission.js';
 import { suspension } from './job.js';
+
+/** A run hangs once it has taken this many times as long as the last good one, and the next is due. */
+const HANGING_FACTOR = 10;
 
 function startOf({ createdAtMs, timeMs }: Controller): number {
   return createdAtMs ?? timeMs;
@@ -43,6 +46,24 @@ function withCourse(link: Assessment, course: Course): Assessment {
   };
 }
 
+/** Under the policy Forbid, no run starts while one goes on. */
+function hangingRun(cronJob: Controller, runs: readonly Controller[], inquiry: Inquiry): Assessment | undefined {
+  const run = runs.findLast(({ finished }) => !finished);
+  const good = runs.find(hasSucceeded);
+  if (!run || !good || fieldsOf(inquiry.history.manifestOf(cronJob)?.spec).concurrencyPolicy !== 'Forbid')
+    return undefined;
+  const usualMs = (cronJob.lastSuccessMs ?? good.timeMs) - startOf(good);
+  const takenMs = inquiry.nowMs - startOf(run);
+  const periodMs = startOf(run) - startOf(good);
+  if (takenMs < Math.max(HANGING_FACTOR * usualMs, periodMs, PATIENCE_MS) || inquiry.assess(run).verdict === 'FAILING')
+    return undefined;
+  const says = `${titleOf(run)} has run for ${formatDuration(takenMs)}, where the last good run took ${formatDuration(usualMs)}, and its concurrencyPolicy forbids a second`;
+  return assessed(run, 'FAILING', says, {
+    sinceMs: startOf(run),
+    remedy: `Read ${kubectlOn('logs', run)}. If it hangs, delete that Job, and give the runs an activeDeadlineSeconds.`,
+  });
+}
+
 /** Why it starts no runs. */
 function hindranceOf(cronJob: Controller, runs: readonly Controller[], inquiry: Inquiry): Assessment | undefined {
   const refused = creationPlight(cronJob, 1, runs, inquiry);
@@ -50,7 +71,7 @@ function hindranceOf(cronJob: Controller, runs: readonly Controller[], inquiry: 
   const lastMs = Math.max(cronJob.lastRunMs ?? 0, ...runs.slice(0, 1).map(startOf));
   const complaint = inquiry
     .warningsAbout(cronJob)
-    .find((event) => /Schedule|TimeZone/.test(event.reason) && happenedAtMs(event) > lastMs);
+    .find((event) => /^(Unparseable|Invalid|Miss)Schedule|TimeZone/.test(event.reason) && happenedAtMs(event) > lastMs);
   return (
     complaint &&
     assessed(
@@ -78,7 +99,7 @@ export function assessCronJob(cronJob: Controller, inquiry: Inquiry): Assessment
   if (cronJob.paused) return assessed(cronJob, 'IDLE', `${title} is suspended`, suspension(cronJob));
   const checked = ['its latest runs, though not whether they were on schedule'];
   const runs = latestRuns(cronJob, inquiry);
-  const hindrance = hindranceOf(cronJob, runs, inquiry);
+  const hindrance = hindranceOf(cronJob, runs, inquiry) ?? hangingRun(cronJob, runs, inquiry);
   if (hindrance) return assessed(cronJob, 'FAILING', `${title} cannot start a run`, { cause: hindrance, checked });
   const failed = runs.filter(({ failure }) => failure);
   const running = runs.filter(({ finished }) => !finished).map((run) => inquiry.assess(run));

@@ -1,5 +1,5 @@
 import { type Backend, countOf, type Ingress, listOf, type Ref } from '../../../kube/index.js';
-import { titleOf } from '../../findings/words.js';
+import { plural, titleOf } from '../../findings/words.js';
 import { type Assessment, assessed, type Concern, worstFirst } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 
@@ -83,7 +83,9 @@ export function assessIngress(ingress: Ingress, inquiry: Inquiry): Assessment {
   if (worst.verdict === 'HEALTHY') {
     const aside =
       backends.find(({ verdict }) => verdict === 'IDLE')?.says ?? backends.find((each) => each.aside)?.aside;
-    return assessed(ingress, 'HEALTHY', `${title} leads to ${countOf(backends.length, 'backend')}, with ready pods`, {
+    const serving = backends.filter(({ verdict }) => verdict === 'HEALTHY').length;
+    const share = serving < backends.length ? `of which ${serving} ${plural(serving, 'has', 'have')}` : 'with';
+    return assessed(ingress, 'HEALTHY', `${title} leads to ${countOf(backends.length, 'backend')}, ${share} ready pods`, {
       checked,
       caveats,
       aside,

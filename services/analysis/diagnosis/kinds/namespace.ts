@@ -4,6 +4,11 @@ import { type Assessment, assessed, worstFirst } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 import { subjectsIn } from '../subjects.js';
 
+/** Much has no status to read, and would make every namespace UNKNOWN. What keeps replicas always has. */
+function isMute({ verdict, subject }: Assessment): boolean {
+  return verdict === 'UNKNOWN' && !['Deployment', 'StatefulSet', 'DaemonSet'].includes(subject.kind);
+}
+
 export function assessNamespace(namespace: Ref, inquiry: Inquiry): Assessment {
   const { history, state } = inquiry;
   const seen = inquiry.get(namespace) ?? { ...namespace, ...history.position };
@@ -12,9 +17,9 @@ export function assessNamespace(namespace: Ref, inquiry: Inquiry): Assessment {
     `its ${countOf(members.length, 'workload, Service, Ingress, claim, autoscaler or custom resource', 'workloads, Services, Ingresses, claims, autoscalers and custom resources')}`,
   ];
   const title = titleOf(namespace);
-  // Much has no status to read, and would make every namespace UNKNOWN.
-  const [worst] = members.filter(({ verdict }) => verdict !== 'UNKNOWN').sort(worstFirst);
-  const unknown = members.filter(({ verdict }) => verdict === 'UNKNOWN').map(({ subject }) => titleOf(subject));
+  const judged = members.filter((each) => !isMute(each));
+  const [worst] = judged.sort(worstFirst);
+  const unknown = members.filter(isMute).map(({ subject }) => titleOf(subject));
   const caveats =
     unknown.length > 0
       ? [`The record cannot tell how ${listOf(unknown)} ${plural(unknown.length, 'is', 'are')} doing.`]
@@ -31,8 +36,9 @@ export function assessNamespace(namespace: Ref, inquiry: Inquiry): Assessment {
       checked,
       caveats,
     });
-  const alike = members.filter(({ verdict }) => verdict === worst.verdict).map(({ subject }) => subject);
+  const alike = judged.filter(({ verdict }) => verdict === worst.verdict).map(({ subject }) => subject);
   const names = alike.map((ref) => titleOf({ ...ref, namespace: undefined }));
-  const says = `in ${title}, ${listOf(names)} ${plural(names.length, 'is', 'are')} ${worst.verdict.toLowerCase()}`;
+  const how = worst.verdict === 'UNKNOWN' ? 'not fully in the record' : worst.verdict.toLowerCase();
+  const says = `in ${title}, ${listOf(names)} ${plural(names.length, 'is', 'are')} ${how}`;
   return assessed(seen, worst.verdict, says, { cause: worst, related: alike, checked, caveats });
 }

@@ -15,9 +15,10 @@ import {
 import { kubectl, plural, quoted } from '../../findings/words.js';
 import { nodeDoubt } from '../../health/node-doubt.js';
 import { isNodeBound } from '../../rules/concentration.js';
-import { type Assessment, assessed, type Particulars } from '../assessment.js';
-import { drainHoldsOn } from '../drain-holds.js';
+import { type Assessment, assessed, type Particulars, worstFirst } from '../assessment.js';
+import { type DrainHold, drainHoldsOn } from '../drain-holds.js';
 import type { Inquiry } from '../inquiry.js';
+import { isJoining } from '../joining.js';
 
 type Fault = readonly [says: string, particulars: Particulars];
 
@@ -80,20 +81,26 @@ function keptWaiting(node: Node, { state }: Inquiry): string | undefined {
     : undefined;
 }
 
+/** Every drain waits while the replacement of the pod before starts. */
+function linkOfHold({ pod, budget, reason, remedy }: DrainHold, inquiry: Inquiry): Assessment {
+  const standing = budget && inquiry.assess(budget);
+  if (standing?.verdict === 'CHANGING') return assessed(pod, 'CHANGING', reason, { cause: standing.cause });
+  return assessed(pod, 'FAILING', reason, {
+    cause: standing?.verdict === 'FAILING' ? (standing.cause ?? standing) : undefined,
+    concerns: budget ? [{ subject: budget, tie: 'TOUCHES', reason: 'It set what the budget allows.' }] : [],
+    remedy,
+  });
+}
+
 function assessCordoned(node: Node, checked: readonly string[], inquiry: Inquiry): Assessment {
   const pods = inquiry.state.podsOn(node.name).filter((pod) => isActive(pod) && !isNodeBound(pod));
-  const [hold] = drainHoldsOn(inquiry.state, node);
+  const [hold] = drainHoldsOn(inquiry.state, node)
+    .map((each) => linkOfHold(each, inquiry))
+    .sort(worstFirst);
   const cordon = { subject: node, tie: 'TOUCHES', fields: /unschedulable$/, reason: 'It cordoned the node.' } as const;
   if (hold) {
-    const budget = hold.budget && inquiry.assess(hold.budget);
-    return assessed(node, 'FAILING', `the drain of node ${node.name} is held`, {
-      cause: assessed(hold.pod, 'FAILING', hold.reason, {
-        cause: budget?.verdict === 'FAILING' ? (budget.cause ?? budget) : undefined,
-        remedy: hold.remedy,
-      }),
-      concerns: hold.budget ? [{ subject: hold.budget, tie: 'TOUCHES', reason: 'It set what the budget allows.' }] : [],
-      checked,
-    });
+    const says = `the drain of node ${node.name} ${hold.verdict === 'FAILING' ? 'is held' : 'waits for pods to start'}`;
+    return assessed(node, hold.verdict, says, { cause: hold, checked });
   }
   return assessed(
     node,
@@ -114,6 +121,11 @@ export function assessNode(node: Node, inquiry: Inquiry): Assessment {
     ...(inquiry.state.covers('Lease') ? ['its heartbeat'] : []),
     ...(inquiry.state.covers('Event') ? ['kills by its kernel'] : []),
   ];
+  if (isJoining(node, inquiry))
+    return assessed(node, 'CHANGING', `Node ${node.name} is joining the cluster, and is not ready yet`, {
+      sinceMs: node.createdAtMs,
+      checked,
+    });
   const fault = faultOf(node, inquiry);
   if (fault)
     return assessed(node, 'FAILING', `Node ${node.name} ${fault[0]}`, {

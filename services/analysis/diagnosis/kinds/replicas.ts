@@ -6,8 +6,10 @@ import {
   isActive,
   isReady,
   isTerminating,
+  type Metadata,
   type Node,
   nodeRef,
+  ownerRef,
   type Pod,
   podsOf,
   type Ref,
@@ -21,6 +23,7 @@ import { isPartlyListed, standingOf } from '../../findings/standing.js';
 import { kubectl, kubectlOn, plural, quoted, titleOf } from '../../findings/words.js';
 import { type Assessment, assessed, type Concern, type Particulars, type Verdict, worstFirst } from '../assessment.js';
 import { controlPlaneFault } from '../control-plane.js';
+import { autoscalersOf } from '../dependencies.js';
 import type { Inquiry } from '../inquiry.js';
 import { byWeight, linkOfPlights, type Plight, plightsOf } from '../pod-troubles.js';
 import { isBehind, outdatedTest, revisionsOf } from '../rollout.js';
@@ -68,11 +71,17 @@ function idle({ group, controller }: Count, inquiry: Inquiry): [string, Particul
       },
     ];
   }
+  // KEDA and its like own the autoscaler, and operators the workload. Either would undo a scaling by hand.
+  const keeper = [group, ...autoscalersOf(group, inquiry)]
+    .map((ref) => (inquiry.get(ref) as Metadata | undefined)?.owner)
+    .find(Boolean);
   return [
     'is scaled to zero',
     {
       concerns: [{ subject: group, tie: 'DECIDES', fields: /replicas$/, reason: 'It left no replicas.' }],
-      remedy: `If it should run: ${kubectlOn('scale', group, '--replicas=N')}.`,
+      remedy: keeper
+        ? `If it should run, look at ${titleOf(ownerRef(keeper, group.namespace))}, which sets its replicas.`
+        : `If it should run: ${kubectlOn('scale', group, '--replicas=N')}.`,
     },
   ];
 }
@@ -175,9 +184,20 @@ function plightsIn(count: Count, inquiry: Inquiry): Plight[] {
   );
 }
 
+/** All that shows of an aborted canary whose controller is not recorded. */
+function abandonedRevision(group: Ref, inquiry: Inquiry): Assessment | undefined {
+  const [newest] = revisionsOf(inquiry.state, group);
+  if (newest?.desired !== 0) return undefined;
+  const says = `its newest revision, ${titleOf(newest)}, is given no pods, as when a rollout is paused or aborted`;
+  return assessed(newest, inquiry.verdictOnWaiting(newest.timeMs), says, {
+    sinceMs: newest.timeMs,
+    remedy: `Read ${kubectlOn('describe', group)}.`,
+  });
+}
+
 /** No pod is in trouble, and yet it is not there. */
 function standstill({ group, controller, all, outdated }: Count, inquiry: Inquiry): Assessment | undefined {
-  if (!controller) return undefined;
+  if (!controller) return abandonedRevision(group, inquiry);
   if (controller.paused && (outdated.length > 0 || isBehind(controller)))
     return assessed(controller, 'FAILING', 'its rollout is paused', {
       concerns: [{ subject: group, tie: 'DECIDES', fields: /paused$/, reason: 'It paused the rollout.' }],

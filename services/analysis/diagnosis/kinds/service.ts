@@ -4,6 +4,7 @@ import {
   countOf,
   formatSelector,
   isActive,
+  isReady,
   listOf,
   type Pod,
   type PodSpec,
@@ -24,6 +25,22 @@ const MOST_WORKLOADS = 20;
 
 function portText(target: PortId): string {
   return typeof target === 'number' ? `port ${target}` : `the port named ${target}`;
+}
+
+function mismatchText(target: PortId, specs: readonly PodSpec[]): string {
+  const declared = new Set(
+    specs.flatMap(({ ports = [] }) => ports.map(({ name, port }) => (name ? `${name} (${port})` : `${port}`))),
+  );
+  return `it sends traffic to ${portText(target)}, and its pods declare ${declared.size > 0 ? `only ${listOf([...declared])}` : 'none'}`;
+}
+
+/** A port that may lead nowhere. Of pods that declare no port at all, a number tells nothing. */
+function portDoubt(service: Service, pods: readonly Pod[]): string | undefined {
+  const specs = [...new Set(pods.map(({ spec }) => spec))];
+  const target = undeclaredTargets(service, specs).find(
+    (each) => typeof each === 'string' || specs.some(({ ports }) => ports?.length),
+  );
+  return target === undefined ? undefined : mismatchText(target, specs);
 }
 
 /** The edits after which a target port is declared no more: of the Service's ports or selector, or of the pods' ports. */
@@ -69,7 +86,8 @@ function wasBrokenByEdit(concerns: readonly Concern[], { history }: Inquiry): bo
       .editsOf(subject, { newestFirst: true, limit: 20 })
       .filter((edit) => edit.fields.some(({ path }) => fields?.test(path)))
       .slice(0, 1)
-      .some(({ sequence }) => fits?.(history.change(sequence) as Change)),
+      .flatMap(({ sequence }) => history.change(sequence) ?? [])
+      .some((change) => fits?.(change)),
   );
 }
 
@@ -89,13 +107,7 @@ function portFault(
       typeof target === 'string' &&
       service.ports?.every((each) => typeof each.target === 'string' && undeclared.includes(each.target));
     if (!isOnlyWay && !wasBrokenByEdit(concerns, inquiry)) continue;
-    const declared = [
-      ...new Set(
-        specs.flatMap(({ ports = [] }) => ports.map(({ name, port }) => (name ? `${name} (${port})` : `${port}`))),
-      ),
-    ];
-    const says = `it sends traffic to ${portText(target)}, and its pods declare ${declared.length > 0 ? `only ${listOf(declared)}` : 'none'}`;
-    return assessed(service, 'FAILING', says, {
+    return assessed(service, 'FAILING', mismatchText(target, specs), {
       concerns: [...concerns, selectorConcern(service)],
       remedy: "Make the Service's targetPort and the container's port agree.",
       caveats: typeof target === 'number' ? ['A container can listen on a port that it does not declare.'] : [],
@@ -155,21 +167,15 @@ export function assessService(service: Service, inquiry: Inquiry): Assessment {
   const checked = ['that its selector matches ready pods', 'that they declare the ports that it names'];
   const workloads = workloadsSelected(state, namespace, selector).slice(0, MOST_WORKLOADS);
   const behind = workloads.map((ref) => inquiry.assess(ref)).sort(worstFirst);
+  // A Service that publishes unready pods has endpoints when none of them serves.
   const endpoints = endpointsOf(state, service)
     .list()
-    .filter(({ nodeName = '' }) => nodeDoubt(state, nodeName)?.reason !== 'SILENT');
+    .filter((pod) => isReady(pod) && nodeDoubt(state, pod.nodeName ?? '')?.reason !== 'SILENT');
   const [worst] = behind;
   if (endpoints.length > 0) {
     const cause = portFault(service, endpoints, workloads, inquiry) ?? addressFault(service, inquiry);
     const count = `${countOf(endpoints.length, 'ready pod')}`;
-    const [unnamed] = undeclaredTargets(
-      service,
-      endpoints.map(({ spec }) => spec),
-    ).filter((target) => typeof target === 'string');
-    const aside =
-      worst?.verdict === 'FAILING'
-        ? worst.says
-        : unnamed && `no pod declares ${portText(unnamed)}, so that port leads nowhere`;
+    const aside = worst?.verdict === 'FAILING' ? worst.says : portDoubt(service, endpoints);
     if (!cause) return assessed(service, 'HEALTHY', `${title} has ${count} behind it`, { checked, aside });
     return assessed(
       service,

@@ -1,6 +1,7 @@
-import { formatBytes, isFinished, type KubeEvent, nodeRef, type Pod, shellWord } from '../../../kube/index.js';
-import { kubectl, quoted } from '../../findings/words.js';
+import { formatBytes, isFinished, type KubeEvent, listOf, nodeRef, type Pod, shellWord } from '../../../kube/index.js';
+import { kubectl, plural, quoted } from '../../findings/words.js';
 import { type ContainerFault, faultText, isCrashLooping } from '../../health/container-faults.js';
+import { isBatch } from '../../rules/concentration.js';
 import type { Trouble } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 import { failedProbe } from './probes.js';
@@ -10,6 +11,12 @@ function logsOf(pod: Pod, { container }: ContainerFault): string {
   // Until it has been restarted there is no previous container, and kubectl refuses the flag.
   const hasPrevious = !isFinished(pod) && container.lastTerminated !== undefined;
   return kubectl('logs', pod, `-c ${shellWord(container.name)}${hasPrevious ? ' --previous' : ''}`);
+}
+
+/** The runtime's message can be long, and of many lines. */
+function detailOf({ type, container }: ContainerFault): string {
+  const { waitingMessage } = container;
+  return faultText({ type, container: { ...container, waitingMessage: waitingMessage && quoted(waitingMessage) } });
 }
 
 function memoryTrouble(pod: Pod, fault: ContainerFault): Trouble {
@@ -48,7 +55,7 @@ function crashTrouble(pod: Pod, fault: ContainerFault, inquiry: Inquiry): Troubl
       : isCrashLooping(container)
         ? 'in a crash loop'
         : 'down after a crash',
-    detail: faultText(fault),
+    detail: detailOf(fault),
     topic: 'CRASH',
     remedy: `Read ${logsOf(pod, fault)}.`,
   };
@@ -86,7 +93,7 @@ function configTrouble(pod: Pod, fault: ContainerFault, inquiry: Inquiry): Troub
   return {
     verdict: 'FAILING',
     state: 'unable to create a container',
-    detail: faultText(fault),
+    detail: detailOf(fault),
     topic: 'CONFIG',
     remedy: `Mend what the message names in the pod's template, or in the ConfigMap or Secret that it reads.`,
     ...referenceNamedIn(message, pod, ['env'], inquiry),
@@ -99,6 +106,21 @@ const TROUBLES: Readonly<Record<ContainerFault['type'], typeof crashTrouble>> = 
   IMAGE: imageTrouble,
   CONFIG: configTrouble,
 };
+
+/** Of a running pod with a container that ended with code 0: a server must not, and a run's sidecars must follow. */
+export function cleanExitTrouble(pod: Pod, inquiry: Inquiry): Trouble | undefined {
+  const container = pod.containers.find(({ init, terminated }) => !init && terminated?.exitCode === 0);
+  if (!container) return undefined;
+  if (!isBatch(pod)) return containerTrouble(pod, { type: 'CRASH', container }, inquiry);
+  const others = pod.containers.filter(({ init, running }) => !init && running).map(({ name }) => name);
+  return {
+    verdict: inquiry.verdictOnWaiting(container.terminated?.finishedAtMs ?? pod.timeMs),
+    state: 'not finishing',
+    detail: `container ${container.name} has ended${others.length > 0 ? `, and ${listOf(others)} ${plural(others.length, 'runs', 'run')} on` : ''}`,
+    topic: 'CRASH',
+    remedy: 'A sidecar ends with its pod only if it is an init container with restartPolicy Always.',
+  };
+}
 
 export function containerTrouble(pod: Pod, fault: ContainerFault, inquiry: Inquiry): Trouble {
   return { container: fault.container.name, ...TROUBLES[fault.type](pod, fault, inquiry) };

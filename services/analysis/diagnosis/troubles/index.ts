@@ -8,7 +8,8 @@ import { nodeDoubt } from '../../health/node-doubt.js';
 import { podStatus } from '../../health/pod-status.js';
 import { type Assessment, isBroken, type Trouble } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
-import { containerTrouble } from './container.js';
+import { isJoining } from '../joining.js';
+import { cleanExitTrouble, containerTrouble } from './container.js';
 import { schedulingTrouble } from './scheduling.js';
 import { unreadyTrouble, unstartedTrouble } from './start.js';
 
@@ -70,6 +71,7 @@ function troubleWithNode(pod: Pod, nodeName: string, inquiry: Inquiry): Trouble 
   const { state, history } = inquiry;
   const ref = nodeRef(nodeName);
   const node = state.node(nodeName);
+  if (node && isJoining(node, inquiry)) return undefined;
   const doubt = nodeDoubt(state, nodeName);
   const isLost = node ? !node.ready : history.lastSeen(ref)?.type === 'DELETED';
   if (!isLost && (!doubt || (doubt.reason === 'KERNEL_OOM' && !pod.readyCondition))) return undefined;
@@ -116,5 +118,6 @@ export function troubleOf(pod: Pod, inquiry: Inquiry): Trouble {
   const fault = containerFaultOf(pod) ?? loopingFaultOf(pod, inquiry.nowMs);
   if (fault) return containerTrouble(pod, fault, inquiry);
   if (pod.readyCondition) return { verdict: 'HEALTHY', state: 'ready' };
-  return pod.phase === 'Running' ? unreadyTrouble(pod, inquiry) : unstartedTrouble(pod, inquiry);
+  if (pod.phase !== 'Running') return unstartedTrouble(pod, inquiry);
+  return cleanExitTrouble(pod, inquiry) ?? unreadyTrouble(pod, inquiry);
 }

@@ -1,5 +1,7 @@
 import { type Fields, fieldsOf, itemsOf, type Pod } from '../../../kube/index.js';
 import { kubectl, quoted } from '../../findings/words.js';
+import { happenedAtMs } from '../../health/node-doubt.js';
+import { PATIENCE_MS } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 
 type ProbeType = 'Readiness' | 'Liveness' | 'Startup';
@@ -11,8 +13,11 @@ export interface FailedProbe {
   readonly isDefinite: boolean;
 }
 
+/** A path, a gRPC service, a port name or a program that does not exist. A file that a probe reads may yet come. */
 const DEFINITE_ANSWER =
-  /statuscode: 4(?!08|25|29)\d\d|no such file|executable file not found|unknown service|not found in|probe errored/i;
+  /statuscode: 4(?!08|25|29)\d\d|stat \S+: no such file|(command|executable file|:) not found|unknown service|strconv\.Atoi|port \S+ not found/;
+/** The probe did not run, and so says nothing of why the container ended. */
+const FOUND_DEAD = /CONTAINER_EXITED|container (is )?not running|stopped (container|state)|container not found|code = (NotFound|Canceled)/;
 
 function targetOf({ httpGet, tcpSocket, grpc }: Fields): string | undefined {
   const { path = '/', port } = fieldsOf(httpGet ?? tcpSocket ?? grpc);
@@ -30,9 +35,12 @@ export function probeName(pod: Pod, type: ProbeType, { history }: Inquiry): stri
 
 /** A probe's result is in no status, only in Events. The most telling is quoted, not the latest. */
 export function failedProbe(pod: Pod, types: readonly ProbeType[], inquiry: Inquiry): FailedProbe | undefined {
-  const failures = inquiry.warningsAbout(pod).flatMap(({ message }) => {
+  // The kubelet holds repeated Events back for minutes. One from well before the pod turned is of another matter.
+  const sinceMs = (pod.readyChangedAtMs ?? 0) - PATIENCE_MS;
+  const recent = inquiry.warningsAbout(pod).filter((event) => happenedAtMs(event) >= sinceMs);
+  const failures = recent.flatMap(({ message }) => {
     const type = types.find((each) => message.startsWith(`${each} probe `));
-    return type ? { type, message, isDefinite: DEFINITE_ANSWER.test(message) } : [];
+    return type && !FOUND_DEAD.test(message) ? { type, message, isDefinite: DEFINITE_ANSWER.test(message) } : [];
   });
   const failure =
     failures.find(({ isDefinite }) => isDefinite) ??

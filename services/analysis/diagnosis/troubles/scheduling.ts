@@ -11,6 +11,7 @@ import {
   scopes,
 } from '../../../kube/index.js';
 import { kubectl, quoted } from '../../findings/words.js';
+import { happenedAtMs } from '../../health/node-doubt.js';
 import { isBatch } from '../../rules/concentration.js';
 import { isBroken, PATIENCE_MS, type Trouble } from '../assessment.js';
 import { controlPlaneFault } from '../control-plane.js';
@@ -55,7 +56,9 @@ function unansweredTrouble(pod: Pod, inquiry: Inquiry): Trouble {
 function autoscalerWord(pod: Pod, state: ClusterState): KubeEvent | undefined {
   return state
     .members(scopes.eventsAbout(pod))
-    .findLast(({ reason }) => /^(TriggeredScaleUp|NotTriggerScaleUp|Nominated)$/.test(reason));
+    .filter(({ reason }) => /^(TriggeredScaleUp|NotTriggerScaleUp|Nominated)$/.test(reason))
+    .sort((a, b) => happenedAtMs(a) - happenedAtMs(b))
+    .at(-1);
 }
 
 /** What the scheduler and a node autoscaler have said of the pod. */

@@ -1,4 +1,6 @@
 import {
+  conditionOf,
+  fieldsOf,
   formatDuration,
   isActive,
   isReady,
@@ -19,6 +21,7 @@ import { missingReference, referenceNamedIn } from './references.js';
 
 /** What the kubelet says when it has only given up waiting. It comes after the message that tells why. */
 const VAGUE = /timed out waiting|context deadline exceeded|unmounted volumes=|failed to sync \w+ cache/;
+const COMPLAINT = /^(?!FailedScheduling|FailedToRetrieve)(Failed|NetworkNotReady)/;
 const SHORTEST_PATIENCE_MS = 2 * MINUTE_MS;
 const MOST_SIBLINGS_TIMED = 20;
 
@@ -51,8 +54,10 @@ function volumeHolder(pod: Pod, inquiry: Inquiry): Assessment | undefined {
 
 function complaintTrouble(pod: Pod, { reason, message }: KubeEvent, inquiry: Inquiry): Trouble {
   const isVolume = /Mount|Volume/.test(reason);
-  const cause = /Multi-Attach/.test(message) ? volumeHolder(pod, inquiry) : undefined;
-  const mayPass = VAGUE.test(message) || cause?.verdict === 'CHANGING';
+  const isAttachedElsewhere = message.includes('Multi-Attach');
+  const cause = isAttachedElsewhere ? volumeHolder(pod, inquiry) : undefined;
+  const isDetaching = isAttachedElsewhere && (cause?.verdict ?? 'CHANGING') === 'CHANGING';
+  const mayPass = isDetaching || reason === 'NetworkNotReady' || VAGUE.test(message);
   return {
     verdict: mayPass ? inquiry.verdictOnWaiting(startedMs(pod), SHORTEST_PATIENCE_MS) : 'FAILING',
     state: isVolume ? 'unable to mount a volume' : 'unable to start',
@@ -63,14 +68,21 @@ function complaintTrouble(pod: Pod, { reason, message }: KubeEvent, inquiry: Inq
   };
 }
 
+/** Why the kubelet cannot set the pod up, newest first, unless it has got further since. */
+function complaintsAbout(pod: Pod, inquiry: Inquiry): KubeEvent[] {
+  const status = fieldsOf(inquiry.history.manifestOf(pod)?.status);
+  if (conditionOf(status, 'PodReadyToStartContainers')?.status === 'True') return [];
+  const events = inquiry.eventsAbout(pod);
+  const attached = events.findIndex(({ reason }) => reason === 'SuccessfulAttachVolume');
+  return events.filter(
+    ({ reason }, age) => COMPLAINT.test(reason) && !(reason === 'FailedAttachVolume' && attached >= 0 && age > attached),
+  );
+}
+
 /** It has a node, and no container of it has failed or begun to serve. */
 export function unstartedTrouble(pod: Pod, inquiry: Inquiry): Trouble {
   const hasRun = pod.containers.some(({ running, terminated }) => running || terminated);
-  const complaints = hasRun
-    ? []
-    : inquiry
-        .warningsAbout(pod)
-        .filter(({ reason }) => /^(?!FailedScheduling|FailedToRetrieve)(Failed|NetworkNotReady)/.test(reason));
+  const complaints = hasRun ? [] : complaintsAbout(pod, inquiry);
   const complaint = complaints.find(({ message }) => !VAGUE.test(message)) ?? complaints[0];
   if (complaint) return complaintTrouble(pod, complaint, inquiry);
   const lacking = hasRun
@@ -80,7 +92,8 @@ export function unstartedTrouble(pod: Pod, inquiry: Inquiry): Trouble {
         .map((ref) => inquiry.assess(ref))
         .find(isBroken));
   if (lacking) return { verdict: 'FAILING', state: 'unable to mount a volume', topic: 'VOLUME', cause: lacking };
-  const initial = pod.containers.find(({ init, running }) => init && running);
+  // Sidecars are init containers too, and run on. They start in order, so the last is the one that is waited for.
+  const initial = pod.containers.findLast(({ init, running }) => init && running);
   const verdict = inquiry.verdictOnWaiting(startedMs(pod));
   return {
     verdict,

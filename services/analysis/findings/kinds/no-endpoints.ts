@@ -17,6 +17,7 @@ import {
 import { declares, endpointsOf } from '../../diagnosis/endpoints.js';
 import { workloadsSelected } from '../../diagnosis/selection.js';
 import { hasBeenReady } from '../../health/container-faults.js';
+import { isBatch } from '../../rules/concentration.js';
 import { wantsPods } from '../../spread/index.js';
 import type { PodChange } from '../changes.js';
 import { diagnosed } from '../diagnosed.js';
@@ -119,7 +120,9 @@ function onPod(change: PodChange, exam: Examination): void {
   const { pod, was, listed, relabelled } = change;
   if (!change.flips(serves) && !change.flips(isActive) && !relabelled) return;
   for (const service of selecting(exam.state, 'Service', pod.namespace, [pod.labels, was?.labels ?? pod.labels])) {
-    const before = was && serves(was) && matches(service.selector, was.labels) ? { pod: was, service } : undefined;
+    // A run is meant to end, and to leave its Service empty.
+    const hasServed = was && serves(was) && !isBatch(was) && matches(service.selector, was.labels);
+    const before = hasServed ? { pod: was, service } : undefined;
     if (before || exam.held(KIND, service)) exam.review(KIND, service, () => draftOf(service, before, listed, exam));
   }
 }
