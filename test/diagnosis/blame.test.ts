@@ -166,7 +166,11 @@ test.each([
 
 test('what only reaches new pods is not blamed for the failure of an older one', async () => {
   const { script, ask } = stage();
-  const db = script.statefulSet('db', { on: ['a'], limit: '1Gi', controller: { updateStrategy: { type: 'OnDelete' } } });
+  const db = script.statefulSet('db', {
+    on: ['a'],
+    limit: '1Gi',
+    controller: { updateStrategy: { type: 'OnDelete' } },
+  });
   script.wait(300).add({
     apiVersion: 'v1',
     kind: 'LimitRange',
@@ -177,4 +181,28 @@ test('what only reaches new pods is not blamed for the failure of an older one',
   script.wait(60);
   db.pod().oomKill();
   expect(await ask('sts/db')).toMatchObject({ verdict: 'FAILING', suspects: [] });
+});
+
+test('behind a ConfigMap that an operator writes is the resource that it writes from', async () => {
+  const { script, settings, set, web, ask } = stage();
+  const metadata = { namespace: 'shop', name: 'front' };
+  const site = script.add({ apiVersion: 'example.com/v1', kind: 'Site', metadata, spec: { pool: 1 } });
+  settings.edit((manifest) => Object.assign(manifest.metadata, { ownerReferences: [site.ownerReference] }));
+  script.wait(60);
+  site.edit(({ spec }) => Object.assign(spec, { pool: 0 }));
+  set({ POOL: '0' });
+  script.wait(30);
+  crashing(web.scale(3));
+  expect(blamed(await ask('deploy/web'))[0]).toBe('Site/front');
+});
+
+test('the deletion of a pod is not why it cannot go', async () => {
+  const { script, ask } = stage();
+  const pod = script
+    .pod('backup', { metadata: { finalizers: ['example.com/hold'] } })
+    .bind('a')
+    .ready();
+  script.wait(30);
+  pod.terminate();
+  expect(await ask('pod/backup', 300)).toMatchObject({ verdict: 'FAILING', suspects: [] });
 });

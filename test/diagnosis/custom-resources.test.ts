@@ -10,7 +10,12 @@ const conditions = (...spelt: string[]) => ({
 });
 
 test.each([
-  ['a canary under way', conditions('Available=True', 'Healthy=False RolloutHealthy', 'Progressing=True'), 30, 'CHANGING'],
+  [
+    'a canary under way',
+    conditions('Available=True', 'Healthy=False RolloutHealthy', 'Progressing=True'),
+    30,
+    'CHANGING',
+  ],
   ['an aborted canary', conditions('Available=True', 'Progressing=False RolloutAborted'), 30, 'FAILING'],
   ['a certificate being issued', conditions('Ready=False DoesNotExist', 'Issuing=True'), 30, 'CHANGING'],
   ['a certificate that is never issued', conditions('Ready=False DoesNotExist', 'Issuing=True'), 700, 'FAILING'],
@@ -19,8 +24,18 @@ test.each([
   ['good news with an ill word', conditions('FailoverReady=True', 'NoErrors=True', 'NotDegraded=True'), 30, 'HEALTHY'],
   ['bad news with a good word', conditions('Initialized=True', 'NodesNotReady=True'), 30, 'FAILING'],
   ['a check that has yet to be made', conditions('Ready=True', 'NodeRegistrationHealthy=Unknown'), 700, 'HEALTHY'],
-  ['a scaler at rest', conditions('Ready=True', 'Active=False ScalerNotActive', 'Fallback=False NoFailure'), 30, 'HEALTHY'],
-  ['a route with no backend', { parents: [conditions('Accepted=True', 'ResolvedRefs=False BackendNotFound')] }, 30, 'FAILING'],
+  [
+    'a scaler at rest',
+    conditions('Ready=True', 'Active=False ScalerNotActive', 'Fallback=False NoFailure'),
+    30,
+    'HEALTHY',
+  ],
+  [
+    'a route with no backend',
+    { parents: [conditions('Accepted=True', 'ResolvedRefs=False BackendNotFound')] },
+    30,
+    'FAILING',
+  ],
   ['a failure told only by its phase', { phase: 'PartiallyFailed', ...conditions('Initialized=True') }, 30, 'FAILING'],
   ['a failure told only by its health', { health: { status: 'Degraded' } }, 30, 'FAILING'],
 ])('%s', async (_, status, seconds, verdict) => {

@@ -194,14 +194,10 @@ describe('the right reason', () => {
 });
 
 describe('no harmful remedy', () => {
-  test('an edit of what an operator writes is taken back at its owner', async () => {
-    const { script, settings, set, web, ask } = stage();
-    const owner = { apiVersion: 'example.com/v1', kind: 'Site', name: 'front', uid: 'front', controller: true };
-    settings.edit(({ metadata }) => Object.assign(metadata, { ownerReferences: [owner] }));
-    set({ POOL: '0' });
-    script.wait(30);
-    web.scale(3).create().bind('a').unready().crash();
-    expect((await ask('deploy/web')).remedy).toContain('Take that edit back in Site shop/front');
+  test('a pod that outgrew its request is not sent to mend its node', async () => {
+    const { web, ask } = stage();
+    const pod = web.pod().evictedByKubelet('memory', 'Container web was using 900Mi, request is 64Mi. ');
+    expect((await ask(`pod/${pod.name}`)).remedy).toContain('raise the request');
   });
 
   test('a claim keeps its protection while a pod that is leaving has it mounted', async () => {

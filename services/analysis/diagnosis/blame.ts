@@ -116,7 +116,7 @@ function judge(
   edits: readonly Edit[],
   { history }: Inquiry,
 ): Suspect[] {
-  const { tie, fields: pattern = OUTSIDE_METADATA, fits } = concern;
+  const { tie, fields: pattern = OUTSIDE_METADATA, fits, isTemplate } = concern;
   const bearsOn = ({ path }: FieldChange): boolean => pattern.test(path);
   const candidates = standingEdits(edits);
   const isHeir = candidates.some(
@@ -124,7 +124,7 @@ function judge(
   );
   return candidates.flatMap(({ edit, standing }): Suspect | [] => {
     const fields = standing.filter(bearsOn);
-    if (edit.type === 'MODIFIED' && fields.length === 0) return [];
+    if (edit.type === 'MODIFIED' ? fields.length === 0 : edit.type === 'DELETED' && isTemplate) return [];
     const change = fits && history.change(edit.sequence);
     if (fits && !(change && fits(change))) return [];
     const isQuoted = tie !== 'TRIGGERS' && fields.flatMap(wordsOf).some((word) => mentions(text, word));

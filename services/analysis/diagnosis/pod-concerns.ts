@@ -1,5 +1,13 @@
-import { type Change, type Controller, type Ref, sameRef, uniqueRefs } from '../../kube/index.js';
-import { mentions } from '../findings/words.js';
+import {
+  type Change,
+  type Controller,
+  type Metadata,
+  ownerRef,
+  type Ref,
+  sameRef,
+  uniqueRefs,
+} from '../../kube/index.js';
+import { mentions, titleOf } from '../findings/words.js';
 import type { Concern, Topic, Trouble } from './assessment.js';
 import { autoscalersOf, POD_EDGES, type PodPlan } from './dependencies.js';
 import type { Inquiry } from './inquiry.js';
@@ -67,7 +75,8 @@ function within(container: string | undefined, fields: RegExp): RegExp {
 }
 
 function ownConcerns(subject: Ref, { topic, container }: Trouble): Concern[] {
-  const [decides, touches, mayMatter] = topic ? TEMPLATE_FIELDS[topic] : [''];
+  if (!topic) return [];
+  const [decides, touches, mayMatter] = TEMPLATE_FIELDS[topic];
   const isTemplate = true;
   const concerns: (Concern | undefined)[] = [
     touches && {
@@ -107,7 +116,8 @@ function ownConcerns(subject: Ref, { topic, container }: Trouble): Concern[] {
           reason: 'It added pods, which brought the fault out.',
         },
   ];
-  return topic === 'NODE' ? concerns.slice(0, 1).flatMap((each) => each ?? []) : concerns.flatMap((each) => each ?? []);
+  // A node fails whatever pods it is given.
+  return (topic === 'NODE' ? concerns.slice(0, 1) : concerns).flatMap((each) => each ?? []);
 }
 
 /** A quota is shared by all the workloads of its namespace. */
@@ -143,6 +153,14 @@ function keysRead({ spec }: PodPlan, { kind, name }: Ref): RegExp | undefined {
   return new RegExp(`^(data|binaryData)($|[.[](${keys.map((key) => key?.replace(/\W/g, '\\$&')).join('|')})\\]?$)`);
 }
 
+/** What an operator writes is no edit. That of the resource from which it writes is. */
+function sourceOf({ subject }: Concern, inquiry: Inquiry): Concern[] {
+  const owner = (inquiry.get(subject) as Metadata | undefined)?.owner;
+  if (!owner?.kind.includes('.')) return [];
+  const reason = `Its operator writes ${titleOf(subject)} from this.`;
+  return [{ subject: ownerRef(owner, subject.namespace), tie: 'MAY_MATTER', reason }];
+}
+
 /** The edits that could be behind the trouble of pods that `owners` make to this plan. */
 export function podConcerns(owners: readonly Ref[], plan: PodPlan, trouble: Trouble, inquiry: Inquiry): Concern[] {
   const { topic } = trouble;
@@ -170,6 +188,7 @@ export function podConcerns(owners: readonly Ref[], plan: PodPlan, trouble: Trou
         : ownConcerns(owner, trouble).map((concern) => ({ ...concern, onlyNewPods: owner.kind !== 'Pod' })),
     ),
     ...ofDependencies,
+    ...ofDependencies.flatMap((concern) => sourceOf(concern, inquiry)),
     ...(topic === 'QUOTA' ? quotaRivals(plan.namespace, owners, inquiry) : []),
     ...(CROWDED.includes(topic) ? owners.flatMap((owner) => autoscalersOf(owner, inquiry)) : []).map(
       (subject): Concern => ({

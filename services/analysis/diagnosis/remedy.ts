@@ -1,5 +1,5 @@
-import { type Controller, type History, type Metadata, ownerRef, type Ref, sameRef, shellWord } from '../../kube/index.js';
-import { kubectlOn, sentences, titleOf } from '../findings/words.js';
+import { type Controller, type History, type Ref, sameRef, shellWord } from '../../kube/index.js';
+import { kubectlOn, sentences } from '../findings/words.js';
 import type { Assessment } from './assessment.js';
 import type { Suspect } from './blame.js';
 import { revisionOf, revisionsOf } from './rollout.js';
@@ -46,9 +46,6 @@ function reversal(history: History, { edit, fields }: Suspect): string | undefin
   const undo = fields.some(({ path }) => TEMPLATE_PATH.test(path))
     ? undoCommand(history, subject, sequence)
     : undefined;
-  const { owner } = (history.state.get(subject.kind, subject.namespace, subject.name) ?? {}) as Partial<Metadata>;
-  if (owner && subject.kind !== 'Pod')
-    return `Take that edit back in ${titleOf(ownerRef(owner, subject.namespace))}, which owns ${titleOf(subject)} and would write it again.`;
   return sentences(
     undo ? `Undo that edit: ${undo}.` : `Take that edit back: ${kubectlOn('edit', subject)}.`,
     undo &&

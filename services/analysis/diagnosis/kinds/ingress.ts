@@ -85,11 +85,16 @@ export function assessIngress(ingress: Ingress, inquiry: Inquiry): Assessment {
       backends.find(({ verdict }) => verdict === 'IDLE')?.says ?? backends.find((each) => each.aside)?.aside;
     const serving = backends.filter(({ verdict }) => verdict === 'HEALTHY').length;
     const share = serving < backends.length ? `of which ${serving} ${plural(serving, 'has', 'have')}` : 'with';
-    return assessed(ingress, 'HEALTHY', `${title} leads to ${countOf(backends.length, 'backend')}, ${share} ready pods`, {
-      checked,
-      caveats,
-      aside,
-    });
+    return assessed(
+      ingress,
+      'HEALTHY',
+      `${title} leads to ${countOf(backends.length, 'backend')}, ${share} ready pods`,
+      {
+        checked,
+        caveats,
+        aside,
+      },
+    );
   }
   const verdict = worst.verdict === 'GONE' ? 'FAILING' : worst.verdict;
   const says =

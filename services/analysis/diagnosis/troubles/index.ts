@@ -1,4 +1,12 @@
-import { formatDuration, isFinished, isPartial, isTerminating, nodeRef, type Pod } from '../../../kube/index.js';
+import {
+  formatDuration,
+  isFinished,
+  isPartial,
+  isTerminating,
+  nodeRef,
+  type Pod,
+  shellWord,
+} from '../../../kube/index.js';
 import { isRejected } from '../../disruptions/index.js';
 import { podCauseOf } from '../../findings/stuck-pods.js';
 import { stuckReasonAndRemedy } from '../../findings/stuck-words.js';
@@ -33,7 +41,6 @@ function leavingTrouble(pod: Pod, dueMs: number, inquiry: Inquiry): Trouble {
     verdict: 'FAILING',
     state: 'stuck terminating',
     detail: `${formatDuration(inquiry.nowMs - dueMs)} overdue${cause ? '' : `: ${why}`}`,
-    topic: 'NODE',
     sinceMs: dueMs,
     cause,
     remedy,
@@ -43,6 +50,13 @@ function leavingTrouble(pod: Pod, dueMs: number, inquiry: Inquiry): Trouble {
       ['STUCK_TERMINATING', node],
     ],
   };
+}
+
+/** The kubelet names only the containers that used more than they request. */
+function evictionRemedy({ nodeName }: Pod, message = ''): string {
+  return message.includes(' was using ')
+    ? 'It used more than it requests: raise the request to what it needs, or find what grows. `twin cascades` tells which pod filled the node.'
+    : `Find why node ${nodeName} had no room for it: \`twin why ${shellWord(`node/${nodeName}`)}\`.`;
 }
 
 function endedTrouble(pod: Pod, inquiry: Inquiry): Trouble {
@@ -55,7 +69,7 @@ function endedTrouble(pod: Pod, inquiry: Inquiry): Trouble {
       detail: message && quoted(message),
       topic: isOwnLimit ? 'LIMITS' : 'NODE',
       cause: isOwnLimit ? undefined : nodeFailure(pod, inquiry),
-      remedy: isOwnLimit ? 'Raise its storage limit, or find what it writes.' : `Deal with node ${pod.nodeName} first.`,
+      remedy: isOwnLimit ? 'Raise its storage limit, or find what it writes.' : evictionRemedy(pod, message),
       leads: [['EVICTION_CASCADE', nodeRef(pod.nodeName ?? '')]],
     };
   }

@@ -17,7 +17,8 @@ export interface FailedProbe {
 const DEFINITE_ANSWER =
   /statuscode: 4(?!08|25|29)\d\d|stat \S+: no such file|(command|executable file|:) not found|unknown service|strconv\.Atoi|port \S+ not found/;
 /** The probe did not run, and so says nothing of why the container ended. */
-const FOUND_DEAD = /CONTAINER_EXITED|container (is )?not running|stopped (container|state)|container not found|code = (NotFound|Canceled)/;
+const FOUND_DEAD =
+  /CONTAINER_EXITED|container (is )?not running|stopped (container|state)|container not found|code = (NotFound|Canceled)/;
 
 function targetOf({ httpGet, tcpSocket, grpc }: Fields): string | undefined {
   const { path = '/', port } = fieldsOf(httpGet ?? tcpSocket ?? grpc);

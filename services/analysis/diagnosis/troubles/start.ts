@@ -75,7 +75,8 @@ function complaintsAbout(pod: Pod, inquiry: Inquiry): KubeEvent[] {
   const events = inquiry.eventsAbout(pod);
   const attached = events.findIndex(({ reason }) => reason === 'SuccessfulAttachVolume');
   return events.filter(
-    ({ reason }, age) => COMPLAINT.test(reason) && !(reason === 'FailedAttachVolume' && attached >= 0 && age > attached),
+    ({ reason }, age) =>
+      COMPLAINT.test(reason) && !(reason === 'FailedAttachVolume' && attached >= 0 && age > attached),
   );
 }
 
