@@ -129,8 +129,16 @@ function gestureOf(
   return fields.every(isRestart) ? 'restart' : undefined;
 }
 
+const UNSEEN_CHANGE: FieldChange = { path: 'spec.template.spec', type: 'changed', hidden: true, unsure: true };
+
+/** A log or an export of 0.1.0 does not say that a hidden value changed. Only the generation tells. */
+function isEditedUnseen({ change: { model, before }, fields }: Write): boolean {
+  return fields.length === 0 && before !== undefined && isController(model) && isController(before) && !model.owner && (model.generation ?? 0) > (before.generation ?? Infinity);
+}
+
 /** What a person or a pipeline did in this write. Undefined for a status, and for a controller's answer. */
-export function deedOf(write: Write, history: History): Deed | undefined {
+export function deedOf(seen: Write, history: History): Deed | undefined {
+  const write = isEditedUnseen(seen) ? { ...seen, fields: [UNSEEN_CHANGE] } : seen;
   const { change, fields, user } = write;
   const { model, before, sequence, timeMs } = change;
   const isDeletion = change.type === 'DELETED' || isDeleting(model);

@@ -194,6 +194,8 @@ test('a namespace that is deleted beside a flapping node loses no pod to the nod
   expect(document).not.toMatch(/loss of gen-4|billing down|No replacement was created/);
   expect(document).toContain('16:18:15: Namespace legacy was deleted, and with it 6 pods');
   expect(document).toContain('3 replacements for shop/cart');
+  // It is an export of 0.1.0, in which only the generation shows the edit that broke payments/ledger.
+  expect(document).toMatch(/payments\/ledger.*a hidden value in spec.template.spec may have changed/);
 });
 
 test('an outage that is over is traced to the edit behind it, and not to a harmless one after that', async () => {
