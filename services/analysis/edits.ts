@@ -133,7 +133,14 @@ const UNSEEN_CHANGE: FieldChange = { path: 'spec.template.spec', type: 'changed'
 
 /** A log or an export of 0.1.0 does not say that a hidden value changed. Only the generation tells. */
 function isEditedUnseen({ change: { model, before }, fields }: Write): boolean {
-  return fields.length === 0 && before !== undefined && isController(model) && isController(before) && !model.owner && (model.generation ?? 0) > (before.generation ?? Infinity);
+  return (
+    fields.length === 0 &&
+    before !== undefined &&
+    isController(model) &&
+    isController(before) &&
+    !model.owner &&
+    (model.generation ?? 0) > (before.generation ?? Infinity)
+  );
 }
 
 /** What a person or a pipeline did in this write. Undefined for a status, and for a controller's answer. */

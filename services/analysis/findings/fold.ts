@@ -1,35 +1,40 @@
-import { type Change, type ClusterState, type History, isController, type Pod, podsOf } from '../../kube/index.js';
-import { isReannotated, nodeChangeOf, PodChange } from './changes.js';
+import {
+  type Change,
+  type ClusterState,
+  type History,
+  isController,
+  isRoutine,
+  type Pod,
+  podsOf,
+} from '../../kube/index.js';
+import { isReannotated, type NodeChange, nodeChangeOf, PodChange } from './changes.js';
 import { type ConditionUpdate, Examination, type OpenConditions } from './examination.js';
 import { RULES } from './kinds/index.js';
-import type { Rule } from './rule.js';
 import type { Thresholds } from './thresholds.js';
 
-/** Shows one change to a rule. */
-type Notice = (rule: Rule, exam: Examination) => void;
-
-function podNotice(change: PodChange): Notice {
-  return (rule, exam) => rule.onPod?.(change, exam);
+/** A change, as one of a rule's handlers takes it. */
+interface Notice {
+  readonly pod: PodChange | undefined;
+  readonly node: NodeChange | undefined;
+  readonly other: Change | undefined;
 }
 
-function noticesOf(change: Change, state: ClusterState): Notice[] {
+/** All of one shape, since every record passes through each. */
+const HANDLERS = RULES.map(({ onPod, onNode, onOther }) => ({ onPod, onNode, onOther }));
+
+function addNotices(notices: Notice[], change: Change, state: ClusterState): void {
+  const add = (pod?: PodChange, node?: NodeChange, other?: Change): number => notices.push({ pod, node, other });
   const { model } = change;
-  if (model.kind === 'PodMetrics') return [];
-  if (model.kind === 'Pod') return [podNotice(new PodChange(change as Change<Pod>, state))];
-  if (model.kind === 'Node' || model.kind === 'NodeSilence') {
+  if (model.kind === 'Pod') add(new PodChange(change as Change<Pod>, state));
+  else if (model.kind === 'Node' || model.kind === 'NodeSilence') {
     const nodeChange = nodeChangeOf(change, state);
-    return nodeChange.healthChanged || nodeChange.offerChanged
-      ? [(rule, exam): void => rule.onNode?.(nodeChange, exam)]
-      : [];
+    if (nodeChange.healthChanged || nodeChange.offerChanged) add(undefined, nodeChange);
+  } else if (model.kind !== 'PodMetrics' && !(model.kind === 'Event' && isRoutine(model))) {
+    add(undefined, undefined, change);
+    // The annotation of a controller also silences its pods.
+    for (const pod of isController(model) && isReannotated(change) ? podsOf(state, model) : [])
+      add(new PodChange({ ...change, type: 'MODIFIED', model: pod, before: pod }, state, true));
   }
-  // The annotation of a controller also silences its pods.
-  const pods = isController(model) && isReannotated(change) ? podsOf(state, model) : [];
-  return [
-    (rule, exam): void => rule.onOther?.(change, exam),
-    ...pods.map((pod) =>
-      podNotice(new PodChange({ ...change, type: 'MODIFIED', model: pod, before: pod }, state, true)),
-    ),
-  ];
 }
 
 /**
@@ -43,8 +48,14 @@ export function reexamine(
   thresholds: Thresholds,
 ): ConditionUpdate[] {
   const exam = new Examination(history, open, thresholds, changes.length > 1);
-  const notices = changes.flatMap((change) => noticesOf(change, exam.state));
+  const notices: Notice[] = [];
+  for (const change of changes) addNotices(notices, change, exam.state);
   // Rule by rule, so that in a list too each finds all that those before it have concluded.
-  for (const rule of RULES) for (const notice of notices) notice(rule, exam);
+  for (const { onPod, onNode, onOther } of HANDLERS)
+    for (const { pod, node, other } of notices) {
+      if (pod) onPod?.(pod, exam);
+      else if (node) onNode?.(node, exam);
+      else if (other) onOther?.(other, exam);
+    }
   return exam.updates;
 }

@@ -1,7 +1,6 @@
 import {
   type Change,
   formatDuration,
-  isActive,
   isController,
   isReady,
   isTerminating,
@@ -22,6 +21,7 @@ import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import {
   failingCreator,
+  groupResizedBy,
   isExpendableGroup,
   isPartlyListed,
   isUnready,
@@ -142,25 +142,26 @@ function isProgress({ pod, was, now }: PodChange): boolean {
 
 function onPod(change: PodChange, exam: Examination): void {
   const { pod, was, now, listed } = change;
-  if (
-    !(
-      change.flips(isReady) ||
-      change.flips(isActive) ||
-      change.flips(isFaulty) ||
-      !now ||
-      was?.unscheduled?.reason !== now?.unscheduled?.reason
-    )
-  )
-    return;
-  if (isBatch(pod) || !change.group) return;
+  const hasWorsened =
+    (now !== undefined && isFaulty(now)
+      ? change.flips(isFaulty)
+      : was !== undefined && isReady(was) && change.flips(isReady)) ||
+    (now?.unscheduled && !was?.unscheduled);
+  const isNew = !was && now !== undefined;
+  const mayHaveEased = was !== undefined && (!now || change.flips(isUnready) || change.flips(isFaulty));
+  if (!(hasWorsened || isNew || mayHaveEased) || isBatch(pod) || !change.group) return;
   const { group } = change;
-  exam.review(KIND, group, () => draftOf(group, !listed && isProgress(change), listed, exam));
+  // Most changes neither begin a stall nor bear on one that has begun.
+  if (listed || hasWorsened || (exam.held(KIND, group) ? !isNew || change.flips(isReady) : isNew))
+    exam.review(KIND, group, () => draftOf(group, !listed && isProgress(change), listed, exam));
 }
 
-function onOther({ model, listed }: Change, exam: Examination): void {
-  const group =
-    isController(model) && model.kind !== 'Job' && model.kind !== 'CronJob' && replicaGroupOf(exam.state, model);
-  if (group) exam.review(KIND, group, () => draftOf(group, false, listed, exam));
+function onOther(change: Change, exam: Examination): void {
+  const { model, before, listed } = change;
+  const hasTurned =
+    isController(model) && before !== undefined && isController(before) && isBehind(before) !== isBehind(model);
+  const group = groupResizedBy(change, exam.state) ?? (hasTurned ? replicaGroupOf(exam.state, model) : undefined);
+  if (group && !group.kind.endsWith('Job')) exam.review(KIND, group, () => draftOf(group, false, listed, exam));
 }
 
 function describe(held: Case<StallFacts>): Description {
