@@ -10,7 +10,6 @@ import { COMMAND_NAMES, growthFigures } from './growth.js';
 import type { HistoryName } from './histories/histories.js';
 import { SHAPE_NAMES } from './histories/shapes.js';
 import { idleFigures, importFigures } from './importing.js';
-import { isolationFigures } from './isolation.js';
 import { kafkaFigures } from './kafka.js';
 import { kindFigures } from './kinds.js';
 import { listingFigures } from './listing.js';
@@ -32,7 +31,6 @@ const GROUPS: Record<string, () => Promise<void>> = {
   },
   flood: floodFigures,
   idle: idleFigures,
-  isolation: isolationFigures,
   serving: () => servingFigures(chosen(SIZES)),
   consolidation: consolidationFigures,
   commands: commandFigures,
