@@ -7,6 +7,26 @@ const says = (verdict: string, words: string) => ({ verdict, summary: expect.str
 const shop = (name: string) => ({ namespace: 'shop', name });
 
 describe('no false alarm', () => {
+  test('a pod that was rejected long ago does not fail a scale-up', async () => {
+    const { script, web, ask } = stage();
+    web.scale(3).create().bind('a').rejected();
+    script.wait(5);
+    web.run('b');
+    script.wait(3600);
+    web.scale(4);
+    expect((await ask('deploy/web', 1)).verdict).toBe('CHANGING');
+  });
+
+  test('a pipeline may take its time over a later step', async () => {
+    const { script, ask } = stage();
+    const pod = script.pod('build', { spec: { restartPolicy: 'Never' } }).bind('a');
+    pod.unready().edit(({ status }) => {
+      status.containerStatuses[0].state = { terminated: { reason: 'Completed', exitCode: 0 } };
+      status.containerStatuses.push({ name: 'test', ready: true, restartCount: 0, state: { running: {} } });
+    });
+    expect((await ask('pod/build', 900)).verdict).toBe('CHANGING');
+  });
+
   test('a node that is joining, and its daemon, are on their way', async () => {
     const { script, ask } = stage();
     const agent = script.daemonSet('agent', { on: ['a', 'b'] });
@@ -131,6 +151,14 @@ describe('no false all-clear', () => {
 });
 
 describe('the right reason', () => {
+  test('the message with which a container ended is quoted, as one line', async () => {
+    const { web, ask } = stage();
+    const message = 'Starting.\nFATAL: no route to the database.';
+    const pod = web.pod().crash();
+    pod.edit(({ status }) => Object.assign(status.containerStatuses[0].lastState.terminated, { message }));
+    expect((await ask('deploy/web')).summary).toContain('“Starting; FATAL: no route to the database”');
+  });
+
   test('an aborted canary is not rolling out for ever', async () => {
     const { script, ask } = stage();
     const ownerReferences = [

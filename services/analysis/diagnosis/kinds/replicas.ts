@@ -21,7 +21,15 @@ import {
 import { admittedPredecessorOf, departureOf, isRejected } from '../../disruptions/index.js';
 import { isPartlyListed, standingOf } from '../../findings/standing.js';
 import { kubectl, kubectlOn, plural, quoted, titleOf } from '../../findings/words.js';
-import { type Assessment, assessed, type Concern, type Particulars, type Verdict, worstFirst } from '../assessment.js';
+import {
+  type Assessment,
+  assessed,
+  type Concern,
+  PATIENCE_MS,
+  type Particulars,
+  type Verdict,
+  worstFirst,
+} from '../assessment.js';
 import { controlPlaneFault } from '../control-plane.js';
 import { autoscalersOf } from '../dependencies.js';
 import type { Inquiry } from '../inquiry.js';
@@ -155,8 +163,14 @@ function absencePlights({ group, controller, wanted, all, active }: Count, inqui
   });
   if (refused.length > 0 || active.length >= wanted) return refused.slice(0, 1);
   const waitsForOld = group.kind === 'StatefulSet' || group.kind === 'DaemonSet' || controller?.strategy === 'Recreate';
+  // Rejected pods stay behind for good. Those from before the last pod that was let in tell nothing of today.
+  const admittedMs = all.reduce(
+    (latest, pod) => (isRejected(pod) ? latest : Math.max(latest, pod.createdAtMs ?? 0)),
+    0,
+  );
+  const sinceMs = Math.min(admittedMs, inquiry.nowMs - PATIENCE_MS);
   const rejected = all
-    .filter(isRejected)
+    .filter((pod) => isRejected(pod) && (pod.createdAtMs ?? Infinity) >= sinceMs)
     .sort((a, b) => b.sequence - a.sequence)
     .slice(0, 1);
   return plightsOf([...rejected, ...(waitsForOld ? all.filter(isTerminating) : [])], inquiry).map((plight) => ({

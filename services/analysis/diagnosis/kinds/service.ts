@@ -195,9 +195,14 @@ export function assessService(service: Service, inquiry: Inquiry): Assessment {
     { ...selectorConcern(service), tie: 'MAY_MATTER', fits: ({ type }) => type === 'MODIFIED' },
   ];
   const verdict = worst.verdict === 'HEALTHY' ? 'UNKNOWN' : worst.verdict;
-  return assessed(service, verdict, `${title} has no usable endpoints`, {
-    cause: worst,
-    checked,
-    concerns,
-  });
+  return assessed(
+    service,
+    verdict,
+    `${title} has no ${verdict === 'UNKNOWN' ? 'ready pod in the record' : 'usable endpoints'}`,
+    {
+      cause: worst,
+      checked,
+      concerns,
+    },
+  );
 }

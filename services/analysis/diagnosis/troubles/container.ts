@@ -1,4 +1,15 @@
-import { formatBytes, isFinished, type KubeEvent, listOf, nodeRef, type Pod, shellWord } from '../../../kube/index.js';
+import {
+  fieldsOf,
+  formatBytes,
+  isFinished,
+  itemsOf,
+  type KubeEvent,
+  listOf,
+  nodeRef,
+  type Pod,
+  shellWord,
+  textOf,
+} from '../../../kube/index.js';
 import { kubectl, plural, quoted } from '../../findings/words.js';
 import { type ContainerFault, faultText, isCrashLooping } from '../../health/container-faults.js';
 import { isBatch } from '../../rules/concentration.js';
@@ -13,10 +24,20 @@ function logsOf(pod: Pod, { container }: ContainerFault): string {
   return kubectl('logs', pod, `-c ${shellWord(container.name)}${hasPrevious ? ' --previous' : ''}`);
 }
 
+/** What the runtime or the program wrote when the container last ended. */
+function lastWordsOf(pod: Pod, { container }: ContainerFault, { history }: Inquiry): string | undefined {
+  const { containerStatuses, initContainerStatuses } = fieldsOf(history.manifestOf(pod)?.status);
+  const status = itemsOf(container.init ? initContainerStatuses : containerStatuses).find(
+    ({ name }) => name === container.name,
+  );
+  return textOf(fieldsOf(fieldsOf(container.terminated ? status?.state : status?.lastState).terminated).message);
+}
+
 /** The runtime's message can be long, and of many lines. */
-function detailOf({ type, container }: ContainerFault): string {
-  const { waitingMessage } = container;
-  return faultText({ type, container: { ...container, waitingMessage: waitingMessage && quoted(waitingMessage) } });
+function detailOf({ type, container }: ContainerFault, lastWords?: string): string {
+  const waitingMessage = container.waitingMessage && quoted(container.waitingMessage);
+  const text = faultText({ type, container: { ...container, waitingMessage } });
+  return lastWords && !container.waitingMessage?.includes(lastWords) ? `${text}: ${quoted(lastWords)}` : text;
 }
 
 function memoryTrouble(pod: Pod, fault: ContainerFault): Trouble {
@@ -55,7 +76,7 @@ function crashTrouble(pod: Pod, fault: ContainerFault, inquiry: Inquiry): Troubl
       : isCrashLooping(container)
         ? 'in a crash loop'
         : 'down after a crash',
-    detail: detailOf(fault),
+    detail: detailOf(fault, lastWordsOf(pod, fault, inquiry)),
     topic: 'CRASH',
     remedy: `Read ${logsOf(pod, fault)}.`,
   };
@@ -113,6 +134,8 @@ export function cleanExitTrouble(pod: Pod, inquiry: Inquiry): Trouble | undefine
   if (!container) return undefined;
   if (!isBatch(pod)) return containerTrouble(pod, { type: 'CRASH', container }, inquiry);
   const others = pod.containers.filter(({ init, running }) => !init && running).map(({ name }) => name);
+  // The containers of a pipeline's pod are steps, and end one by one.
+  if (pod.owner?.kind !== 'Job') return { verdict: 'CHANGING', state: 'part of the way through its containers' };
   return {
     verdict: inquiry.verdictOnWaiting(container.terminated?.finishedAtMs ?? pod.timeMs),
     state: 'not finishing',
