@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, messageOf } from '../kube/index.js';
+import { DAY_MS, HOUR_MS, MINUTE_MS, messageOf } from '../kube/index.js';
 import { pause } from '../log/index.js';
 import type { AlertStore } from './alert-store.js';
 import type { ClusterSoundness, Message, Payload } from './channels/channel.js';
@@ -127,7 +127,10 @@ export class Sender {
     return undefined;
   }
 
-  /** An end that is still ahead on Alertmanager's clock resolves nothing, so such a post is made again, by that clock. */
+  /**
+   * An end that is still ahead on Alertmanager's clock resolves nothing, and a watchdog that is far behind it has lapsed
+   * already. So such a post is made again, by that clock.
+   */
   private async send(
     payloadsAt: (nowMs: number) => Payload[],
     stop: AbortSignal,
@@ -140,7 +143,7 @@ export class Sender {
       if (failure) return failure;
       if (!goesByOwnClock || clockMs === undefined) continue;
       this.leadMs = clockMs - Date.now();
-      if (clockMs < nowMs && mayRepeat) return this.send(payloadsAt, stop, false);
+      if ((clockMs < nowMs || clockMs > nowMs + MINUTE_MS) && mayRepeat) return this.send(payloadsAt, stop, false);
     }
     return undefined;
   }
