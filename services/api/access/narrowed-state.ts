@@ -65,6 +65,11 @@ export class NarrowedState extends ClusterState {
     this.position = whole.position;
   }
 
+  /** For a sum over a node's pods, which is the same over their stand-ins and holds no name. */
+  static forSums(state: ClusterState): ClusterState {
+    return state instanceof NarrowedState ? state.whole : state;
+  }
+
   get<Kind extends string>(kind: Kind, namespace: string | undefined, name: string): ModelOf<Kind> | undefined {
     const { veil } = this;
     let model = this.objects.get(kind, namespace, name);

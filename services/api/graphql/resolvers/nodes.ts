@@ -9,6 +9,7 @@ import {
   utilizationOf,
   ZONE_LABEL,
 } from '../../../kube/index.js';
+import { NarrowedState } from '../../access/narrowed-state.js';
 import { sequenceSince } from '../../view.js';
 import type { Resolvers, SimulatedClusterResolvers } from '../generated/schema.js';
 import { manifestField } from '../manifests.js';
@@ -52,9 +53,10 @@ export const resolvers: Resolvers = {
     pressures: ({ node }) => pressuresOf(node),
     taints: ({ node }) => node.taints,
     allocatable: ({ node }) => resourcesOf(node.allocatable),
-    requested: (parent) => requestedOn(viewWhereSeen(parent).state, parent.node.name),
+    requested: (parent) => requestedOn(NarrowedState.forSums(viewWhereSeen(parent).state), parent.node.name),
     usage: (parent) => nodeUsage(viewWhereSeen(parent).state, parent.node.name),
-    utilization: (parent, { basis }) => utilizationOf(viewWhereSeen(parent).state, parent.node, basis),
+    utilization: (parent, { basis }) =>
+      utilizationOf(NarrowedState.forSums(viewWhereSeen(parent).state), parent.node, basis),
     pods: (parent, paging) =>
       page(viewWhereSeen(parent), paging, ({ state }) => state.named(scopes.podsOn(parent.node.name)), podIn),
     history: ({ view, node, deleted }, { since }) =>
