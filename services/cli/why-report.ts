@@ -11,7 +11,7 @@ import type { Moment } from './parsers.js';
 import { table } from './terminal.js';
 
 /** What `twin why -o json` prints. */
-export interface Explanation {
+export interface WhyAnswer {
   readonly cluster: string;
   readonly time: string;
   readonly since: Moment;
@@ -92,7 +92,7 @@ function withSections(head: string, sections: Readonly<Record<string, string>>):
   );
 }
 
-function headOf({ cluster, time, diagnosis }: Explanation): string {
+function headOf({ cluster, time, diagnosis }: WhyAnswer): string {
   return briefOf(diagnosis, `${nameOf(diagnosis.subject)} in cluster ${cluster} at ${shortTime(time)}`);
 }
 
@@ -108,7 +108,7 @@ function editsSection({ recentEdits, subject }: ToldDiagnosisFragment, verbose: 
   };
 }
 
-export function explanationText(explanation: Explanation, verbose: boolean): string {
+export function explanationText(explanation: WhyAnswer, verbose: boolean): string {
   const { diagnosis, findings, outages, pods } = explanation;
   const ended = outages.filter(({ to }) => to).toReversed();
   const suspects = verbose || diagnosis.suspects.length > 1 ? diagnosis.suspects : [];
@@ -135,7 +135,7 @@ export function explanationText(explanation: Explanation, verbose: boolean): str
 
 /** Each failure is told once. What only fails because of it is named beneath. */
 export function namespaceText(
-  explanation: Explanation,
+  explanation: WhyAnswer,
   failing: readonly ToldDiagnosisFragment[],
   verbose: boolean,
 ): string {

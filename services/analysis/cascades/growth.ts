@@ -4,7 +4,7 @@ import type { Episode } from './episodes.js';
 import { readingOfLoss, samplesOf, victimOf } from './traces.js';
 
 /** A pod that was on the node when the evictions began. */
-export interface Suspect {
+export interface GrowthSuspect {
   readonly pod: Pod;
   /** The most that it held about then. */
   readonly bytes: number;
@@ -14,7 +14,7 @@ export interface Suspect {
 }
 
 export interface Growth {
-  readonly suspect: Suspect;
+  readonly suspect: GrowthSuspect;
   readonly bytes: number;
   /** Where it started from. Absent when the pod itself arrived. */
   readonly low?: Usage;
@@ -40,11 +40,11 @@ export function podsPresent(history: History, { nodeName, losses: [first] }: Epi
 }
 
 /** Those that metrics measured. Empty without metrics. */
-export function suspectsOf(history: History, episode: Episode): Suspect[] {
+export function suspectsOf(history: History, episode: Episode): GrowthSuspect[] {
   const startMs = episode.losses[0].timeMs;
   const untilMs = startMs + METRICS_LAG_MS;
   const early = new Map(episode.losses.filter(({ timeMs }) => timeMs <= untilMs).map((loss) => [loss.uid, loss]));
-  const suspects = podsPresent(history, episode).map((pod): Suspect => {
+  const suspects = podsPresent(history, episode).map((pod): GrowthSuspect => {
     const samples = samplesOf(history, pod, untilMs);
     const loss = early.get(pod.uid);
     const recent = samples.filter(
@@ -57,7 +57,7 @@ export function suspectsOf(history: History, episode: Episode): Suspect[] {
   return suspects.some(({ samples }) => samples.length > 0) ? suspects.filter(({ bytes }) => bytes > 0) : [];
 }
 
-function growthSince(suspect: Suspect, fromMs: number, startMs: number): Growth {
+function growthSince(suspect: GrowthSuspect, fromMs: number, startMs: number): Growth {
   if (suspect.arrivedMs > fromMs) return { suspect, bytes: suspect.bytes };
   // A measurement holds until the next, so the last one before the window belongs to it.
   const low = suspect.samples
@@ -78,7 +78,11 @@ function wholeRise(growth: Growth): number {
  * not blamed for what a leak did in the last minute. Of the pods that were rising then, it takes the one that has risen
  * most in all, so that a small newcomer is not blamed for a slow leak.
  */
-export function steepestGrowth(suspects: readonly Suspect[], startMs: number, enoughBytes: number): Growth | undefined {
+export function steepestGrowth(
+  suspects: readonly GrowthSuspect[],
+  startMs: number,
+  enoughBytes: number,
+): Growth | undefined {
   for (const windowMs of WINDOWS_MS) {
     const growths = suspects.map((each) => growthSince(each, startMs - windowMs, startMs));
     const mostBytes = Math.max(...growths.map(({ bytes }) => bytes));

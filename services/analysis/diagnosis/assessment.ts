@@ -44,7 +44,7 @@ export interface Concern {
 }
 
 /** When a failure began, and up to when edits have proved harmless. */
-export interface Course {
+export interface FailureCourse {
   readonly onsetMs: number;
   /** The creation of the newest pod that started well. */
   readonly goodStartMs?: number;
@@ -65,7 +65,7 @@ export interface Assessment extends Position {
   readonly remedy?: string;
   readonly concerns?: readonly Concern[];
   /** It dates the concerns of this link, and of those behind it that have none of their own. */
-  readonly course?: Course;
+  readonly course?: FailureCourse;
   /** Worth a sentence in the summary, though it is not the cause. */
   readonly aside?: string;
   readonly checked?: readonly string[];

@@ -1,6 +1,6 @@
 import { type Edit, type FieldChange, formatDuration, HOUR_MS, keyOf, sameRef } from '../../kube/index.js';
-import { mentions } from '../findings/words.js';
-import { type Assessment, type Concern, type Course, PATIENCE_MS, type Tie } from './assessment.js';
+import { mentions } from '../words.js';
+import { type Assessment, type Concern, type FailureCourse, PATIENCE_MS, type Tie } from './assessment.js';
 import type { Inquiry } from './inquiry.js';
 
 export interface Suspect {
@@ -81,7 +81,7 @@ function rulingOnCleared(
   };
 }
 
-function rulingOn(candidate: Candidate, concern: Concern, course: Course | undefined): Ruling | undefined {
+function rulingOn(candidate: Candidate, concern: Concern, course: FailureCourse | undefined): Ruling | undefined {
   const { edit, fields, isQuoted, isHeir } = candidate;
   const { tie, isTemplate, onlyNewPods } = concern;
   const { onsetMs = Infinity, goodStartMs = 0, goodTemplateMs = 0, servedFromMs = Infinity } = course ?? {};
@@ -111,7 +111,7 @@ function rulingOn(candidate: Candidate, concern: Concern, course: Course | undef
 
 function judge(
   concern: Concern,
-  course: Course | undefined,
+  course: FailureCourse | undefined,
   text: string,
   edits: readonly Edit[],
   { history }: Inquiry,
@@ -138,7 +138,7 @@ export function blame(chain: readonly Assessment[], inquiry: Inquiry): Suspect[]
   const text = chain.map(({ says }) => says).join('\n');
   const editsByObject = new Map<string, Edit[]>();
   const best = new Map<number, Suspect>();
-  let course: Course | undefined;
+  let course: FailureCourse | undefined;
   for (const link of chain) {
     course = link.course ?? course;
     for (const concern of link.concerns ?? []) {

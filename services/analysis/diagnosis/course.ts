@@ -13,7 +13,7 @@ import {
 import { changesUntil } from '../disruptions/index.js';
 import { containerFaultOf, hasBeenReady, isLooping } from '../health/container-faults.js';
 import { isBatch } from '../rules/concentration.js';
-import { type Course, PATIENCE_MS, type Trouble } from './assessment.js';
+import { type FailureCourse, PATIENCE_MS, type Trouble } from './assessment.js';
 import type { Inquiry } from './inquiry.js';
 import { CROWDED } from './pod-concerns.js';
 import { outdatedTest } from './rollout.js';
@@ -73,7 +73,12 @@ function latest(timesMs: readonly (number | undefined)[]): number {
 }
 
 /** `pod` has the trouble, unless it is that of pods that were never made. */
-export function courseOf(group: Ref | undefined, pod: Pod | undefined, trouble: Trouble, inquiry: Inquiry): Course {
+export function courseOf(
+  group: Ref | undefined,
+  pod: Pod | undefined,
+  trouble: Trouble,
+  inquiry: Inquiry,
+): FailureCourse {
   const { history, state, nowMs } = inquiry;
   const firstMs = trouble.sinceMs ?? (pod ? failingSinceMs(pod, inquiry) : nowMs);
   const lookBack = history.positionAt(firstMs - (pod ? HOUR_MS : PATIENCE_MS))?.sequence ?? 0;

@@ -12,7 +12,7 @@ import {
 import { blindSpotsAround } from '../blind-spots.js';
 import { type Finding, type FoldedHistory, isAtLeast } from '../findings/finding.js';
 import { causalChain, findingsAbout } from '../findings/queries.js';
-import { sentence, titleOf } from '../findings/words.js';
+import { sentence, titleOf } from '../words.js';
 import type { Verdict } from './assessment.js';
 import type { Suspect } from './blame.js';
 import { dependenciesOf } from './dependencies.js';

@@ -11,8 +11,8 @@ import {
   qualifiedName,
 } from '../../kube/index.js';
 import { budgetsOf, evictionRefusal, handoverOf, podsUnderBudget } from '../../simulator/index.js';
-import { plural } from '../findings/words.js';
 import { isNodeBound } from '../rules/concentration.js';
+import { plural } from '../words.js';
 
 export interface DrainHold {
   readonly pod: Pod;

@@ -1,6 +1,6 @@
 import { type Edit, type Evidence, formatTime, type History, type Ref, sameRef, uniqueRefs } from '../../kube/index.js';
 import type { Lead } from '../findings/rule.js';
-import { sentence, titleOf } from '../findings/words.js';
+import { sentence, titleOf } from '../words.js';
 import { type Assessment, chainOf, type Verdict } from './assessment.js';
 import { blame, type Suspect } from './blame.js';
 import { Inquiry } from './inquiry.js';

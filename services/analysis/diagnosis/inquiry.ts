@@ -9,8 +9,8 @@ import {
   type Ref,
   scopes,
 } from '../../kube/index.js';
-import { titleOf } from '../findings/words.js';
 import { happenedAtMs } from '../health/node-doubt.js';
+import { titleOf } from '../words.js';
 import { type Assessment, assessed, PATIENCE_MS, type Verdict } from './assessment.js';
 
 export type Comparison = (subject: Ref, model: Model | undefined, inquiry: Inquiry) => Assessment;

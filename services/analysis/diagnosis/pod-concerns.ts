@@ -7,7 +7,7 @@ import {
   sameRef,
   uniqueRefs,
 } from '../../kube/index.js';
-import { mentions, titleOf } from '../findings/words.js';
+import { mentions, titleOf } from '../words.js';
 import type { Concern, Topic, Trouble } from './assessment.js';
 import { autoscalersOf, POD_EDGES, type PodPlan } from './dependencies.js';
 import type { Inquiry } from './inquiry.js';

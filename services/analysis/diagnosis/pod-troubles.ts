@@ -8,10 +8,10 @@ import {
   type Position,
   type Ref,
 } from '../../kube/index.js';
-import { plural } from '../findings/words.js';
 import { isLooping } from '../health/container-faults.js';
 import { nodeDoubt } from '../health/node-doubt.js';
 import { podStatus } from '../health/pod-status.js';
+import { plural } from '../words.js';
 import { type Assessment, assessed, type Particulars, type Trouble, troubleText, worstFirst } from './assessment.js';
 import { courseOf } from './course.js';
 import type { PodPlan } from './dependencies.js';

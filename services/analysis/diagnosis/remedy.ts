@@ -1,5 +1,5 @@
 import { type Controller, type History, type Ref, sameRef, shellWord } from '../../kube/index.js';
-import { kubectlOn, sentences } from '../findings/words.js';
+import { kubectlOn, sentences } from '../words.js';
 import type { Assessment } from './assessment.js';
 import type { Suspect } from './blame.js';
 import { revisionOf, revisionsOf } from './rollout.js';

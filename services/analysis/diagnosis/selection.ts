@@ -17,7 +17,7 @@ import {
   selectedFrom,
   uniqueRefs,
 } from '../../kube/index.js';
-import { titleOf } from '../findings/words.js';
+import { titleOf } from '../words.js';
 import { type Concern, isBroken, type Particulars } from './assessment.js';
 import type { Inquiry } from './inquiry.js';
 

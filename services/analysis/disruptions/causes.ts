@@ -7,7 +7,7 @@ import { type DisruptionCause, isDeparture, isPressure, isRejected, type SpreadC
 import { spellAt } from './spells.js';
 import { turnoverAround } from './turnover.js';
 
-export interface Explanation {
+export interface PodFate {
   readonly cause: SpreadCause;
   /** What happened to the pod, without its name: "evicted by the drain of node-1". */
   readonly summary: string;
@@ -40,7 +40,7 @@ function place(preposition: string, { nodeName }: Pod): string {
   return nodeName === undefined ? '' : ` ${preposition} ${nodeName}`;
 }
 
-function ownEnd(pod: Pod): Explanation | undefined {
+function ownEnd(pod: Pod): PodFate | undefined {
   if (isRejected(pod)) {
     const cause = /Pressure/.test(pod.message ?? '') ? 'NODE_PRESSURE' : 'UNKNOWN';
     return { cause, summary: `rejected by the kubelet${place('of', pod)}` };
@@ -52,7 +52,7 @@ function ownEnd(pod: Pod): Explanation | undefined {
 }
 
 /** Why a pod stopped being ready or active with this change. */
-export function departureOf(history: History, change: Change<Pod>): Explanation {
+export function departureOf(history: History, change: Change<Pod>): PodFate {
   const { model, timeMs } = change;
   const { nodeName } = model;
   const loss = lossOf(history, model);
@@ -85,7 +85,7 @@ function troubleOf({ containers }: Pod): string {
 }
 
 /** Why a pod was created. A replacement carries the cause of the loss that it makes good. */
-export function arrivalOf(history: History, pod: Pod): Explanation {
+export function arrivalOf(history: History, pod: Pod): PodFate {
   const replaced = admittedPredecessorOf(history, pod)?.departure;
   if (replaced) {
     const { cause, summary } = departureOf(history, replaced);

@@ -1,8 +1,8 @@
 import { sameRef } from '../../kube/index.js';
 import { type Explanation, explain, reasonsOf } from '../diagnosis/explain.js';
+import { sentence, sentences, workloadOfGroup } from '../words.js';
 import { leadsOfReplacements } from './origins.js';
 import type { Case, Description } from './rule.js';
-import { sentence, sentences, workloadOfGroup } from './words.js';
 
 /** A finding that takes its cause and its remedy from the diagnosis. Without `opening`, its symptom too. */
 export function diagnosed(

@@ -12,10 +12,10 @@ import {
 } from '../../kube/index.js';
 import { successionOf } from '../../simulator/index.js';
 import { nodeDoubt } from '../health/node-doubt.js';
+import { citePods, kubectl, plural, podsNamed, sentences, workloadsAbove } from '../words.js';
 import type { FindingCause } from './finding.js';
 import type { Case, Description } from './rule.js';
 import { heldByNode } from './stuck-pods.js';
-import { citePods, kubectl, plural, podsNamed, sentences, workloadsAbove } from './words.js';
 
 /** What waits for these pods to be gone. */
 function blockedBy(state: ClusterState, pods: readonly Pod[]): string | false {

@@ -14,7 +14,7 @@ import {
 } from '../../kube/index.js';
 import type { Suspect } from '../diagnosis/index.js';
 import { nodeShifts, rangeOf } from '../disruptions/index.js';
-import { titleOf } from '../findings/words.js';
+import { titleOf } from '../words.js';
 import type { Incident } from './diagnoses.js';
 import type { Dossier } from './dossier.js';
 import { harmsOf } from './impact.js';

@@ -11,7 +11,7 @@ import {
 import { cascadeTitle, type EvictionCascade, lowered } from '../cascades/index.js';
 import type { SpreadCause } from '../disruptions/index.js';
 import type { Finding } from '../findings/index.js';
-import { titleOf } from '../findings/words.js';
+import { titleOf } from '../words.js';
 import { authorOf } from './changes.js';
 import { chiefSuspectOf, type Incident } from './diagnoses.js';
 import type { Dossier } from './dossier.js';

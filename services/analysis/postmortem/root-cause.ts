@@ -1,7 +1,7 @@
 import { countOf, domainOf, formatDuration, listOf, sameRef, ZONE_LABEL } from '../../kube/index.js';
 import { cascadeTitle, type EvictionCascade } from '../cascades/index.js';
 import { reasonsOf } from '../diagnosis/index.js';
-import { sentence, sentences } from '../findings/words.js';
+import { sentence, sentences } from '../words.js';
 import type { Incident, PastDiagnosis } from './diagnoses.js';
 import type { Dossier } from './dossier.js';
 import type { Factor } from './factor.js';

@@ -11,7 +11,7 @@ import {
   pressuresOf,
   scopes,
 } from '../../kube/index.js';
-import { arrivalOf, departureOf, type Explanation, isActiveAfter, lifeOf, spellAt } from '../disruptions/index.js';
+import { arrivalOf, departureOf, isActiveAfter, lifeOf, type PodFate, spellAt } from '../disruptions/index.js';
 import { memberChangesIn, stretchesAfter, subjectChanges } from './group-replay.js';
 import { podsOfGroup, type ResolvedGroup } from './pod-group.js';
 import { type SpreadFigures, SpreadTally } from './tally.js';
@@ -83,8 +83,8 @@ export class GroupReplay {
   }
 }
 
-function explainNode(history: History, { model, before, type, timeMs }: Change<Node>): Explanation {
-  const told = (cause: Explanation['cause'], what: string): Explanation => ({
+function explainNode(history: History, { model, before, type, timeMs }: Change<Node>): PodFate {
+  const told = (cause: PodFate['cause'], what: string): PodFate => ({
     cause,
     summary: `${model.name} ${what}`,
   });
@@ -100,9 +100,9 @@ function explainNode(history: History, { model, before, type, timeMs }: Change<N
   return told('NODES_CHANGED', isRelabelled ? 'was relabelled' : 'can take pods again');
 }
 
-function explainPod(history: History, change: Change<Pod>): Explanation {
+function explainPod(history: History, change: Change<Pod>): PodFate {
   const { model, before } = change;
-  const told = (cause: Explanation['cause'], what: string): Explanation => ({
+  const told = (cause: PodFate['cause'], what: string): PodFate => ({
     cause,
     summary: `${model.name} ${what}`,
   });
@@ -120,7 +120,7 @@ function explainPod(history: History, change: Change<Pod>): Explanation {
   return told(cause, model.nodeName ? `bound to ${model.nodeName}, ${summary}` : summary);
 }
 
-export function explainMove(history: History, move: Move): Explanation {
+export function explainMove(history: History, move: Move): PodFate {
   const { kind, name } = move.model;
   if (kind === 'Pod') return explainPod(history, move as Change<Pod>);
   if (kind === 'Node') return explainNode(history, move as Change<Node>);

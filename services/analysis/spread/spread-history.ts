@@ -7,7 +7,7 @@ import {
   isReady,
   type Position,
 } from '../../kube/index.js';
-import type { Explanation } from '../disruptions/index.js';
+import type { PodFate } from '../disruptions/index.js';
 import { type Concentration, concentrationsOf } from './concentrations.js';
 import { explainMove, GroupReplay, type Move } from './moves.js';
 import type { Outage } from './outage.js';
@@ -15,7 +15,7 @@ import { outagesOf } from './outages.js';
 import { type PodGroup, podsOfGroup, type ResolvedGroup, resolveGroup } from './pod-group.js';
 import { requireTopologyKey, type Spread, silentNodeCaveats, withCaveats } from './spread.js';
 
-export interface SpreadPoint extends Position, Explanation {
+export interface SpreadPoint extends Position, PodFate {
   readonly spread: Spread;
 }
 
@@ -103,7 +103,7 @@ export class SpreadHistory {
     const { history, topologyKey } = this;
     const replay = new GroupReplay(history, this.group, from, topologyKey);
     let figures = replay.figures();
-    const pointAt = ({ sequence, timeMs }: Position, why: Explanation): SpreadPoint => ({
+    const pointAt = ({ sequence, timeMs }: Position, why: PodFate): SpreadPoint => ({
       sequence,
       timeMs,
       ...why,

@@ -16,7 +16,7 @@ import { option, toggle, type Values } from '../option.js';
 import { printResult } from '../output.js';
 import { text } from '../parsers.js';
 import { FILE_OPTIONS, READING_OPTIONS, SINCE, withTwin } from '../reading.js';
-import { type Explanation, explanationText, namespaceText } from '../why-report.js';
+import { explanationText, namespaceText, type WhyAnswer } from '../why-report.js';
 
 const OPTIONS = {
   namespace: option(
@@ -39,7 +39,7 @@ async function podsOf(twin: Client, { kind, namespace, name }: NamedFragment): P
     : [];
 }
 
-async function explain(twin: Client, spelling: string, options: Options): Promise<Explanation> {
+async function explain(twin: Client, spelling: string, options: Options): Promise<WhyAnswer> {
   const { name: cluster, time } = await fetchPosition(twin);
   const since = options.since ?? { time: isoOf(Date.parse(time) - HOUR_MS) };
   const slash = spelling.indexOf('/');

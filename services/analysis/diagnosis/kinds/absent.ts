@@ -12,7 +12,7 @@ import {
   replicaGroupOf,
 } from '../../../kube/index.js';
 import { departureOf, lifeOf } from '../../disruptions/index.js';
-import { kubectlOn, plural, quoted, titleOf } from '../../findings/words.js';
+import { kubectlOn, plural, quoted, titleOf } from '../../words.js';
 import { type Assessment, assessed, type Concern, isBroken } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 

@@ -1,5 +1,5 @@
 import { type Autoscaler, isControllerKind, MINUTE_MS, ownerRef } from '../../../kube/index.js';
-import { kubectlOn, quoted, titleOf } from '../../findings/words.js';
+import { kubectlOn, quoted, titleOf } from '../../words.js';
 import { type Assessment, assessed, type Concern, isBroken } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 

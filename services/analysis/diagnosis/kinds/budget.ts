@@ -1,6 +1,6 @@
 import { type Budget, countOf, formatSelector } from '../../../kube/index.js';
 import { budgetStanding, describeBudgetRule, podsUnderBudget } from '../../../simulator/index.js';
-import { titleOf } from '../../findings/words.js';
+import { titleOf } from '../../words.js';
 import { type Assessment, assessed, worstFirst } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 import { workloadsSelected } from '../selection.js';

@@ -7,7 +7,7 @@ import {
   type Ref,
   replicaGroupOf,
 } from '../../../kube/index.js';
-import { kubectlOn, quoted, titleOf } from '../../findings/words.js';
+import { kubectlOn, quoted, titleOf } from '../../words.js';
 import { type Assessment, assessed, type Concern } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 

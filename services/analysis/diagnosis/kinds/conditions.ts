@@ -10,8 +10,8 @@ import {
   scopes,
   uniqueRefs,
 } from '../../../kube/index.js';
-import { kubectlOn, mentions, quoted, titleOf } from '../../findings/words.js';
 import { isBatch } from '../../rules/concentration.js';
+import { kubectlOn, mentions, quoted, titleOf } from '../../words.js';
 import { type Assessment, assessed, type Concern, PATIENCE_MS, worstFirst } from '../assessment.js';
 import { readingsOf } from '../condition-reading.js';
 import type { Inquiry } from '../inquiry.js';

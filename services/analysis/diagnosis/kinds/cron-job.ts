@@ -1,7 +1,7 @@
 import { type Controller, fieldsOf, formatDuration, formatTime, scopes } from '../../../kube/index.js';
-import { kubectlOn, quoted, titleOf } from '../../findings/words.js';
 import { happenedAtMs } from '../../health/node-doubt.js';
-import { type Assessment, assessed, type Course, PATIENCE_MS } from '../assessment.js';
+import { kubectlOn, quoted, titleOf } from '../../words.js';
+import { type Assessment, assessed, type FailureCourse, PATIENCE_MS } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 import { linkOfPlights } from '../pod-troubles.js';
 import { creationPlight } from '../troubles/admission.js';
@@ -29,7 +29,7 @@ function latestRuns(cronJob: Controller, { history }: Inquiry): Controller[] {
   return runs.slice(0, runs.findIndex(hasSucceeded) + 1 || Infinity);
 }
 
-function courseOfRuns(runs: readonly Controller[]): Course {
+function courseOfRuns(runs: readonly Controller[]): FailureCourse {
   const good = runs.find(hasSucceeded);
   const firstBad = runs.findLast((run) => run !== good);
   // A run that began in the second of an edit may still have had the template before it.
@@ -37,7 +37,7 @@ function courseOfRuns(runs: readonly Controller[]): Course {
   return { onsetMs: firstBad ? startOf(firstBad) : Infinity, goodStartMs: goodMs, goodTemplateMs: goodMs };
 }
 
-function withCourse(link: Assessment, course: Course): Assessment {
+function withCourse(link: Assessment, course: FailureCourse): Assessment {
   return {
     ...link,
     course,

@@ -1,5 +1,5 @@
 import { type Backend, countOf, type Ingress, listOf, type Ref } from '../../../kube/index.js';
-import { plural, titleOf } from '../../findings/words.js';
+import { plural, titleOf } from '../../words.js';
 import { type Assessment, assessed, type Concern, worstFirst } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 

@@ -1,5 +1,5 @@
 import { type Controller, countOf, isActive, isFinished, ownerChain, type Pod, scopes } from '../../../kube/index.js';
-import { kubectlOn, quoted, titleOf } from '../../findings/words.js';
+import { kubectlOn, quoted, titleOf } from '../../words.js';
 import { type Assessment, assessed, type Particulars } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 import { byWeight, linkOfPlights, plightsOf } from '../pod-troubles.js';

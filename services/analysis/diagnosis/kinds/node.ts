@@ -12,9 +12,9 @@ import {
   selectsNode,
   uniqueRefs,
 } from '../../../kube/index.js';
-import { kubectl, plural, quoted } from '../../findings/words.js';
 import { nodeDoubt } from '../../health/node-doubt.js';
 import { isNodeBound } from '../../rules/concentration.js';
+import { kubectl, plural, quoted } from '../../words.js';
 import { type Assessment, assessed, type Particulars, worstFirst } from '../assessment.js';
 import { type DrainHold, drainHoldsOn } from '../drain-holds.js';
 import type { Inquiry } from '../inquiry.js';

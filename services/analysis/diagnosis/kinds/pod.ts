@@ -1,5 +1,5 @@
 import { type Pod, replicaGroupOf } from '../../../kube/index.js';
-import { titleOf } from '../../findings/words.js';
+import { titleOf } from '../../words.js';
 import { type Assessment, assessed, troubleText } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 import { particularsOf } from '../pod-troubles.js';

@@ -20,7 +20,7 @@ import {
 } from '../../../kube/index.js';
 import { admittedPredecessorOf, departureOf, isRejected } from '../../disruptions/index.js';
 import { isPartlyListed, standingOf } from '../../findings/standing.js';
-import { kubectl, kubectlOn, plural, quoted, titleOf } from '../../findings/words.js';
+import { kubectl, kubectlOn, plural, quoted, titleOf } from '../../words.js';
 import {
   type Assessment,
   assessed,

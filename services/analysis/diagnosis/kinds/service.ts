@@ -14,8 +14,8 @@ import {
   type Selector,
   type Service,
 } from '../../../kube/index.js';
-import { kubectlOn, plural, quoted, titleOf } from '../../findings/words.js';
 import { nodeDoubt } from '../../health/node-doubt.js';
+import { kubectlOn, plural, quoted, titleOf } from '../../words.js';
 import { type Assessment, assessed, type Concern, worstFirst } from '../assessment.js';
 import { declares, endpointsOf, undeclaredTargets } from '../endpoints.js';
 import type { Inquiry } from '../inquiry.js';

@@ -10,8 +10,8 @@ import {
   type Ref,
   uniqueRefs,
 } from '../../../kube/index.js';
-import { kubectlOn, mentions, quoted, titleOf } from '../../findings/words.js';
 import { happenedAtMs } from '../../health/node-doubt.js';
+import { kubectlOn, mentions, quoted, titleOf } from '../../words.js';
 import { type Assessment, assessed, type Concern, isBroken, type Topic, type Trouble } from '../assessment.js';
 import type { PodPlan } from '../dependencies.js';
 import type { Inquiry } from '../inquiry.js';

@@ -10,9 +10,9 @@ import {
   shellWord,
   textOf,
 } from '../../../kube/index.js';
-import { kubectl, plural, quoted } from '../../findings/words.js';
 import { type ContainerFault, faultText, isCrashLooping } from '../../health/container-faults.js';
 import { isBatch } from '../../rules/concentration.js';
+import { kubectl, plural, quoted } from '../../words.js';
 import type { Trouble } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 import { failedProbe } from './probes.js';

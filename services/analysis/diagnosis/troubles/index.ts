@@ -10,10 +10,10 @@ import {
 import { isRejected } from '../../disruptions/index.js';
 import { podCauseOf } from '../../findings/stuck-pods.js';
 import { stuckReasonAndRemedy } from '../../findings/stuck-words.js';
-import { kubectl, quoted } from '../../findings/words.js';
 import { containerFaultOf, loopingFaultOf } from '../../health/container-faults.js';
 import { nodeDoubt } from '../../health/node-doubt.js';
 import { podStatus } from '../../health/pod-status.js';
+import { kubectl, quoted } from '../../words.js';
 import { type Assessment, isBroken, type Trouble } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 import { isJoining } from '../joining.js';

@@ -23,7 +23,7 @@ import {
   termSelects,
   uniqueRefs,
 } from '../../../kube/index.js';
-import { kubectl, plural, titleOf } from '../../findings/words.js';
+import { kubectl, plural, titleOf } from '../../words.js';
 import { type Assessment, assessed, type Concern, isBroken, type Trouble } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 import { absenceOfPods } from '../selection.js';

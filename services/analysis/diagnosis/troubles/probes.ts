@@ -1,6 +1,6 @@
 import { type Fields, fieldsOf, itemsOf, type Pod } from '../../../kube/index.js';
-import { kubectl, quoted } from '../../findings/words.js';
 import { happenedAtMs } from '../../health/node-doubt.js';
+import { kubectl, quoted } from '../../words.js';
 import { PATIENCE_MS } from '../assessment.js';
 import type { Inquiry } from '../inquiry.js';
 

@@ -1,5 +1,5 @@
 import type { PodReference, Ref } from '../../../kube/index.js';
-import { mentions, titleOf } from '../../findings/words.js';
+import { mentions, titleOf } from '../../words.js';
 import type { Assessment, Particulars } from '../assessment.js';
 import { type PodPlan, referenceRef } from '../dependencies.js';
 import type { Inquiry } from '../inquiry.js';

@@ -10,9 +10,9 @@ import {
   replicaGroupOf,
   scopes,
 } from '../../../kube/index.js';
-import { kubectl, quoted } from '../../findings/words.js';
 import { happenedAtMs } from '../../health/node-doubt.js';
 import { isBatch } from '../../rules/concentration.js';
+import { kubectl, quoted } from '../../words.js';
 import { isBroken, PATIENCE_MS, type Trouble } from '../assessment.js';
 import { controlPlaneFault } from '../control-plane.js';
 import { claimRefs } from '../dependencies.js';

@@ -10,9 +10,9 @@ import {
   podsOf,
   replicaGroupOf,
 } from '../../../kube/index.js';
-import { kubectl, quoted, titleOf } from '../../findings/words.js';
 import { hasBeenReady } from '../../health/container-faults.js';
 import { podStatus } from '../../health/pod-status.js';
+import { kubectl, quoted, titleOf } from '../../words.js';
 import { type Assessment, assessed, isBroken, PATIENCE_MS, type Trouble } from '../assessment.js';
 import { claimRefs } from '../dependencies.js';
 import type { Inquiry } from '../inquiry.js';

@@ -15,6 +15,7 @@ import {
   tolerates,
 } from '../../../kube/index.js';
 import { isRejected, isRejection, rejectionMarks } from '../../disruptions/index.js';
+import { citeChange, kubectlOn, quoted, sentences, titleOf, workloadOfGroup } from '../../words.js';
 import type { PodChange } from '../changes.js';
 import type { Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
@@ -22,7 +23,6 @@ import { quietAtMs } from '../recurrence.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { rising } from '../stages.js';
 import { groupResizedBy } from '../standing.js';
-import { citeChange, kubectlOn, quoted, sentences, titleOf, workloadOfGroup } from '../words.js';
 
 type Driver = 'PIN' | 'DAEMON' | 'TOLERATION' | 'LATE_TAINT' | 'DISAGREEMENT';
 

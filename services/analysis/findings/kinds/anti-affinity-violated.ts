@@ -12,6 +12,7 @@ import {
   qualifiedName,
 } from '../../../kube/index.js';
 import { type AntiAffinityConflict, antiAffinityConflictsAround, opponentsOf } from '../../rules/anti-affinity.js';
+import { citeChange, citePods, domainNoun, sentences, workloadsAbove } from '../../words.js';
 import { breachText, causeOfBreach, NO_CAUSE_CAVEAT } from '../arrival.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Draft, Facts } from '../draft.js';
@@ -21,7 +22,6 @@ import { movingAdvice } from '../moving-advice.js';
 import { ownerCount } from '../piles.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { citeChange, citePods, domainNoun, sentences, workloadsAbove } from '../words.js';
 
 type ConflictFacts = Facts & {
   /** Where the pods in conflict are: more than the subject when the rule is about zones. */

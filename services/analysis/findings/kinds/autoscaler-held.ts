@@ -1,9 +1,9 @@
 import { type Change, ownerRef } from '../../../kube/index.js';
+import { workloadOfGroup } from '../../words.js';
 import { diagnosed } from '../diagnosed.js';
 import type { Examination } from '../examination.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { workloadOfGroup } from '../words.js';
 
 const KIND = 'AUTOSCALER_HELD';
 

@@ -19,6 +19,7 @@ import {
 } from '../../../kube/index.js';
 import { budgetsOf } from '../../../simulator/index.js';
 import { hostCount, isBatch, isNodeBound, type PileUp, wayOut } from '../../rules/concentration.js';
+import { citePods, domainNoun, sentences, titleOf, workloadsAbove } from '../../words.js';
 import { isReannotated, type NodeChange, type PodChange } from '../changes.js';
 import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
@@ -27,7 +28,6 @@ import { ownerCount, pileOf, servicesOf } from '../piles.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { groupResizedBy, isExpendable } from '../standing.js';
-import { citePods, domainNoun, sentences, titleOf, workloadsAbove } from '../words.js';
 import { isUnschedulable } from './unschedulable.js';
 
 /** It is kept while there is nowhere else to go, so that its age is known when a node becomes free. */

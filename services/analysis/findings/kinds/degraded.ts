@@ -15,6 +15,7 @@ import {
 } from '../../../kube/index.js';
 import { containerFaultOf, hasBeenReady } from '../../health/container-faults.js';
 import { isBatch } from '../../rules/concentration.js';
+import { titleOf } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import { diagnosed } from '../diagnosed.js';
 import type { Draft, Facts } from '../draft.js';
@@ -34,7 +35,6 @@ import {
   type Standing,
   standingOf,
 } from '../standing.js';
-import { titleOf } from '../words.js';
 
 type DegradedFacts = Facts & {
   readonly mostReady: number;

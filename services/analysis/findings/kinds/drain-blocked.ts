@@ -24,13 +24,13 @@ import {
 } from '../../../simulator/index.js';
 import { isLeavingService, leavingSinceMs } from '../../diagnosis/drain-holds.js';
 import { isNodeBound } from '../../rules/concentration.js';
+import { citePods, kubectl, sentences, titleOf, workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { groupResizedBy } from '../standing.js';
-import { citePods, kubectl, sentences, titleOf, workloadsAbove } from '../words.js';
 
 type BudgetFacts = Facts & { readonly holdsDrainSinceMs?: number };
 

@@ -12,6 +12,7 @@ import {
   selecting,
 } from '../../../kube/index.js';
 import { drainHoldsOn, isLeavingService, leavingSinceMs } from '../../diagnosis/drain-holds.js';
+import { workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import { diagnosed } from '../diagnosed.js';
 import type { Draft } from '../draft.js';
@@ -19,7 +20,6 @@ import type { Examination } from '../examination.js';
 import { isAtLeast } from '../finding.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { workloadsAbove } from '../words.js';
 
 const KIND = 'DRAIN_HELD';
 

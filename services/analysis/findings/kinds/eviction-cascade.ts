@@ -1,6 +1,7 @@
 import { countOf, type Evidence, evidenceOf, nodeRef, type Pod, qualifiedName, type Ref } from '../../../kube/index.js';
 import { cascadeOfPod, type EvictionCascade, evictionCascades, siblingNodeOf } from '../../cascades/index.js';
 import { type DisruptionCause, isPressure, type Signal, signalOfChange } from '../../disruptions/index.js';
+import { citeChange, kubectl, sentences, workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Facts } from '../draft.js';
 import type { Examination, Held } from '../examination.js';
@@ -8,7 +9,6 @@ import { quietAtMs } from '../recurrence.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { rising } from '../stages.js';
 import { isExpendable } from '../standing.js';
-import { citeChange, kubectl, sentences, workloadsAbove } from '../words.js';
 
 type CascadeFacts = Facts & {
   readonly disruption: DisruptionCause;

@@ -2,13 +2,13 @@ import { type Change, type Evidence, formatDuration, listOf, nodeRef, type Pod }
 import { isLeavingService } from '../../diagnosis/drain-holds.js';
 import { departureOf, signalOfChange } from '../../disruptions/index.js';
 import { isBatch } from '../../rules/concentration.js';
+import { citeChange, sentences, titleOf, workloadOfGroup } from '../../words.js';
 import type { PodChange } from '../changes.js';
 import type { Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { isExpendable } from '../standing.js';
-import { citeChange, sentences, titleOf, workloadOfGroup } from '../words.js';
 
 type LoopFacts = Facts & {
   /** Each round evicts a pod that was made after the round before, so one pass over all replicas is one round. */

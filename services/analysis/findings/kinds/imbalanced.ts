@@ -12,13 +12,13 @@ import {
   requestedOn,
 } from '../../../kube/index.js';
 import { isSpreadable } from '../../rules/concentration.js';
+import { sentences, workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Facts } from '../draft.js';
 import type { Examination, Held } from '../examination.js';
 import { movingAdvice } from '../moving-advice.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { rising } from '../stages.js';
-import { sentences, workloadsAbove } from '../words.js';
 import { isOverloadedByUsage, loadShiftOf } from './node-overloaded.js';
 
 /** The subject and `roomy` are the proof that it holds, so that most changes need no search. */

@@ -7,11 +7,11 @@ import {
   nodeRef,
   shellWord,
 } from '../../../kube/index.js';
+import { citePods, MOST_CITED, podsNamed, quoted, sentences, workloadsAbove } from '../../words.js';
 import type { Draft } from '../draft.js';
 import type { Examination } from '../examination.js';
 import type { Case, Description, Lead, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { citePods, MOST_CITED, podsNamed, quoted, sentences, workloadsAbove } from '../words.js';
 
 /** An ordinary deletion waits out the grace period of its pods, which is 30 s by default. */
 const ORDINARY_DELETION_SECONDS = 30;

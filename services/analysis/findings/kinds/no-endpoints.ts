@@ -19,6 +19,7 @@ import { workloadsSelected } from '../../diagnosis/selection.js';
 import { hasBeenReady } from '../../health/container-faults.js';
 import { isBatch } from '../../rules/concentration.js';
 import { wantsPods } from '../../spread/index.js';
+import { workloadOfGroup } from '../../words.js';
 import type { PodChange } from '../changes.js';
 import { diagnosed } from '../diagnosed.js';
 import type { Draft, Facts } from '../draft.js';
@@ -26,7 +27,6 @@ import type { Examination } from '../examination.js';
 import type { Case, Description, Lead, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { groupResizedBy } from '../standing.js';
-import { workloadOfGroup } from '../words.js';
 
 type EndpointFacts = Facts & {
   readonly hadEndpoints?: true;

@@ -1,11 +1,11 @@
 import { type Evidence, evidenceOf, formatDuration, isActive, isScalingDown } from '../../../kube/index.js';
 import { isNodeBound } from '../../rules/concentration.js';
+import { kubectl, workloadsAbove } from '../../words.js';
 import type { NodeChange } from '../changes.js';
 import type { Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { kubectl, workloadsAbove } from '../words.js';
 
 type FlapFacts = Facts & { readonly losses: number; readonly last: Evidence };
 

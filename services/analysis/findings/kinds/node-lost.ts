@@ -18,12 +18,12 @@ import {
 import { zoneOf } from '../../disruptions/index.js';
 import { conditionText, happenedAtMs, kernelOomsOn, silenceOf } from '../../health/node-doubt.js';
 import { isNodeBound } from '../../rules/concentration.js';
+import { kubectl, plural, quoted, sentences, workloadsAbove } from '../../words.js';
 import type { NodeChange } from '../changes.js';
 import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { kubectl, plural, quoted, sentences, workloadsAbove } from '../words.js';
 
 type LostFacts = Facts & { readonly expected?: 'JOINING' | 'MAINTENANCE' };
 

@@ -18,13 +18,13 @@ import {
   type Utilization,
   utilizationOf,
 } from '../../../kube/index.js';
+import { citePods, kubectl, sentences, workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
 import { movingAdvice } from '../moving-advice.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { citePods, kubectl, sentences, workloadsAbove } from '../words.js';
 import { unreadinessOf } from './node-lost.js';
 
 type LoadFacts = Facts & { readonly usageSinceMs?: number };

@@ -1,11 +1,11 @@
 import { isActive, nodeCondition, pressuresOf, selectsNode } from '../../../kube/index.js';
 import { explain } from '../../diagnosis/explain.js';
+import { sentence, sentences, workloadsAbove } from '../../words.js';
 import type { NodeChange } from '../changes.js';
 import { diagnosed } from '../diagnosed.js';
 import type { Examination } from '../examination.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { sentence, sentences, workloadsAbove } from '../words.js';
 
 const KIND = 'NODE_PRESSURE';
 

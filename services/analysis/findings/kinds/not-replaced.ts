@@ -14,6 +14,7 @@ import {
 } from '../../../kube/index.js';
 import { successionOf } from '../../../simulator/index.js';
 import { conditionText } from '../../health/node-doubt.js';
+import { kubectl, sentences, workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Examination } from '../examination.js';
 import type { FindingCause } from '../finding.js';
@@ -21,7 +22,6 @@ import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { groupResizedBy } from '../standing.js';
 import { forceDeletion } from '../stuck-words.js';
-import { kubectl, sentences, workloadsAbove } from '../words.js';
 import { unreadinessOf } from './node-lost.js';
 import { overdueStages } from './stuck-terminating.js';
 

@@ -18,6 +18,7 @@ import {
 } from '../../../kube/index.js';
 import { containerFaultOf, isCrashLooping, lastOomKill, type OomKill } from '../../health/container-faults.js';
 import { happenedAtMs, isKernelOom, kernelOomsOn } from '../../health/node-doubt.js';
+import { citePods, kubectl, plural, podsNamed, sentences, workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Draft, Facts } from '../draft.js';
 import type { Examination } from '../examination.js';
@@ -25,7 +26,6 @@ import type { Finding } from '../finding.js';
 import { isFatalKill, noteWarner, type Role, roleOf } from '../oom-roles.js';
 import type { Case, Description, Lead, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { citePods, kubectl, plural, podsNamed, sentences, workloadsAbove } from '../words.js';
 
 type OomFacts = Facts &
   Role & {

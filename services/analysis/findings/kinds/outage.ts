@@ -17,6 +17,7 @@ import { departureOf } from '../../disruptions/index.js';
 import { containerFaultOf, hasBeenReady, isCrashLooping } from '../../health/container-faults.js';
 import { isBatch } from '../../rules/concentration.js';
 import { type Outage, outagesOf, serves, wantsPods, workloadGroup } from '../../spread/index.js';
+import { citeChange, sentences, titleOf } from '../../words.js';
 import type { PodChange } from '../changes.js';
 import { diagnosed } from '../diagnosed.js';
 import type { Draft, Facts } from '../draft.js';
@@ -25,7 +26,6 @@ import { leadsOfLoss } from '../origins.js';
 import type { Case, Description, Lead, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { groupResizedBy, isExpendable, isPartlyListed, remission, type Standing, standingOf } from '../standing.js';
-import { citeChange, sentences, titleOf } from '../words.js';
 
 type OutageFacts = Facts & {
   /** The change that took the last ready pod. */

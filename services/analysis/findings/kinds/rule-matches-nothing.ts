@@ -12,12 +12,12 @@ import {
   type Ref,
   type Selector,
 } from '../../../kube/index.js';
+import { domainNoun, titleOf, workloadOfGroup } from '../../words.js';
 import type { PodChange } from '../changes.js';
 import type { Draft } from '../draft.js';
 import type { Examination } from '../examination.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { rising } from '../stages.js';
-import { domainNoun, titleOf, workloadOfGroup } from '../words.js';
 
 interface PlacementRule {
   readonly noun: string;

@@ -17,6 +17,7 @@ import {
 import { departureOf } from '../../disruptions/index.js';
 import { isBatch } from '../../rules/concentration.js';
 import { type SpreadViolation, spreadViolations } from '../../rules/spread-constraints.js';
+import { citeChange, citePods, domainNoun, sentences, titleOf, workloadOfGroup } from '../../words.js';
 import { breachText, causeOfBreach, NO_CAUSE_CAVEAT } from '../arrival.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Draft, Facts } from '../draft.js';
@@ -25,7 +26,6 @@ import type { FindingCause } from '../finding.js';
 import { movingAdvice } from '../moving-advice.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { citeChange, citePods, domainNoun, sentences, titleOf, workloadOfGroup } from '../words.js';
 
 type SkewFacts = Facts & { readonly breach?: Evidence };
 type Onset = (violation: SpreadViolation) => Pick<SkewFacts, 'cause' | 'breach'>;

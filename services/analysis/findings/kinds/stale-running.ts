@@ -1,12 +1,12 @@
 import { type Change, countOf, formatTime, isTerminating, nodeRef, type Pod, type Ref } from '../../../kube/index.js';
 import { isKernelOom, type NodeDoubt, nodeDoubt } from '../../health/node-doubt.js';
 import { podHealth } from '../../health/pod-health.js';
+import { citePods, kubectl, plural, quoted, sentences, workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import type { Draft } from '../draft.js';
 import type { Examination } from '../examination.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
-import { citePods, kubectl, plural, quoted, sentences, workloadsAbove } from '../words.js';
 
 function isShownRunning(pod: Pod): boolean {
   return pod.phase === 'Running' && !isTerminating(pod);

@@ -11,6 +11,7 @@ import {
 import { explain } from '../../diagnosis/explain.js';
 import { schedulerWords, waitingSinceMs } from '../../diagnosis/troubles/scheduling.js';
 import { isBatch } from '../../rules/concentration.js';
+import { sentences, titleOf, workloadsAbove } from '../../words.js';
 import type { PodChange } from '../changes.js';
 import { diagnosed } from '../diagnosed.js';
 import type { Draft } from '../draft.js';
@@ -19,7 +20,6 @@ import { leadsOfReplacements } from '../origins.js';
 import type { Case, Description, Rule } from '../rule.js';
 import { after, rising } from '../stages.js';
 import { isExpendable } from '../standing.js';
-import { sentences, titleOf, workloadsAbove } from '../words.js';
 
 const KIND = 'UNSCHEDULABLE';
 

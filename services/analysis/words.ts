@@ -14,7 +14,7 @@ import {
   shellWord,
   workloadOf,
   ZONE_LABEL,
-} from '../../kube/index.js';
+} from '../kube/index.js';
 
 export const MOST_CITED: number = 5;
 const LONGEST_QUOTE = 300;
