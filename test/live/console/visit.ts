@@ -2,7 +2,7 @@ import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-c
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { launchChromium } from '../../support/browser.js';
 
-const PATIENCE_MS = Number(process.env.CONSOLE_PATIENCE_MS ?? 120_000);
+const PATIENCE_MS = 120_000;
 
 let browser: Browser;
 beforeAll(async () => {
