@@ -34,6 +34,10 @@ test.each([
   ['password="two words" next', 'password=[redacted] next'],
   ['{"host":"db","password":"x y"}', '{"host":"db","password":"[redacted]"}'],
   ['login --db-password hunter2 failed', 'login --db-password [redacted] failed'],
+  ["{'user': 'app', 'password': 'x y'}", "{'user': 'app', 'password': '[redacted]'}"],
+  ['db.Config{User:"app", Password:"x y"}', 'db.Config{User:"app", Password:"[redacted]"}'],
+  ['proxy_set_header Authorization "Basic YTpi";', 'proxy_set_header Authorization "Basic [redacted]";'],
+  ['map[Authorization:[Bearer abc.def]]', 'map[Authorization:[Bearer [redacted]]]'],
   ['Authorization: Bearer abc.def', 'Authorization: Bearer [redacted]'],
   ['https://hooks.slack.com/services/T0/B0/abc', 'https://hooks.slack.com/services/[redacted]'],
 ])('%s loses its credential', (text, expected) => {
@@ -48,8 +52,57 @@ test.each([
   "couldn't find key PASSWORD in Secret shop/db",
   'exceeded quota: budget, requested: pods=1,secrets=1, used: pods=7, limited: pods=7',
   'cache-bypass=true',
+  'authorization token expired',
+  'cannot read secret: "tls"',
 ])('%s stays readable', (text) => {
   expect(withoutCredentials(text)).toBe(text);
+});
+
+test.each([
+  [
+    'Job.batch "m" is invalid: spec.template: Invalid value: core.PodSpec{Image:"m:2", Args:[]string{"hunter2"}, Env:[]core.EnvVar{core.EnvVar{Name:"A", Value:"hunter2"}}}: field is immutable',
+    'Job.batch "m" is invalid: spec.template: Invalid value: core.PodSpec{Image:"m:2", Args:[redacted]: field is immutable',
+  ],
+  [
+    'spec.template: Invalid value: {"Spec":{"Containers":[{"Env":[{"Name":"A","Value":"x"},{"Name":"B","Value":"hunt',
+    'spec.template: Invalid value: {"Spec":{"Containers":[{"Env":[redacted]',
+  ],
+  [
+    String.raw`error when applying patch: "{\"metadata\":{},\"data\":{\"url\":\"hunter2\"}}"`,
+    String.raw`error when applying patch: "{\"metadata\":{},\"data\":[redacted]`,
+  ],
+  ['Readiness probe failed: {"data":{"db":"down"}}', 'Readiness probe failed: {"data":{"db":"down"}}'],
+])('an object that a message or a column quotes loses its literals: %s', async (message, expected) => {
+  const desk = new Desk();
+  desk.list(definition('.status.error'));
+  for (const text of [message, expected]) {
+    desk.list(manifest('Event', `e${desk.version}`, { message: text }));
+    const status = { error: text, conditions: [{ message: text }] };
+    desk.list(manifest('Database', `d${desk.version}`, { apiVersion: 'example.com/v1', status }));
+  }
+  const texts = (await desk.records())
+    .slice(1)
+    .flatMap(({ object: { message, status } }) => message ?? [status.error, status.conditions[0].message]);
+  expect(texts).toEqual(Array(6).fill(expected));
+});
+
+test('an annotation that holds a literal or a digest of one is hidden, also in a claim of a pod', async () => {
+  const hidden = {
+    'reloader.stakater.com/last-reloaded-from': '{"type":"SECRET","name":"db","hash":"f3bbbd66a63d4bf1"}',
+    'example.com/spec-hash': 'f3bbbd66a63d4bf1',
+    'kubernetes.io/change-cause': 'kubectl patch deploy web --type=json -p [{"op":"add","value":"hunter2"}]',
+    'example.com/sidecar': '{"args":["hunter2"]}',
+    'example.com/check': 'host: db\npassword: hunter2',
+  };
+  const kept = { 'example.com/commit-hash': '1a2b3c4', 'cluster-twin/template-hash': '5d4f', 'example.com/note': 'owner: shop' };
+  const annotations = { ...hidden, ...kept };
+  const volumes = [{ name: 'a', ephemeral: { volumeClaimTemplate: { metadata: { annotations } } } }];
+  const desk = new Desk();
+  desk.list(manifest('Pod', 'a', { spec: { volumes } }, { annotations }));
+  const [{ object }] = await desk.records();
+  const expected = { ...Object.fromEntries(Object.keys(hidden).map((key) => [key, '[redacted]'])), ...kept };
+  expect(object.metadata.annotations).toEqual(expected);
+  expect(object.spec.volumes[0].ephemeral.volumeClaimTemplate.metadata.annotations).toEqual(expected);
 });
 
 test('a custom resource keeps only its metadata, its conditions and what its columns show, also after a restart', async () => {

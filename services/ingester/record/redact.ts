@@ -1,12 +1,13 @@
 import { kindInfo, kindOf, type Manifest, REDACTED } from '../../kube/index.js';
-import { namesCredential, withoutAssignments, withoutCredentials, withoutQuotedLiterals } from './credentials.js';
+import { namesCredential, setsCredentialInYaml, withoutAssignments, withoutCredentials, withoutQuotedLiterals } from './credentials.js';
 import { type Editable, editable } from './normalise.js';
 import { placesPrinted } from './printed-fields.js';
 
 const MOST_ANNOTATION_BYTES = 256;
-const EMBEDDED_MANIFEST = /\b(?:apiVersion|kind|spec|env|data|stringData)\\?["']?\s?:/;
-/** A copy of the object, or a digest of a Secret or a ConfigMap, which would confirm a guess at its values. */
-const REVEALING_KEY = /last-applied|checksum|(?:config|secret)s?(?:map)?[-_./]?(?:hash|sha|digest)/i;
+/** A manifest, a part of one, a JSON patch, or the digest that Reloader leaves. */
+const EMBEDDED_MANIFEST = /\b(?:apiVersion|kind|spec|env|args|command|data|stringData|op|hash)\\?["']?\s?:/;
+/** A copy of the object, or a digest of a spec, a Secret or a ConfigMap, which would confirm a guess at its values. */
+const REVEALING_KEY = /last-applied|checksum|(?:config|secret)s?(?:map)?[-_./]?(?:hash|sha|digest)|(?<!(?:commit|git|template)[-_./]?)(?:hash|md5)$/i;
 const CONDITION_FIELDS: ReadonlySet<string> = new Set(['type', 'status', 'reason', 'message', 'severity']);
 const SECRET_METADATA: readonly string[] = [
   'name',
@@ -86,6 +87,7 @@ function redactVolume(value: unknown): void {
   if (!volume) return;
   hide(volume.csi, 'volumeAttributes');
   hide(volume.flexVolume, 'options');
+  redactTemplate(editable(volume.ephemeral)?.volumeClaimTemplate);
   rewriteTexts(volume.mountOptions, (option) => option.replace(/=.*/s, `=${REDACTED}`));
 }
 
@@ -94,7 +96,8 @@ function mayHoldCredentials(key: string, value: unknown): boolean {
   if (REVEALING_KEY.test(key) || EMBEDDED_MANIFEST.test(value)) return true;
   if (namesCredential(key) && value !== 'true' && value !== 'false') return true;
   // No character takes more than three bytes for each of its code units.
-  return value.length * 3 > MOST_ANNOTATION_BYTES && Buffer.byteLength(value) > MOST_ANNOTATION_BYTES;
+  const isLong = value.length * 3 > MOST_ANNOTATION_BYTES && Buffer.byteLength(value) > MOST_ANNOTATION_BYTES;
+  return isLong || setsCredentialInYaml(value);
 }
 
 function redactAnnotations(object: Editable): void {
@@ -170,10 +173,11 @@ function redactUnknown(object: Manifest, printerPaths: readonly string[]): void 
   const conditions = new Set(conditionsIn(object.status));
   const isReadable = (key: string, holder: object): boolean =>
     printed.get(holder)?.has(key) || (conditions.has(holder) && (CONDITION_FIELDS.has(key) || key.endsWith('Time')));
-  for (const [key, item] of Object.entries(object)) {
+  for (const key of Object.keys(object)) {
     if (key === 'apiVersion' || key === 'kind' || key === 'metadata') continue;
-    if (typeof item === 'string' && !isReadable(key, object)) object[key] = REDACTED;
-    else rewriteTexts(item, (text, field, holder) => (isReadable(String(field), holder) ? text : REDACTED));
+    rewriteAt(object, key, (text, field, holder) =>
+      isReadable(String(field), holder) ? withoutQuotedLiterals(text) : REDACTED,
+    );
   }
 }
 
