@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { createEngine, limitedCaller, rightKey } from '../../services/api/index.js';
+import { answerKubernetes } from '../../services/api/kubernetes/answer.js';
 import { answererFor } from '../../services/api/server/visit.js';
+import { Desk, manifest } from '../edits/support.js';
 import { EVERY_FIELD, walkOf } from '../support/schema-walk.js';
 import { Script } from '../support/script/index.js';
+import { twinOfClusters } from '../support/twin.js';
 import { clusterOf, MARK, marksIn, teamIn } from './support.js';
 
 const NEIGHBOUR = `${MARK}-ns`;
@@ -143,6 +146,15 @@ describe('beside a neighbour that preempts', async () => {
     expect(codesOf(await team.response(`{ cluster { ${field} } }`))).toEqual(['FORBIDDEN']);
   });
 
+  test.each([
+    ['shop', 200],
+    ['bank', 403],
+  ])("kubectl's field selector for namespace %s gets %i", (namespace, status) => {
+    const url = `/kube/test/api/v1/pods?fieldSelector=metadata.namespace%3D${namespace}`;
+    const { head } = answerKubernetes(cluster.clusters, {}, { method: 'GET', url, caller: teamIn('shop') });
+    expect(head?.status).toBe(status);
+  });
+
   test('a stand-in cannot be asked about', async () => {
     const { cluster } = await team.query('{ cluster { node(name: "b") { evictionOrder { name } } } }');
     const [{ name }] = cluster.node.evictionOrder;
@@ -186,6 +198,25 @@ describe('beside a neighbour that preempts', async () => {
       expect(await ask([], fields)).not.toMatch(/colour|blue/);
     }
   });
+});
+
+test("a neighbour's service account is not named for its edit of a node, but is for one of the team's own", async () => {
+  const desk = new Desk();
+  const user = `system:serviceaccount:${NEIGHBOUR}:${MARK}-bot`;
+  for (const unschedulable of [undefined, true])
+    desk.write(manifest('Node', 'a', { spec: { unschedulable } }), undefined, { user });
+  desk.write(manifest('ConfigMap', 'settings'), undefined, { user });
+  const history = await desk.history();
+  const clusters = { names: () => ['test'], newest: () => ({ history, log: desk.log }) };
+  const team = await twinOfClusters(clusters, {}, teamIn('shop'));
+  const usersOf = async (kind: string) => {
+    const { cluster } = await team.query(`{ cluster { edits(filter: {kinds: ["${kind}"]}, first: 1) { items { user } }
+      changes(filter: {kinds: ["${kind}"]}, first: 1) { items { actor } } } }`);
+    return [cluster.edits.items[0].user, cluster.changes.items[0].actor];
+  };
+  const standIn = expect.stringMatching(/^system:serviceaccount:hidden~\w+:hidden~\w+$/);
+  expect(await usersOf('Node')).toEqual([standIn, standIn]);
+  expect(await usersOf('ConfigMap')).toEqual([user, user]);
 });
 
 test('a field that declares no scope is refused to a limited caller alone', async () => {

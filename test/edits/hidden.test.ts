@@ -94,7 +94,11 @@ test('an annotation that holds a literal or a digest of one is hidden, also in a
     'example.com/sidecar': '{"args":["hunter2"]}',
     'example.com/check': 'host: db\npassword: hunter2',
   };
-  const kept = { 'example.com/commit-hash': '1a2b3c4', 'cluster-twin/template-hash': '5d4f', 'example.com/note': 'owner: shop' };
+  const kept = {
+    'example.com/commit-hash': '1a2b3c4',
+    'cluster-twin/template-hash': '5d4f',
+    'example.com/note': 'owner: shop',
+  };
   const annotations = { ...hidden, ...kept };
   const volumes = [{ name: 'a', ephemeral: { volumeClaimTemplate: { metadata: { annotations } } } }];
   const desk = new Desk();

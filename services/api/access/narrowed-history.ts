@@ -235,12 +235,14 @@ export class NarrowedHistory implements RecordedHistory {
     if (!veil) return change;
     const model = veil.model(change.model);
     const before = change.before && veil.model(change.before);
-    if (model === change.model && before === change.before) return change;
-    return { ...change, model, before, actor: isStandIn(model) ? undefined : change.actor };
+    const actor = isStandIn(model) ? undefined : veil.userBehind(model, change.actor);
+    if (model === change.model && before === change.before && actor === change.actor) return change;
+    return { ...change, model, before, actor };
   }
 
-  private narrowedEdit(edit: Edit): Edit {
-    const { subject } = edit;
+  private narrowedEdit(whole: Edit): Edit {
+    const { subject, user } = whole;
+    const edit = user && this.sight.veil ? { ...whole, user: this.sight.veil.userBehind(subject, user) } : whole;
     if (edit.fields.length === 0 || this.sight.mayList(subject.kind, subject.namespace)) return edit;
     const outline = { ...edit, fields: withheldFields(subject, edit.fields), gesture: undefined };
     return { ...outline, summary: describeEdit(outline) };

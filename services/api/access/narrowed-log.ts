@@ -72,7 +72,8 @@ export class NarrowedLog implements LogReader {
     const isReadable = TOLD_KINDS.includes(ref.kind) || this.sight.mayList(ref.kind, ref.namespace);
     const object = isReadable ? record.object : (ref.kind === 'Node' ? openPartOfNode : withheld)(record.object);
     const fields = isReadable ? record.fields : record.fields && withheldFields(ref, record.fields);
-    return { ...record, fields, object: this.withoutNeighbours(object) };
+    const user = veil ? veil.userBehind(ref, record.user) : record.user;
+    return { ...record, fields, user, object: this.withoutNeighbours(object) };
   }
 
   /** Only in what Kubernetes wrote: the rest is the owner's own text. */

@@ -35,6 +35,7 @@ export const SHARED_KINDS: readonly string[] = [
 /** Large, and nothing in them is written by another namespace's doing. */
 const SKIPPED_FIELD = /^(?:spec|template|labels|annotations|images|managedFields)$/;
 const PROSE_FIELD = /^(?:(?:m|\w+M)essage|note|summary)$/;
+const TENANT_ACCOUNT = /system:serviceaccount:(?!kube-system:)([^:\s]+):([^\s)]+)/g;
 const MOST_ALIASES = 500_000;
 const MOST_VEILS = 200;
 const MOST_REMEMBERED_WORDS = 10_000;
@@ -129,6 +130,14 @@ export class Veil implements Neighbours {
     if (!birth) return this.births.has(namespace);
     if (sequence <= birth.afterSequence) return false;
     return (ref.createdAtMs ?? this.createdAtMsIn(sequence, namespace) ?? Infinity) >= birth.atMs;
+  }
+
+  /** Who changed one's own object is one's own business. Whose service account changed a node is not. */
+  userBehind({ kind, namespace }: Ref, user: string | undefined): string | undefined {
+    if (namespace !== undefined || kind === 'Namespace') return user;
+    return user?.replace(TENANT_ACCOUNT, (account: string, home: string, name: string) =>
+      this.isGranted(home) ? account : `system:serviceaccount:${this.aliasOf(home)}:${this.aliasOf(name)}`,
+    );
   }
 
   showsModel(model: Model): boolean {

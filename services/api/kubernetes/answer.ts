@@ -76,13 +76,11 @@ function replyTo({ method, accept, body, playedMs }: KubernetesQuestion, address
   if (resource.version !== target.version)
     throw new StatusError('NotFound', `The twin holds ${resource.plural} only as ${resource.apiVersion}.`);
   const form = formFor(resource, accept, query, scene.timeMs);
-  const reading = {
-    scene,
-    selection: new Selection(resource, target, query, form.shape === 'table'),
-    form,
-    query,
-    feed: context.feed,
-  };
+  const selection = new Selection(resource, target, query, form.shape === 'table');
+  // A field selector can name a namespace too, and an empty list would be a false all-clear.
+  const objection = resource.namespaced && scene.sight?.objectionTo(resource.id, selection.namespace);
+  if (objection) throw new StatusError('Forbidden', objection.message);
+  const reading = { scene, selection, form, query, feed: context.feed };
   const blind = verb === 'list' && resource.id === 'Pod' ? blindSpots(scene.view.history, target.namespace) : [];
   return {
     warnings: [...doubtsAbout(scene, resource.id, target.namespace), ...blind],

@@ -1,5 +1,11 @@
 import { kindInfo, kindOf, type Manifest, REDACTED } from '../../kube/index.js';
-import { namesCredential, setsCredentialInYaml, withoutAssignments, withoutCredentials, withoutQuotedLiterals } from './credentials.js';
+import {
+  namesCredential,
+  setsCredentialInYaml,
+  withoutAssignments,
+  withoutCredentials,
+  withoutQuotedLiterals,
+} from './credentials.js';
 import { type Editable, editable } from './normalise.js';
 import { placesPrinted } from './printed-fields.js';
 
@@ -7,7 +13,8 @@ const MOST_ANNOTATION_BYTES = 256;
 /** A manifest, a part of one, a JSON patch, or the digest that Reloader leaves. */
 const EMBEDDED_MANIFEST = /\b(?:apiVersion|kind|spec|env|args|command|data|stringData|op|hash)\\?["']?\s?:/;
 /** A copy of the object, or a digest of a spec, a Secret or a ConfigMap, which would confirm a guess at its values. */
-const REVEALING_KEY = /last-applied|checksum|(?:config|secret)s?(?:map)?[-_./]?(?:hash|sha|digest)|(?<!(?:commit|git|template)[-_./]?)(?:hash|md5)$/i;
+const REVEALING_KEY =
+  /last-applied|checksum|(?:config|secret)s?(?:map)?[-_./]?(?:hash|sha|digest)|(?<!(?:commit|git|template)[-_./]?)(?:hash|md5)$/i;
 const CONDITION_FIELDS: ReadonlySet<string> = new Set(['type', 'status', 'reason', 'message', 'severity']);
 const SECRET_METADATA: readonly string[] = [
   'name',
