@@ -27,7 +27,7 @@ function describe({ cluster, lastSequence, logProblems, historyProblems }: Verdi
 
 const command: Command = defineCommand({
   description:
-    'Check every checksum of the log, then fold it again and compare the stored history with the result. ' +
+    'Check every checksum of the log, then build a fresh history and compare the stored one with it. ' +
     'It changes nothing, works while the twin runs, and ends with status 1 if it finds a fault.',
   options: {
     data: DATA,
