@@ -220,7 +220,7 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
     try {
       if (database.inTransaction) return;
       this.tail.sealAll();
-      this.keeper.storeNowIfDue();
+      this.keeper.storeNow();
       releaseFreePages(database);
     } catch {
       // The records are safe in the tail, and a full or damaged disk must not keep the process from ending.

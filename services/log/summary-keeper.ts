@@ -32,16 +32,17 @@ export class SummaryKeeper {
     if (end) this.tables.putDocument('summary', end, await pack(documentBytes(this.summary.stored())));
   }
 
-  storeNowIfDue(): void {
-    const end = this.dueAt();
+  /** On closing, however little it is behind: the next start then reads no segment, so damage to one cannot stop it. */
+  storeNow(): void {
+    const end = this.dueAt(1);
     if (end) this.tables.putDocument('summary', end, packNow(documentBytes(this.summary.stored())));
   }
 
-  private dueAt(): Position | undefined {
+  private dueAt(leastBehind?: number): Position | undefined {
     const end = this.log.last();
     if (!end || !this.loaded) return undefined;
     const behind = end.sequence - (this.tables.positionOf('summary')?.sequence ?? 0);
-    return behind >= Math.max(this.loaded.objectCount, LEAST_RECORDS_BETWEEN_COPIES) ? end : undefined;
+    return behind >= (leastBehind ?? Math.max(this.loaded.objectCount, LEAST_RECORDS_BETWEEN_COPIES)) ? end : undefined;
   }
 
   private load(): Summary {

@@ -177,8 +177,11 @@ describe('a damaged segment', () => {
   test('does not stop the recording of the present', async () => {
     const { api, data, serve, truePods } = await watchedCluster();
     const first = await serve();
-    api.cluster.churn(2500);
-    await untilItShows(first, truePods);
+    // The second batch is too small for the log to store its summary by itself.
+    for (const changes of [2500, 100]) {
+      api.cluster.churn(changes);
+      await untilItShows(first, truePods);
+    }
     await first.stop();
     const path = join(data, 'scripted/log.sqlite');
     const segments = withSql(path, (database) => database.prepare('SELECT 1 FROM segments').all());

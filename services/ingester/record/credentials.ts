@@ -1,6 +1,7 @@
 import { REDACTED } from '../../kube/index.js';
 
-const NAME = String.raw`(?:(?<!by|com)pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|account|private|secret|user)[-_]?key|credentials?)`;
+const NAME =
+  '(?:(?<!by|com)pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|account|private|secret|user)[-_]?key|credentials?)';
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|\\"(?:[^\\]|\\[^"])*\\"|'[^']*'`;
 /** A comma, a semicolon or an ampersand ends a value only where another name follows: a password may hold one. */
 const VALUE = String.raw`(?:${QUOTED}|["']?(?:(?![,;&] ?[\w.-]{1,64}(?: \w{1,16})?=)[^\s"'])+)`;

@@ -28,7 +28,8 @@ export function kafkaClient(settings: KafkaSettings): Kafka {
     clientId: 'cluster-twin',
     brokers: [...settings.brokers],
     ssl: settings.tls,
-    sasl: settings.sasl as SASLOptions | undefined,
+    // kafkajs adds a function to what it is given, and settings must be able to cross threads.
+    sasl: settings.sasl && ({ ...settings.sasl } as SASLOptions),
     connectionTimeout: 5000,
     requestTimeout: 20_000,
     // Quick at first, because a transaction that closely follows another is told to try again. Callers outlast outages.

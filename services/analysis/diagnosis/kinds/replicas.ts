@@ -305,7 +305,7 @@ export function assessReplicas(group: Ref, inquiry: Inquiry): Assessment {
     checked: [
       `the containers and readiness of ${countOf(active.length, 'pod')}`,
       ...(nodes.length > 0 ? [`the health of ${countOf(nodes.length, 'node')}`] : []),
-      ...(controller ? ['that its rollout is complete'] : []),
+      ...(controller ? ['its rollout'] : []),
     ],
     caveats:
       controller || revisionsOf(state, group).length > 0
