@@ -207,6 +207,8 @@ test(
       replica = await startReplica(broker, 'killed', replica.data);
     }
     const last = ingester();
+    // The one before it may have written everything, and a process that is still loading dies of a SIGTERM.
+    await last.logged(/Writing to Kafka/);
     stopChurning();
     await untilItShows(replica, () => api.cluster.objects('Pod'));
     const answers = await presentAnswers(replica);
