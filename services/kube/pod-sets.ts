@@ -15,6 +15,10 @@ export function directOwnerOf({ owner }: Pod): string {
   return `${owner?.kind ?? ''}/${owner?.name ?? ''}`;
 }
 
+export function nodeNameOf({ nodeName }: Pod): string | undefined {
+  return nodeName;
+}
+
 /** The pods of `podsOf`, as a set that can be asked at every record without reading them all. */
 export function podSetOf(state: ClusterState, top: Ref): ModelSet<Pod> {
   const children = controllersUnder(state, top);

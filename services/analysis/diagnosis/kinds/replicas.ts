@@ -1,41 +1,27 @@
 import {
-  type Change,
   type Controller,
   countOf,
   formatDuration,
   isActive,
   isReady,
   isTerminating,
-  type Metadata,
-  type Node,
   nodeRef,
-  ownerRef,
   type Pod,
   podsOf,
   type Ref,
-  repellingTaint,
   sameRef,
-  selectsNode,
   uniqueRefs,
 } from '../../../kube/index.js';
 import { admittedPredecessorOf, departureOf, isRejected } from '../../disruptions/index.js';
 import { isPartlyListed, standingOf } from '../../findings/standing.js';
 import { kubectl, kubectlOn, plural, quoted, titleOf } from '../../words.js';
-import {
-  type Assessment,
-  assessed,
-  type Concern,
-  PATIENCE_MS,
-  type Particulars,
-  type Verdict,
-  worstFirst,
-} from '../assessment.js';
+import { type Assessment, assessed, type Concern, PATIENCE_MS, type Verdict, worstFirst } from '../assessment.js';
 import { controlPlaneFault } from '../control-plane.js';
-import { autoscalersOf } from '../dependencies.js';
 import type { Inquiry } from '../inquiry.js';
 import { byWeight, linkOfPlights, type Plight, plightsOf } from '../pod-troubles.js';
 import { isBehind, outdatedTest, revisionsOf } from '../rollout.js';
 import { creationPlight } from '../troubles/admission.js';
+import { idleness } from './idle.js';
 
 /** A replica group, counted. */
 interface Count {
@@ -46,52 +32,6 @@ interface Count {
   readonly active: readonly Pod[];
   readonly ready: number;
   readonly outdated: readonly Pod[];
-}
-
-/** The edits that took its last nodes from a DaemonSet. */
-function nodeConcerns({ template }: Controller, inquiry: Inquiry): Concern[] {
-  const takes = (node: Node): boolean =>
-    template !== undefined && selectsNode(template.spec, node) && !repellingTaint(template.spec, node);
-  const fits = ({ type, model, before }: Change): boolean =>
-    type === 'DELETED' || (before !== undefined && takes(before as Node) && !takes(model as Node));
-  return uniqueRefs(inquiry.editedVersions('Node', undefined).filter(takes)).map((subject) => ({
-    subject,
-    tie: 'TOUCHES',
-    reason: 'Until then it ran on this node.',
-    fields: /./,
-    fits,
-  }));
-}
-
-function idle({ group, controller }: Count, inquiry: Inquiry): [string, Particulars] {
-  if (controller?.kind === 'DaemonSet') {
-    const own: Concern = {
-      subject: group,
-      tie: 'TOUCHES',
-      fields: /nodeSelector|[aA]ffinity|tolerations/,
-      reason: 'It set which nodes the pods may use.',
-    };
-    return [
-      'selects no node that it may run on',
-      {
-        concerns: [own, ...nodeConcerns(controller, inquiry)],
-        remedy: 'Compare its node selection and tolerations with the nodes.',
-      },
-    ];
-  }
-  // KEDA and its like own the autoscaler, and operators the workload. Either would undo a scaling by hand.
-  const keeper = [group, ...autoscalersOf(group, inquiry)]
-    .map((ref) => (inquiry.get(ref) as Metadata | undefined)?.owner)
-    .find(Boolean);
-  return [
-    'is scaled to zero',
-    {
-      concerns: [{ subject: group, tie: 'DECIDES', fields: /replicas$/, reason: 'It left no replicas.' }],
-      remedy: keeper
-        ? `If it should run, look at ${titleOf(ownerRef(keeper, group.namespace))}, which sets its replicas.`
-        : `If it should run: ${kubectlOn('scale', group, '--replicas=N')}.`,
-    },
-  ];
 }
 
 /** Without its pods, the controller's status is all that there is. */
@@ -279,7 +219,7 @@ export function assessReplicas(group: Ref, inquiry: Inquiry): Assessment {
   };
   const seen = controller ?? { ...group, ...history.position };
   if (wanted === 0) {
-    const [says, particulars] = idle(count, inquiry);
+    const [says, particulars] = idleness(group, controller, inquiry);
     return assessed(seen, 'IDLE', `${titleOf(group)} ${says}`, particulars);
   }
   const isUnseen = !state.covers('Pod') || (isPartlyListed(state, group, standing) && history.lastSeen(group)?.listed);

@@ -6,6 +6,7 @@ import {
   isController,
   isReady,
   type Node,
+  nodeNameOf,
   type Pod,
   podSetOf,
   type Ref,
@@ -52,7 +53,7 @@ const KIND = 'DEGRADED';
 const FAULT_MEMORY_MS = 60_000;
 
 function hasFault(pod: Pod): boolean {
-  return !pod.readyCondition && isActive(pod) && containerFaultOf(pod) !== undefined;
+  return isUnready(pod) && containerFaultOf(pod) !== undefined;
 }
 
 function hasLostReadiness(pod: Pod): boolean {
@@ -61,10 +62,6 @@ function hasLostReadiness(pod: Pod): boolean {
 
 function isDown({ ready }: Node): boolean {
   return !ready;
-}
-
-function nodeNameOf({ nodeName }: Pod): string | undefined {
-  return nodeName;
 }
 
 /** `startMs` is the start of a fault that shows now. */

@@ -4,8 +4,8 @@ import {
   formatDuration,
   isReady,
   type Node,
+  nodeNameOf,
   nodeRef,
-  type Pod,
   podsMatching,
   type Ref,
   scopes,
@@ -38,10 +38,6 @@ function draftOf(ref: Ref, listed: boolean, hasMoved: boolean, exam: Examination
 
 function examine(ref: Ref, listed: boolean, exam: Examination): void {
   exam.review(KIND, ref, () => draftOf(ref, listed, false, exam));
-}
-
-function nodeNameOf({ nodeName }: Pod): string | undefined {
-  return nodeName;
 }
 
 function leavingNodes({ state }: Examination): readonly Node[] {
