@@ -102,7 +102,7 @@ export class Evacuation {
     const { sandbox, state, agenda } = this.draft;
     const obstacles: Obstacle[] = [];
     for (const { successor, predecessor } of this.waiting) {
-      const [best] = sandbox.decide(successor).best;
+      const [best] = sandbox.choose(successor).best;
       const node = best === undefined ? undefined : sandbox.snapshot.nodes[best];
       if (!node) {
         const reason = `the replacement of ${qualifiedName(predecessor)} would not fit even once its node is back`;

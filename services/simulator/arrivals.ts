@@ -16,7 +16,7 @@ import { pinnedNodeOf } from './placement.js';
 import { answers, assumeUsage, isSimulated, runningOn } from './pod-life.js';
 import { attachConflict, bindClaims } from './provisioning.js';
 import type { Sandbox } from './sandbox.js';
-import type { Decision } from './scheduler/cycle.js';
+import type { Choice } from './scheduler/cycle.js';
 import { type Failure, failureOf } from './scheduler/failure.js';
 import { unmodelledIn } from './unmodelled.js';
 
@@ -36,7 +36,7 @@ export interface Arrival {
 
 interface Misfit {
   readonly pod: Pod;
-  readonly decision: Decision;
+  readonly choice: Choice;
 }
 
 /** For two pods of one spec. */
@@ -68,7 +68,7 @@ export class Arrivals {
   /** Pods that fitted nowhere since anything last moved. Their replicas need not be tried. */
   private readonly misfits = new Map<PodSpec, Misfit>();
   /** For as long, what the scheduler says of them. Other pods that every node judges alike get the same. */
-  private readonly failures = new Map<string | Decision, Failure>();
+  private readonly failures = new Map<string | Choice, Failure>();
 
   constructor(
     private readonly sandbox: Sandbox,
@@ -175,12 +175,12 @@ export class Arrivals {
     this.failures.clear();
   }
 
-  private failureFor(decision: Decision): Failure {
-    const { spec, nominatedNodeName } = decision.attempt.pod;
-    const traits = [decision.filterKey, spec.priority, spec.neverPreempts, spec.schedulerName, nominatedNodeName];
-    const key = decision.filterKey === undefined ? decision : traits.join('|');
+  private failureFor(choice: Choice): Failure {
+    const { spec, nominatedNodeName } = choice.attempt.pod;
+    const traits = [choice.filterKey, spec.priority, spec.neverPreempts, spec.schedulerName, nominatedNodeName];
+    const key = choice.filterKey === undefined ? choice : traits.join('|');
     const allowance = (budget: Budget): number => budgetStanding(this.sandbox.state, budget).disruptionsAllowed;
-    const failure = this.failures.get(key) ?? failureOf(decision, allowance);
+    const failure = this.failures.get(key) ?? failureOf(choice, allowance);
     this.failures.set(key, failure);
     return failure;
   }
@@ -195,34 +195,34 @@ export class Arrivals {
     const { sandbox } = this;
     const { pod, wasPending } = arrival;
     const known = this.misfitLike(pod);
-    const decision = known?.decision ?? sandbox.decide(pod);
-    if (decision.best.length > 0) {
-      const nodeName = this.report(arrival, decision, arrival.reason) ?? '';
+    const choice = known?.choice ?? sandbox.choose(pod);
+    if (choice.best.length > 0) {
+      const nodeName = this.report(arrival, choice, arrival.reason) ?? '';
       this.forgetMisfits();
       this.hasPlaced = true;
       bindClaims(sandbox, pod, nodeName);
       this.start(arrival, nodeName);
       return true;
     }
-    if (!known) this.misfits.set(pod.spec, { pod, decision });
+    if (!known) this.misfits.set(pod.spec, { pod, choice });
     const isNews = isFinal && !wasPending;
     // The real scheduler has had its chance to preempt for a pod that it has left pending.
     const mayPreempt = pod.spec.priority > sandbox.snapshot.priorityFloor && (!wasPending || isSimulated(pod));
     if (!isNews && !mayPreempt) return false;
-    const { message, preemption } = this.failureFor(decision);
+    const { message, preemption } = this.failureFor(choice);
     if (preemption && (isFinal || !preemption.victims.some(isTerminating))) {
       this.preempt(preemption.victims, pod);
       return this.place({ ...arrival, pod: { ...pod, nominatedNodeName: preemption.nodeName } }, true);
     }
     if (!isNews) return false;
-    this.report(arrival, decision, `${arrival.reason}; ${message}`);
+    this.report(arrival, choice, `${arrival.reason}; ${message}`);
     const unscheduled = { reason: 'Unschedulable', message, sinceMs: sandbox.state.position.timeMs };
     sandbox.put({ ...pod, nodeName: undefined, unscheduled });
     return false;
   }
 
-  private report({ pod, predecessor, slot }: Arrival, decision: Decision, reason: string): string | undefined {
-    const move = this.forecast.moveOf(predecessor ?? pod, predecessor?.nodeName, decision, reason);
+  private report({ pod, predecessor, slot }: Arrival, choice: Choice, reason: string): string | undefined {
+    const move = this.forecast.moveOf(predecessor ?? pod, predecessor?.nodeName, choice, reason);
     this.outcome.noteArrival(pod, move, slot);
     return move.to;
   }

@@ -1,6 +1,6 @@
 import { type Pod, qualifiedName, type Ref } from '../kube/index.js';
 import { Caveats } from './caveats.js';
-import type { Decision } from './scheduler/cycle.js';
+import type { Choice } from './scheduler/cycle.js';
 import { type SchedulerProfiles, sampleSize } from './scheduler/profile.js';
 import { samplingCaveat, unmodelledIn } from './unmodelled.js';
 
@@ -27,14 +27,14 @@ export class Forecast {
   constructor(private readonly profiles: SchedulerProfiles) {}
 
   /** Of nodes that tie, the simulation goes on with the first. */
-  moveOf(pod: Pod, from: string | undefined, { attempt, best, feasible }: Decision, reason: string): Move {
+  moveOf(pod: Pod, from: string | undefined, { attempt, best, feasibleCount }: Choice, reason: string): Move {
     const { state, nodes } = attempt.snapshot;
     const unmodelled = unmodelledIn(state, pod, this.profiles);
     for (const each of unmodelled) this.caveats.addAbout(qualifiedName(pod), each.reason);
     const sampled = sampleSize(attempt.profile, nodes.length);
-    if (feasible.length > sampled) this.caveats.add(samplingCaveat(sampled));
-    const certain = !this.restsOnTie && feasible.length <= sampled && unmodelled.every(({ trust }) => trust === 'MOST');
-    this.restsOnTie ||= best.length > 1 || feasible.length > sampled;
+    if (feasibleCount > sampled) this.caveats.add(samplingCaveat(sampled));
+    const certain = !this.restsOnTie && feasibleCount <= sampled && unmodelled.every(({ trust }) => trust === 'MOST');
+    this.restsOnTie ||= best.length > 1 || feasibleCount > sampled;
     const alternatives = best.map((node) => nodes[node]?.name ?? '');
     return { pod, from, to: alternatives.shift(), alternatives, certain, reason };
   }

@@ -1,7 +1,8 @@
 import { type ClusterState, once, ownerRef, type Pod, qualifiedName } from '../kube/index.js';
 import { budgetStanding } from './budgets.js';
-import { type Decision, decide, rejectionOf } from './scheduler/cycle.js';
+import { type Choice, type Decision, decide } from './scheduler/cycle.js';
 import { type Failure, failureOf } from './scheduler/failure.js';
+import { type Attempt, rejectionOf } from './scheduler/plugin.js';
 import {
   DEFAULT_PROFILE,
   DEFAULT_PROFILES,
@@ -9,6 +10,7 @@ import {
   type SchedulerProfiles,
   sampleSize,
 } from './scheduler/profile.js';
+import { choose } from './scheduler/shortlist.js';
 import { sharedSnapshot } from './scheduler/snapshot.js';
 import { samplingCaveat, unmodelledIn } from './unmodelled.js';
 
@@ -62,18 +64,18 @@ function rejectedNodes({ attempt, filters }: Decision): RejectedNode[] {
   return rejected;
 }
 
-function verdictOf(decision: Decision, profiles: SchedulerProfiles): Verdict {
-  const { pod, snapshot, profile } = decision.attempt;
+function verdictOf(choice: Choice, profiles: SchedulerProfiles): Verdict {
+  const { pod, snapshot, profile } = choice.attempt;
   const { state, nodes } = snapshot;
   const caveats = unmodelledIn(state, pod, profiles).map(({ reason }) => `${qualifiedName(pod)}: ${reason}.`);
   const sampled = sampleSize(profile, nodes.length);
-  if (decision.feasible.length > sampled) caveats.push(samplingCaveat(sampled));
+  if (choice.feasibleCount > sampled) caveats.push(samplingCaveat(sampled));
   const failure =
-    decision.feasible.length === 0
-      ? failureOf(decision, (budget) => (budget.status ?? budgetStanding(state, budget)).disruptionsAllowed)
+    choice.feasibleCount === 0
+      ? failureOf(choice, (budget) => (budget.status ?? budgetStanding(state, budget)).disruptionsAllowed)
       : undefined;
   return {
-    best: decision.best.map((node) => nodes[node]?.name ?? ''),
+    best: choice.best.map((node) => nodes[node]?.name ?? ''),
     message: failure?.message,
     preemption: failure?.preemption,
     caveats,
@@ -81,8 +83,8 @@ function verdictOf(decision: Decision, profiles: SchedulerProfiles): Verdict {
 }
 
 /** What the scheduler says of a pod that fits nowhere even by preemption. */
-export function placementMessage(decision: Decision): string | undefined {
-  const failure = decision.best.length === 0 ? failureOf(decision, () => 0) : undefined;
+export function placementMessage(choice: Choice): string | undefined {
+  const failure = choice.best.length === 0 ? failureOf(choice, () => 0) : undefined;
   return failure?.preemption ? undefined : failure?.message;
 }
 
@@ -96,7 +98,7 @@ function judged<Result>(
   state: ClusterState,
   pod: Pod,
   profiles: SchedulerProfiles,
-  read: (decision: Decision) => Result,
+  read: (attempt: Attempt) => Result,
 ): Result {
   const snapshot = sharedSnapshot(state);
   const isInCluster = pod.nodeName !== undefined && state.pod(pod.namespace, pod.name)?.uid === pod.uid;
@@ -104,18 +106,18 @@ function judged<Result>(
   try {
     const pending = isInCluster ? { ...pod, nodeName: pinnedNodeOf(state, pod), nominatedNodeName: undefined } : pod;
     const profile = profileOf(profiles, pod) ?? DEFAULT_PROFILE;
-    return read(decide({ pod: pending, snapshot, profile }));
+    return read({ pod: pending, snapshot, profile });
   } finally {
     if (lifted) snapshot.add(lifted);
   }
 }
 
 export function briefPlacement(state: ClusterState, pod: Pod, profiles: SchedulerProfiles): BriefPlacement {
-  const describe = (decision: Decision): NodeVerdicts => ({
-    feasible: scoredNodes(decision),
-    rejected: rejectedNodes(decision),
-  });
-  const verdict = judged(state, pod, profiles, (decision) => verdictOf(decision, profiles));
+  const describe = (attempt: Attempt): NodeVerdicts => {
+    const decision = decide(attempt);
+    return { feasible: scoredNodes(decision), rejected: rejectedNodes(decision) };
+  };
+  const verdict = judged(state, pod, profiles, (attempt) => verdictOf(choose(attempt), profiles));
   return { ...verdict, nodes: once(() => judged(state, pod, profiles, describe)) };
 }
 

@@ -8,9 +8,10 @@ import {
   type Ref,
 } from '../kube/index.js';
 import { QuotaLedger } from './admission/quotas.js';
-import { type Decision, decide } from './scheduler/cycle.js';
+import { type Choice, type Decision, decide } from './scheduler/cycle.js';
 import type { Attempt } from './scheduler/plugin.js';
 import { DEFAULT_PROFILE, DEFAULT_PROFILES, profileOf, type SchedulerProfiles } from './scheduler/profile.js';
+import { choose } from './scheduler/shortlist.js';
 import { Snapshot } from './scheduler/snapshot.js';
 
 /** A fork of a cluster to try things on. Every edit also reaches the scheduler's snapshot, and can be taken back. */
@@ -89,6 +90,11 @@ export class Sandbox {
     return { pod, snapshot: this.snapshot, profile: profileOf(this.profiles, pod) ?? DEFAULT_PROFILE };
   }
 
+  choose(pod: Pod): Choice {
+    return choose(this.attempt(pod));
+  }
+
+  /** Dearer than `choose`: it scores every node. */
   decide(pod: Pod): Decision {
     return decide(this.attempt(pod));
   }

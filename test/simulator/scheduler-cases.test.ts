@@ -31,5 +31,7 @@ describe('decisions recorded from kube-scheduler 1.34.3', () => {
       expected.scores,
     );
     expect(byNode(({ total }) => total)).toEqual(expected.totals);
+    const top = Math.max(...Object.values<number>(expected.totals));
+    expect(best.toSorted()).toEqual(expected.feasible.filter((name) => expected.totals[name] === top));
   });
 });

@@ -142,7 +142,7 @@ function outlooksAfter(sandbox: Sandbox, nodes: readonly Node[], pods: readonly 
     if (move.to === undefined && wanted.has(keyOf(move.pod))) note(move.pod, move.reason, pending);
   for (const pod of pods.filter(({ nodeName }) => nodeName === undefined)) {
     const isPlaced = sandbox.state.pod(pod.namespace, pod.name)?.nodeName !== undefined;
-    const message = isPlaced ? undefined : placementMessage(sandbox.decide(pod));
+    const message = isPlaced ? undefined : placementMessage(sandbox.choose(pod));
     if (message) note(pod, `is pending: ${message}`, pod);
   }
   rollBack();

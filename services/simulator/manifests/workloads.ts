@@ -112,7 +112,7 @@ function tryCronJob({ aftermath }: Stage, { manifest, model, hasHelpers }: Appli
   const blueprint = blueprintFrom(aftermath, manifest, { hasHelpers });
   const pod = defaultedPod(sandbox, inventPod(sandbox, model.namespace, { kind: 'Job', name: model.name }, blueprint));
   const obstacle =
-    blueprint.refusal ?? refusalToCreate(sandbox, pod) ?? blueprint.fault ?? placementMessage(sandbox.decide(pod));
+    blueprint.refusal ?? refusalToCreate(sandbox, pod) ?? blueprint.fault ?? placementMessage(sandbox.choose(pod));
   if (obstacle) outcome.block(model, `could not run a pod now: ${obstacle}`);
 }
 

@@ -56,7 +56,7 @@ function waitsForOld(sandbox: Sandbox, pod: Pod, outdated: readonly Pod[]): bool
   if (pod.nodeName !== undefined) return attachConflict(sandbox, pod, pod.nodeName) !== undefined;
   const rollBack = sandbox.checkpoint();
   for (const old of outdated) sandbox.remove(old);
-  const fits = sandbox.decide(pod).best.length > 0;
+  const fits = sandbox.choose(pod).best.length > 0;
   rollBack();
   return fits;
 }

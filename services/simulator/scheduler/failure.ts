@@ -1,5 +1,6 @@
 // Upstream: `FitError`, pkg/scheduler/framework/types.go.
-import { type Decision, rejectionOf } from './cycle.js';
+import type { Choice } from './cycle.js';
+import { rejectionOf } from './plugin.js';
 import { type Allowance, type Preemption, preempt } from './preemption.js';
 import { Tally } from './tally.js';
 
@@ -10,14 +11,14 @@ export interface Failure {
 }
 
 /** What the scheduler does and says about a pod that fits nowhere. */
-export function failureOf(decision: Decision, allowance: Allowance): Failure {
-  const { snapshot, profile } = decision.attempt;
+export function failureOf(choice: Choice, allowance: Allowance): Failure {
+  const { snapshot, profile } = choice.attempt;
   if (snapshot.nodes.length === 0) return { message: 'no nodes available to schedule pods' };
   const opening = `0/${snapshot.nodes.length} nodes are available:`;
   const tally = new Tally();
   const preemptable: number[] = [];
   for (let node = 0; node < snapshot.nodes.length; node++) {
-    const rejection = rejectionOf(decision.filters, node);
+    const rejection = rejectionOf(choice.filters, node);
     // "not found" is the error of a later step that the scheduler never prepared.
     if (rejection?.outright) return { message: `${opening} ${rejection.reasons[0]}. not found` };
     if (rejection?.preemptable) preemptable.push(node);
@@ -26,7 +27,7 @@ export function failureOf(decision: Decision, allowance: Allowance): Failure {
   const message = `${opening} ${tally}.`;
   const withClaims = `${message} no new claims to deallocate`;
   if (profile.filtersOff.includes('DefaultPreemption')) return { message: withClaims };
-  const outcome = preempt(decision, preemptable, allowance);
+  const outcome = preempt(choice, preemptable, allowance);
   if ('preemption' in outcome) return { message, preemption: outcome.preemption };
   const why = 'ineligible' in outcome ? outcome.ineligible : `${opening} ${outcome.tally}.`;
   return { message: `${withClaims}, preemption: ${why}` };

@@ -1,6 +1,6 @@
-/** A figure for each node, which depends on nothing but that node and its pods. */
+/** Something about each node, which depends on nothing but that node and its pods. */
 interface LoadTable {
-  readonly values: Int32Array;
+  readonly values: unknown;
   /** How many changes it has taken in. */
   seen: number;
 }
@@ -27,19 +27,27 @@ export class LoadTables {
 
   /** `key` spells all else that `compute` reads. The values are valid until the next change. */
   read(key: string, compute: (node: number) => number): Int32Array {
+    const update = (values: Int32Array, node: number): void => {
+      values[node] = compute(node);
+    };
+    return this.follow(key, () => new Int32Array(this.nodeCount), update);
+  }
+
+  /** The same for a table of any form. */
+  follow<Values>(key: string, make: () => Values, update: (values: Values, node: number) => void): Values {
     const { nodeCount, changes, changed } = this;
     let table = this.tables.get(key);
     if (!table) {
       if (this.tables.size >= MOST_TABLES) this.tables.clear();
-      table = { values: new Int32Array(nodeCount), seen: Number.NEGATIVE_INFINITY };
+      table = { values: make(), seen: Number.NEGATIVE_INFINITY };
       this.tables.set(key, table);
     }
-    const { values, seen } = table;
-    if (changes - seen >= nodeCount) for (let node = 0; node < nodeCount; node++) values[node] = compute(node);
+    const values = table.values as Values;
+    if (changes - table.seen >= nodeCount) for (let node = 0; node < nodeCount; node++) update(values, node);
     else {
-      for (let change = seen, last = -1; change < changes; change++) {
+      for (let change = table.seen, last = -1; change < changes; change++) {
         const node = changed[change % nodeCount] as number;
-        if (node !== last) values[node] = compute(node);
+        if (node !== last) update(values, node);
         last = node;
       }
     }

@@ -1,4 +1,5 @@
 import { type PlacementRules, repellingTaint, selectsNode } from '../../kube/index.js';
+import type { Likeness } from './plugin.js';
 import type { Snapshot } from './snapshot.js';
 
 const spellings = new WeakMap<object, string>();
@@ -9,15 +10,6 @@ export function spellingOf(rule: object | undefined): string {
   const spelling = spellings.get(rule) ?? JSON.stringify(rule);
   spellings.set(rule, spelling);
   return spelling;
-}
-
-const serials = new WeakMap<object, number>();
-let lastSerial = 0;
-
-/** Stands for an object in the key of a table that depends on it. */
-export function serialOf(object: object): number {
-  if (!serials.has(object)) serials.set(object, ++lastSerial);
-  return serials.get(object) as number;
 }
 
 /** 1 for each node that the `nodeSelector` and the required node affinity allow. */
@@ -32,4 +24,19 @@ export function toleratedNodes(snapshot: Snapshot, { tolerations }: PlacementRul
   return snapshot.nodeTable(`tolerated ${spellingOf(tolerations)}`, (node) =>
     Number(!repellingTaint({ tolerations }, node)),
   );
+}
+
+/** 1 for each node that has all these labels. */
+export function labelledNodes(snapshot: Snapshot, keys: readonly string[]): Float64Array {
+  return snapshot.nodeTable(`labelled ${keys.join(' ')}`, ({ labels }) =>
+    Number(keys.every((key) => Object.hasOwn(labels, key))),
+  );
+}
+
+/** Of a plugin that reads only what the pods on the nodes `hosts` add up to in each domain, and who lacks the label. */
+export function likenessByDomain(snapshot: Snapshot, topologyKey: string, hosts: readonly number[]): Likeness {
+  const { domainOf, isByNode } = snapshot.topology(topologyKey);
+  return isByNode
+    ? { tables: [labelledNodes(snapshot, [topologyKey])], singled: hosts }
+    : { tables: [domainOf], singled: [] };
 }

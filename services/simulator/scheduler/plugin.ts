@@ -1,10 +1,11 @@
 import type { Pod } from '../../kube/index.js';
-import { serialOf } from './node-tables.js';
 import type { SchedulerProfile } from './profile.js';
 import { scratch } from './scratch.js';
-import type { Snapshot } from './snapshot.js';
+import { serialOf } from './serial.js';
+import type { NodeFigures, Snapshot } from './snapshot.js';
 
 export const MAX_SCORE = 100;
+const NOBODY: readonly Pod[] = [];
 
 /** One pod before the scheduler. Nodes are named by their index in the snapshot. */
 export interface Attempt {
@@ -23,15 +24,45 @@ export interface Rejection {
   readonly outright?: true;
 }
 
+/** A promise to treat two nodes alike if they have the same figure in each table, and neither is singled out. */
+export interface Likeness {
+  readonly tables: readonly NodeFigures[];
+  readonly singled: readonly number[];
+}
+
 export interface Filter {
   /** Judges a node as if the pods `gone` had left it. */
   (node: number, gone: readonly Pod[]): Rejection | undefined;
   /** Given when a verdict depends only on the node and its pods. Filters of one key judge alike. */
   key?: string;
+  /** For one without a key, while no pod is gone. With neither, it is put to every node. */
+  likeness?: Likeness;
 }
 
-/** From 0 to 100 for each feasible node, in their order, or one figure for all of them. */
-export type Scores = Float64Array | number;
+/** The feasible nodes, or enough of them to stand for all. */
+export interface Field {
+  readonly nodes: ArrayLike<number>;
+  /** How many like nodes each stands for, itself included. By default one. */
+  readonly sizes?: readonly number[];
+}
+
+/** From 0 to 100 for each node of a field, in their order, or one figure for all of them. */
+export type Scores = ArrayLike<number> | number;
+
+/** Its score depends only on the node and its pods. Scorers of one key score alike. */
+export interface LoadScorer {
+  readonly key: string;
+  readonly likeness?: undefined;
+  scoreOf(node: number): number;
+}
+
+/** It may score a node relative to the others. */
+export interface FieldScorer {
+  readonly likeness: Likeness;
+  scoresOf(field: Field): Scores;
+}
+
+export type Scorer = LoadScorer | FieldScorer;
 
 /** Each step returns undefined when the plugin has nothing to say about the pod. */
 export interface Plugin {
@@ -39,7 +70,20 @@ export interface Plugin {
   /** Runs ahead of every plugin's `filter`. */
   screen?(attempt: Attempt): Filter | undefined;
   filter?(attempt: Attempt): Filter | undefined;
-  score?(attempt: Attempt, feasible: Int32Array): Scores | undefined;
+  scorer?(attempt: Attempt): Scorer | undefined;
+}
+
+/** The first objection to a node, as if the pods `gone` had left it. */
+export function rejectionOf(
+  filters: readonly Filter[],
+  node: number,
+  gone: readonly Pod[] = NOBODY,
+): Rejection | undefined {
+  for (const filter of filters) {
+    const rejection = filter(node, gone);
+    if (rejection) return rejection;
+  }
+  return undefined;
 }
 
 export function unresolvable(plugin: string, reason: string): Rejection {
@@ -61,23 +105,27 @@ export function filterByTable(passes: Float64Array, rejection: Rejection): Filte
   return Object.assign(judge, { key: `table ${serialOf(passes)}` });
 }
 
-/** The feasible nodes' entries of a table by node. */
-export function scoresIn(table: Int32Array, feasible: Int32Array): Scores {
-  const scores = scratch(feasible.length);
-  for (let at = 0; at < feasible.length; at++) scores[at] = table[feasible[at] as number] as number;
-  return scores;
+export function allOf(likenesses: readonly (Likeness | undefined)[]): Likeness {
+  const tables: NodeFigures[] = [];
+  const singled: number[] = [];
+  for (const likeness of likenesses) {
+    for (const table of likeness?.tables ?? []) tables.push(table);
+    for (const node of likeness?.singled ?? []) singled.push(node);
+  }
+  return { tables, singled };
 }
 
-/** Scales a table by node so that its largest value among the feasible nodes is 100. */
-export function scaledToLargest(table: Float64Array, feasible: Int32Array): Scores {
-  let largest = 0;
-  for (let at = 0; at < feasible.length; at++) {
-    const value = table[feasible[at] as number] as number;
-    if (value > largest) largest = value;
-  }
-  if (largest === 0) return 0;
-  const scores = scratch(feasible.length);
-  for (let at = 0; at < feasible.length; at++)
-    scores[at] = Math.floor((MAX_SCORE * (table[feasible[at] as number] as number)) / largest);
-  return scores;
+/** Scales a table by node so that its largest value among the feasible nodes scores 100, or when `isReversed` 0. */
+export function scaledToLargest(table: Float64Array, isReversed: boolean = false): FieldScorer {
+  const oriented = (score: number): number => (isReversed ? MAX_SCORE - score : score);
+  const scoresOf = ({ nodes }: Field): Scores => {
+    let largest = 0;
+    for (let at = 0; at < nodes.length; at++) largest = Math.max(largest, table[nodes[at] as number] as number);
+    if (largest === 0) return oriented(0);
+    const scores = scratch(nodes.length);
+    for (let at = 0; at < nodes.length; at++)
+      scores[at] = oriented(Math.floor((MAX_SCORE * (table[nodes[at] as number] as number)) / largest));
+    return scores;
+  };
+  return { likeness: { tables: [table], singled: [] }, scoresOf };
 }

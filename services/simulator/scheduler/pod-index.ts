@@ -1,11 +1,23 @@
-import { labelValue, matches, type Pod, type PodAffinityTerm, type PodSpec, type Selector } from '../../kube/index.js';
+import {
+  isTerminating,
+  labelValue,
+  matches,
+  type Pod,
+  type PodAffinityTerm,
+  type PodSpec,
+  type Selector,
+} from '../../kube/index.js';
 
-const NO_PODS: ReadonlySet<Pod> = new Set();
+/** Each pod's node, or `LEAVING`. */
+type Hosted = ReadonlyMap<Pod, number>;
+
+const LEAVING = -1;
+const NO_PODS: Hosted = new Map();
 
 class PodsByKey {
-  private readonly sets = new Map<string, Set<Pod>>();
+  private readonly sets = new Map<string, Map<Pod, number>>();
 
-  get(key: string): ReadonlySet<Pod> {
+  get(key: string): Hosted {
     return this.sets.get(key) ?? NO_PODS;
   }
 
@@ -13,10 +25,10 @@ class PodsByKey {
     return this.sets.keys();
   }
 
-  set(key: string | undefined, pod: Pod, present: boolean): void {
+  set(key: string | undefined, pod: Pod, host: number | undefined): void {
     if (key === undefined) return;
     const pods = this.sets.get(key);
-    if (present) this.sets.set(key, (pods ?? new Set<Pod>()).add(pod));
+    if (host !== undefined) this.sets.set(key, (pods ?? new Map<Pod, number>()).set(pod, host));
     else if (pods?.delete(pod) && pods.size === 0) this.sets.delete(key);
   }
 }
@@ -43,19 +55,21 @@ export class PodIndex {
   /** By namespace and label key. A key is indexed when a selector first asks for it. */
   private readonly byLabel = new Map<string, Map<string, PodsByKey>>();
 
-  set(pod: Pod, present: boolean): void {
-    this.byNamespace.set(pod.namespace, pod, present);
+  /** Without a node, the pod is taken out. */
+  set(pod: Pod, node: number | undefined): void {
+    const host = node !== undefined && isTerminating(pod) ? LEAVING : node;
+    this.byNamespace.set(pod.namespace, pod, host);
     const indexed = this.byLabel.get(pod.namespace);
-    if (indexed) for (const [key, byValue] of indexed) byValue.set(labelValue(pod.labels, key), pod, present);
-    for (const name of pod.spec.claimNames ?? []) this.byClaim.set(`${pod.namespace}/${name}`, pod, present);
+    if (indexed) for (const [key, byValue] of indexed) byValue.set(labelValue(pod.labels, key), pod, host);
+    for (const name of pod.spec.claimNames ?? []) this.byClaim.set(`${pod.namespace}/${name}`, pod, host);
     const { requiredAffinity, requiredAntiAffinity, preferredAffinity, preferredAntiAffinity } = pod.spec;
     if (!(requiredAffinity || requiredAntiAffinity || preferredAffinity || preferredAntiAffinity)) return;
     for (const term of affinityTermsOf(pod.spec))
-      for (const key of anchorsOf(term.selector)) this.byAnchor.set(key, pod, present);
+      for (const key of anchorsOf(term.selector)) this.byAnchor.set(key, pod, host);
   }
 
-  usersOf(namespace: string, claimName: string): ReadonlySet<Pod> {
-    return this.byClaim.get(`${namespace}/${claimName}`);
+  usersOf(namespace: string, claimName: string): Iterable<Pod> {
+    return this.byClaim.get(`${namespace}/${claimName}`).keys();
   }
 
   namespaces(): Iterable<string> {
@@ -63,26 +77,42 @@ export class PodIndex {
   }
 
   matching(namespace: string, selector: Selector | undefined): Pod[] {
-    if (!selector) return [];
-    let narrowest = [this.byNamespace.get(namespace)];
-    let fewest = narrowest[0]?.size ?? 0;
-    for (const { key, operator, values } of selector) {
-      if (operator !== 'In' || fewest === 0) continue;
-      const byValue = this.valuesOf(namespace, key);
-      const sets = [...new Set(values)].map((value) => byValue.get(value));
-      const size = sets.reduce((sum, pods) => sum + pods.size, 0);
-      if (size < fewest) [narrowest, fewest] = [sets, size];
-    }
     const found: Pod[] = [];
-    for (const pods of narrowest) for (const pod of pods) if (matches(selector, pod.labels)) found.push(pod);
+    if (selector) this.visit(namespace, selector, (pod) => found.push(pod));
     return found;
+  }
+
+  /** The node of each matching pod that is not terminating. */
+  hostsOf(namespace: string, selector: Selector): number[] {
+    const hosts: number[] = [];
+    this.visit(namespace, selector, (_, host) => host !== LEAVING && hosts.push(host));
+    return hosts;
   }
 
   /** A superset of the pods with an affinity or anti-affinity term that selects `pod`. */
   mayMind(pod: Pod): Set<Pod> {
-    const found = new Set(this.byAnchor.get(ANY_LABELS));
-    for (const key in pod.labels) for (const other of this.byAnchor.get(`${key}=${pod.labels[key]}`)) found.add(other);
+    const found = new Set(this.byAnchor.get(ANY_LABELS).keys());
+    for (const key in pod.labels)
+      for (const other of this.byAnchor.get(`${key}=${pod.labels[key]}`).keys()) found.add(other);
     return found;
+  }
+
+  private visit(namespace: string, selector: Selector, onMatch: (pod: Pod, host: number) => void): void {
+    let unproven = selector;
+    let narrowest = [this.byNamespace.get(namespace)];
+    let fewest = narrowest[0]?.size ?? 0;
+    for (const requirement of selector) {
+      const { key, operator, values } = requirement;
+      if (operator !== 'In' || fewest === 0) continue;
+      const byValue = this.valuesOf(namespace, key);
+      const sets = [...new Set(values)].map((value) => byValue.get(value));
+      const size = sets.reduce((sum, pods) => sum + pods.size, 0);
+      if (size < fewest) [narrowest, fewest, unproven] = [sets, size, selector.filter((each) => each !== requirement)];
+    }
+    for (const pods of narrowest)
+      pods.forEach((host, pod) => {
+        if (unproven.length === 0 || matches(unproven, pod.labels)) onMatch(pod, host);
+      });
   }
 
   private valuesOf(namespace: string, key: string): PodsByKey {
@@ -90,7 +120,7 @@ export class PodIndex {
     let byValue = indexed.get(key);
     if (!byValue) {
       byValue = new PodsByKey();
-      for (const pod of this.byNamespace.get(namespace)) byValue.set(labelValue(pod.labels, key), pod, true);
+      for (const [pod, host] of this.byNamespace.get(namespace)) byValue.set(labelValue(pod.labels, key), pod, host);
       this.byLabel.set(namespace, indexed.set(key, byValue));
     }
     return byValue;

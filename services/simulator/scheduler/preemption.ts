@@ -1,8 +1,8 @@
 // Upstream: pkg/scheduler/framework/preemption, and plugins/defaultpreemption.
 import { type Budget, isTerminating, type Pod } from '../../kube/index.js';
 import { budgetsOf } from '../budgets.js';
-import { type Decision, rejectionOf } from './cycle.js';
-import type { Attempt } from './plugin.js';
+import type { Choice } from './cycle.js';
+import { type Attempt, rejectionOf } from './plugin.js';
 import { Tally } from './tally.js';
 
 export interface Preemption {
@@ -52,7 +52,7 @@ function beyondBudget({ snapshot }: Attempt, pods: readonly Pod[], allowance: Al
 }
 
 /** Starts with every lesser pod gone, and spares each that can stay: those under a budget first, then by importance. */
-function candidateOn({ attempt, filters }: Decision, node: number, lesser: Pod[], allowance: Allowance): Candidate {
+function candidateOn({ attempt, filters }: Choice, node: number, lesser: Pod[], allowance: Allowance): Candidate {
   const protectedPods = beyondBudget(attempt, lesser.sort(byImportance), allowance);
   let victims = lesser;
   for (const pod of new Set([...protectedPods, ...lesser])) {
@@ -74,7 +74,7 @@ function byCost(a: Candidate, b: Candidate): number {
   return a.costs.map((cost, at) => cost - (b.costs[at] ?? 0)).find((difference) => difference !== 0) ?? 0;
 }
 
-function ineligibility({ attempt: { pod, snapshot }, filters }: Decision): string | undefined {
+function ineligibility({ attempt: { pod, snapshot }, filters }: Choice): string | undefined {
   if (pod.spec.neverPreempts) return 'not eligible due to preemptionPolicy=Never.';
   const nominated = snapshot.indexOf(pod.nominatedNodeName);
   const isLeaving = (other: Pod): boolean =>
@@ -87,10 +87,10 @@ function ineligibility({ attempt: { pod, snapshot }, filters }: Decision): strin
 }
 
 /** DefaultPreemption, over the nodes where it might help. Like the real one, it settles for a tenth of very many. */
-export function preempt(decision: Decision, nodes: readonly number[], allowance: Allowance): PreemptionOutcome {
-  const ineligible = ineligibility(decision);
+export function preempt(choice: Choice, nodes: readonly number[], allowance: Allowance): PreemptionOutcome {
+  const ineligible = ineligibility(choice);
   if (ineligible) return { ineligible };
-  const { filters, attempt } = decision;
+  const { filters, attempt } = choice;
   const { snapshot, pod } = attempt;
   const tally = new Tally();
   tally.add(NOT_HELPFUL, snapshot.nodes.length - nodes.length);
@@ -104,7 +104,7 @@ export function preempt(decision: Decision, nodes: readonly number[], allowance:
     const lesser = snapshot.podsByNode[node]?.filter(({ spec }) => spec.priority < pod.spec.priority) ?? [];
     const reasons = lesser.length > 0 ? rejectionOf(filters, node, lesser)?.reasons : NO_VICTIMS;
     if (reasons) tally.add(reasons);
-    else candidates.push(candidateOn(decision, node, lesser, allowance));
+    else candidates.push(candidateOn(choice, node, lesser, allowance));
   }
   const [cheapest] = candidates.sort(byCost);
   return cheapest ? { preemption: { nodeName: cheapest.nodeName, victims: cheapest.victims } } : { tally };

@@ -2,6 +2,7 @@ import { type ClusterState, isFinished, labelValue, type Node, type Pod, scopes 
 import { LoadTables } from './load-tables.js';
 import { PodIndex } from './pod-index.js';
 import { scoredRequestsWhenBound } from './scored-requests.js';
+import { serialOf } from './serial.js';
 
 /** One resource, by node index. */
 export interface ResourceColumn {
@@ -11,10 +12,22 @@ export interface ResourceColumn {
   readonly scored: Float64Array;
 }
 
+/** A whole number for each node, from `Snapshot.nodeTable` or `Snapshot.topology`. */
+export type NodeFigures = Float64Array | Int32Array;
+
 /** The values of one node label, numbered. Domain 0 stands for the nodes that lack it. */
 export interface Topology {
   readonly domainOf: Int32Array;
   readonly domainCount: number;
+  /** No two nodes have the same value. */
+  readonly isByNode: boolean;
+}
+
+export interface HeldImage {
+  readonly name: string;
+  /** On the first node that holds it. */
+  readonly sizeBytes: number;
+  readonly holders: Set<number>;
 }
 
 interface NodeTable {
@@ -44,7 +57,11 @@ export class Snapshot {
   private readonly columns = new Map<string, ResourceColumn>();
   private readonly topologies = new Map<string, Topology>();
   private readonly tables = new Map<string, NodeTable>();
-  private images: Map<string, { sizeBytes: number; nodes: number[] }> | undefined;
+  private readonly derivations = new Map<
+    string,
+    { readonly value: unknown; readonly tables: readonly NodeFigures[] }
+  >();
+  private images: Map<string, HeldImage> | undefined;
   private readonly followed: (readonly Pod[] | undefined)[] = [];
 
   constructor(public state: ClusterState) {
@@ -109,7 +126,12 @@ export class Snapshot {
     if (before?.labels !== node.labels) this.topologies.clear();
     if (before?.images !== node.images) this.images = undefined;
     for (const [name, { allocatable }] of this.columns) allocatable[index] = node.allocatable[name] ?? 0;
-    for (const { values, compute } of this.tables.values()) values[index] = compute(node);
+    for (const { values, compute } of this.tables.values()) {
+      const value = compute(node);
+      if (values[index] === value) continue;
+      values[index] = value;
+      for (const [key, { tables }] of this.derivations) if (tables.includes(values)) this.derivations.delete(key);
+    }
   }
 
   resource(name: string): ResourceColumn {
@@ -136,7 +158,8 @@ export class Snapshot {
         if (!numbers.has(value)) numbers.set(value, numbers.size);
         return numbers.get(value) ?? 0;
       });
-      topology = { domainOf, domainCount: numbers.size };
+      const labelled = domainOf.filter((domain) => domain !== 0).length;
+      topology = { domainOf, domainCount: numbers.size, isByNode: labelled === numbers.size - 1 };
       this.topologies.set(key, topology);
     }
     return topology;
@@ -153,16 +176,26 @@ export class Snapshot {
     return table.values;
   }
 
-  /** The nodes that hold an image, and its size on the first of them. */
-  image(name: string): { readonly sizeBytes: number; readonly nodes: readonly number[] } | undefined {
+  /** What `make` works out from these tables alone, kept until one of them changes. */
+  derived<Value>(name: string, tables: readonly NodeFigures[], make: () => Value): Value {
+    const key = `${name} ${tables.map(serialOf)}`;
+    let derivation = this.derivations.get(key);
+    if (!derivation) {
+      if (this.derivations.size >= MOST_NODE_TABLES) this.derivations.clear();
+      derivation = { value: make(), tables };
+      this.derivations.set(key, derivation);
+    }
+    return derivation.value as Value;
+  }
+
+  image(name: string): HeldImage | undefined {
     if (!this.images) {
-      const images = new Map<string, { sizeBytes: number; nodes: number[] }>();
+      const images = new Map<string, HeldImage>();
       this.nodes.forEach((node, index) => {
         for (const { names, sizeBytes } of node.images ?? []) {
           for (const each of names) {
-            const known = images.get(each);
-            if (!known) images.set(each, { sizeBytes, nodes: [index] });
-            else if (known.nodes.at(-1) !== index) known.nodes.push(index);
+            if (!images.has(each)) images.set(each, { name: each, sizeBytes, holders: new Set() });
+            images.get(each)?.holders.add(index);
           }
         }
       });
@@ -172,7 +205,7 @@ export class Snapshot {
   }
 
   private account(pod: Pod, index: number, sign: 1 | -1): void {
-    this.pods.set(pod, sign > 0);
+    this.pods.set(pod, sign > 0 ? index : undefined);
     this.loads.noteChange(index);
     (this.claimCounts[index] as number) += sign * (pod.spec.claimNames?.length ?? 0);
     const scoredRequests = scoredRequestsWhenBound(pod.spec);

@@ -1,4 +1,4 @@
-import { MAX_SCORE, type Plugin, type Scores, scoresIn } from '../plugin.js';
+import { MAX_SCORE, type Plugin, type Scorer } from '../plugin.js';
 import { isScored } from './node-resources-fit.js';
 
 function standardDeviation(shares: Float64Array, count: number): number {
@@ -15,7 +15,7 @@ function standardDeviation(shares: Float64Array, count: number): number {
  */
 export const balancedAllocation: Plugin = {
   name: 'NodeResourcesBalancedAllocation',
-  score({ pod, snapshot, profile }, feasible): Scores | undefined {
+  scorer({ pod, snapshot, profile }): Scorer | undefined {
     const { requests } = pod.spec;
     if (!profile.balancedResources.some((name) => requests[name])) return undefined;
     const columns = profile.balancedResources
@@ -36,6 +36,6 @@ export const balancedAllocation: Plugin = {
       return Math.floor((1 - standardDeviation(shares, count)) * MAX_SCORE);
     };
     const key = `balance ${profile.balancedResources.map((name) => `${name}=${requests[name] ?? 0}`)}`;
-    return scoresIn(snapshot.loads.read(key, scoreOf), feasible);
+    return { key, scoreOf };
   },
 };

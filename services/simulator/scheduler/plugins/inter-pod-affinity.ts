@@ -6,13 +6,18 @@ import {
   termSelects,
   type Weighted,
 } from '../../../kube/index.js';
+import { likenessByDomain } from '../node-tables.js';
 import {
   type Attempt,
+  allOf,
+  type Field,
   type Filter,
+  type Likeness,
   MAX_SCORE,
   type Plugin,
   preemptable,
   type Rejection,
+  type Scorer,
   type Scores,
   unresolvable,
 } from '../plugin.js';
@@ -39,6 +44,13 @@ class DomainSums {
 
   get isEmpty(): boolean {
     return this.layers.length === 0;
+  }
+
+  get likeness(): Likeness {
+    const { snapshot } = this;
+    const hostsOf = ({ byPod }: Layer): number[] =>
+      Array.from(byPod.keys(), ({ nodeName }) => snapshot.indexOf(nodeName));
+    return allOf(this.layers.map((layer) => likenessByDomain(snapshot, layer.topologyKey, hostsOf(layer))));
   }
 
   add(pod: Pod, topologyKey: string, amount: number = 1): void {
@@ -83,8 +95,13 @@ function podsSelectedBy(snapshot: Snapshot, term: PodAffinityTerm, pod: Pod): Po
     .flatMap((namespace) => snapshot.pods.matching(namespace, term.selector));
 }
 
+interface CompanyTest {
+  (node: number, gone: readonly Pod[]): boolean;
+  readonly likeness: Likeness;
+}
+
 /** Only a pod that all the terms select counts as company. The first of a group that selects itself needs none. */
-function companyTest({ pod, snapshot }: Attempt): ((node: number, gone: readonly Pod[]) => boolean) | undefined {
+function companyTest({ pod, snapshot }: Attempt): CompanyTest | undefined {
   const terms = pod.spec.requiredAffinity ?? [];
   const [first] = terms;
   if (!first) return undefined;
@@ -95,10 +112,12 @@ function companyTest({ pod, snapshot }: Attempt): ((node: number, gone: readonly
     for (const { topologyKey } of terms) company.add(other, topologyKey);
   const topologies = terms.map(({ topologyKey }) => snapshot.topology(topologyKey));
   const selectsItself = isCompany(pod);
-  return (node, gone) =>
+  const hasCompany = (node: number, gone: readonly Pod[]): boolean =>
     topologies.every(({ domainOf }) => domainOf[node] !== 0) &&
     (terms.every(({ topologyKey }) => company.at(node, gone, topologyKey) > 0) ||
       (selectsItself && company.isEmptyWithout(gone)));
+  const byLabels = terms.map(({ topologyKey }) => likenessByDomain(snapshot, topologyKey, []));
+  return Object.assign(hasCompany, { likeness: allOf([...byLabels, company.likeness]) });
 }
 
 function filter(attempt: Attempt): Filter | undefined {
@@ -112,11 +131,14 @@ function filter(attempt: Attempt): Filter | undefined {
     for (const term of other.spec.requiredAntiAffinity ?? [])
       if (termSelects(snapshot.state, term, other.namespace, pod)) shunning.add(other, term.topologyKey);
   if (!hasCompany && shunned.isEmpty && shunning.isEmpty) return undefined;
-  return (node, gone) => {
+  const judge: Filter = (node, gone) => {
     if (hasCompany && !hasCompany(node, gone)) return ALONE;
     if (shunned.at(node, gone) > 0) return REPELLED;
     return shunning.at(node, gone) > 0 ? UNWELCOME : undefined;
   };
+  return Object.assign(judge, {
+    likeness: allOf([hasCompany, shunned, shunning].map((each) => each?.likeness)),
+  });
 }
 
 /** A pod's preferences, those against being negative. Its required affinity draws others with `requiredWeight`. */
@@ -128,26 +150,29 @@ function leaningsOf({ spec }: Pod, requiredWeight: number): Weighted<PodAffinity
   ];
 }
 
-function score({ pod, snapshot, profile }: Attempt, feasible: Int32Array): Scores | undefined {
+function scorer({ pod, snapshot, profile }: Attempt): Scorer | undefined {
   const pull = new DomainSums(snapshot);
   for (const { term, weight } of leaningsOf(pod, 0))
     for (const other of podsSelectedBy(snapshot, term, pod)) pull.add(other, term.topologyKey, weight);
   for (const other of snapshot.pods.mayMind(pod))
     for (const { term, weight } of leaningsOf(other, profile.hardPodAffinityWeight))
       if (termSelects(snapshot.state, term, other.namespace, pod)) pull.add(other, term.topologyKey, weight);
-  if (pull.isEmpty) return undefined;
+  return pull.isEmpty ? undefined : { likeness: pull.likeness, scoresOf: (field) => scoresOf(pull, field) };
+}
+
+function scoresOf(pull: DomainSums, { nodes }: Field): Scores {
   const nobody: readonly Pod[] = [];
-  const scores = scratch(feasible.length);
+  const scores = scratch(nodes.length);
   let least = Number.POSITIVE_INFINITY;
   let most = Number.NEGATIVE_INFINITY;
-  for (let at = 0; at < feasible.length; at++) {
-    const sum = pull.at(feasible[at] as number, nobody);
+  for (let at = 0; at < nodes.length; at++) {
+    const sum = pull.at(nodes[at] as number, nobody);
     scores[at] = sum;
     if (sum < least) least = sum;
     if (sum > most) most = sum;
   }
   if (least === most) return 0;
-  for (let at = 0; at < feasible.length; at++)
+  for (let at = 0; at < nodes.length; at++)
     scores[at] = Math.floor(MAX_SCORE * (((scores[at] as number) - least) / (most - least)));
   return scores;
 }
@@ -156,4 +181,4 @@ function score({ pod, snapshot, profile }: Attempt, feasible: Int32Array): Score
  * Pod affinity and anti-affinity, both the pod's own and that of the pods already running.
  * Upstream: pkg/scheduler/framework/plugins/interpodaffinity.
  */
-export const interPodAffinity: Plugin = { name: NAME, filter, score };
+export const interPodAffinity: Plugin = { name: NAME, filter, scorer };

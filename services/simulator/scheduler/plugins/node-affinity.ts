@@ -6,7 +6,7 @@ import {
   type Plugin,
   type Rejection,
   rejectOutright,
-  type Scores,
+  type Scorer,
   scaledToLargest,
   unresolvable,
 } from '../plugin.js';
@@ -43,7 +43,7 @@ export const nodeAffinity: Plugin = {
     const ofProfile = selectedNodes(snapshot, addedAffinity);
     return (node, gone) => (ofProfile[node] ? selected(node, gone) : NOT_OF_PROFILE);
   },
-  score({ pod, snapshot, profile }, feasible): Scores | undefined {
+  scorer({ pod, snapshot, profile }): Scorer | undefined {
     const own = pod.spec.preferredNodeTerms;
     const added = profile.addedAffinity?.preferredNodeTerms;
     if (!own && !added) return undefined;
@@ -51,6 +51,6 @@ export const nodeAffinity: Plugin = {
     const weights = snapshot.nodeTable(`preferred ${spellingOf(own)} ${spellingOf(added)}`, (node) =>
       terms.reduce((sum, { term, weight }) => sum + (matchesNodeTerm(term, node) ? weight : 0), 0),
     );
-    return scaledToLargest(weights, feasible);
+    return scaledToLargest(weights);
   },
 };

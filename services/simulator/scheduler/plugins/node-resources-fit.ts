@@ -1,8 +1,8 @@
 import type { Pod, ResourceList } from '../../../kube/index.js';
-import { serialOf } from '../node-tables.js';
-import { type Attempt, type Filter, MAX_SCORE, type Plugin, type Rejection, type Scores, scoresIn } from '../plugin.js';
+import { type Attempt, type Filter, MAX_SCORE, type Plugin, type Rejection, type Scorer } from '../plugin.js';
 import type { ScoringStrategy } from '../profile.js';
 import { scoredRequestsWhenPending } from '../scored-requests.js';
+import { serialOf } from '../serial.js';
 import type { ResourceColumn } from '../snapshot.js';
 
 const NAME = 'NodeResourcesFit';
@@ -83,7 +83,7 @@ function alongShape(shape: ScoringStrategy['shape'], utilization: number): numbe
   return from.score + Math.trunc(rise / (to.utilization - from.utilization));
 }
 
-function score({ pod, snapshot, profile: { strategy } }: Attempt, feasible: Int32Array): Scores {
+function scorer({ pod, snapshot, profile: { strategy } }: Attempt): Scorer {
   const requests = scoredRequestsWhenPending(pod.spec);
   const columns = strategy.resources
     .filter(({ name }) => isScored(name, requests))
@@ -110,11 +110,11 @@ function score({ pod, snapshot, profile: { strategy } }: Attempt, feasible: Int3
     return weights > 0 ? Math.floor(sum / weights + (followsShape ? 0.5 : 0)) : 0;
   };
   const key = `fit ${serialOf(strategy)} ${strategy.resources.map(({ name }) => requests[name] ?? 0)}`;
-  return scoresIn(snapshot.loads.read(key, scoreOf), feasible);
+  return { key, scoreOf };
 }
 
 /**
  * Requests must fit into what the node has left. By default the emptier node scores higher.
  * Upstream: pkg/scheduler/framework/plugins/noderesources/fit.go.
  */
-export const nodeResourcesFit: Plugin = { name: NAME, filter, score };
+export const nodeResourcesFit: Plugin = { name: NAME, filter, scorer };

@@ -1,7 +1,7 @@
 import { type ClusterState, groupBy, type Pod, qualifiedName } from '../../../kube/index.js';
 import { mountsOf, storageClassFor } from '../../volumes.js';
-import { serialOf } from '../node-tables.js';
 import { type Filter, type Plugin, preemptable, type Rejection } from '../plugin.js';
+import { serialOf } from '../serial.js';
 
 const TOO_MANY: Rejection = preemptable('NodeVolumeLimits', 'node(s) exceed max volume count');
 

@@ -3,10 +3,9 @@ import { spellingOf, toleratedNodes } from '../node-tables.js';
 import {
   type Filter,
   filterByTable,
-  MAX_SCORE,
   type Plugin,
   type Rejection,
-  type Scores,
+  type Scorer,
   scaledToLargest,
   unresolvable,
 } from '../plugin.js';
@@ -22,14 +21,13 @@ export const taintToleration: Plugin = {
   filter({ pod, snapshot }): Filter {
     return filterByTable(toleratedNodes(snapshot, pod.spec), UNTOLERATED);
   },
-  score({ pod, snapshot }, feasible): Scores {
+  scorer({ pod, snapshot }): Scorer {
     const { tolerations } = pod.spec;
     const objections = snapshot.nodeTable(
       `objections ${spellingOf(tolerations)}`,
       ({ taints }) =>
         taints.filter((taint) => taint.effect === 'PreferNoSchedule' && !isTolerated({ tolerations }, taint)).length,
     );
-    const scaled = scaledToLargest(objections, feasible);
-    return typeof scaled === 'number' ? MAX_SCORE - scaled : scaled.map((score) => MAX_SCORE - score);
+    return scaledToLargest(objections, true);
   },
 };
