@@ -15,6 +15,8 @@ import type { HistoryStore } from './history-store.js';
 
 /** A caller that has asked for this many objects of a kind one by one will probably ask for the rest. */
 const LOOKUPS_BEFORE_READING_ALL = 500;
+/** The same for a kind that has an object for each pod. */
+const SHARE_BEFORE_READING_ALL = 0.1;
 const KINDS_TOO_MANY_TO_READ_ALL: readonly string[] = ['Pod', 'PodMetrics', 'Event'];
 const ALL_PODS = scopes.kind('Pod');
 
@@ -75,9 +77,9 @@ export class StoredState extends ClusterState {
     if (this.lists.has(scopes.kind(kind))) return true;
     const count = (this.lookups.get(kind) ?? 0) + 1;
     this.lookups.set(kind, count);
-    return (
-      !KINDS_TOO_MANY_TO_READ_ALL.includes(kind) && (count >= LOOKUPS_BEFORE_READING_ALL || this.lists.has(ALL_PODS))
-    );
+    const pods = this.lists.get(ALL_PODS);
+    if (!KINDS_TOO_MANY_TO_READ_ALL.includes(kind)) return count >= LOOKUPS_BEFORE_READING_ALL || pods !== undefined;
+    return kind === 'PodMetrics' && pods !== undefined && count > pods.length * SHARE_BEFORE_READING_ALL;
   }
 
   private readAll(kind: string): void {
