@@ -9,6 +9,10 @@ const MOST_INSERTIONS = 16;
 /** Every view adds to the cost of a write, so the oldest gives way. */
 const MOST_VIEWS = 32;
 
+function equalRank(): number {
+  return 0;
+}
+
 /** What a set keeps up to date for its readers. */
 interface View<Member> {
   replace(key: string, before: Member | undefined, after: Member | undefined): void;
@@ -44,6 +48,11 @@ export class ModelSet<Member extends Model> {
 
   get size(): number {
     return (this.sorted ?? this.inherited?.() ?? []).length + this.growth;
+  }
+
+  /** By namespace and name. Unlike `list`, it copies nothing after a write. */
+  get first(): Member | undefined {
+    return this.least(equalRank);
   }
 
   /** By namespace and name. The same array comes back until the next write, and never changes. */
