@@ -24,16 +24,17 @@ function web(stage: Stage, nodeCount: number, replicas: number, podSpec: object 
   return { nodes, top, set, pods };
 }
 
-function guard(stage: Stage, namespace: string, pods: number): void {
+function guard(stage: Stage, namespace: string, pods: number, spare = 1): void {
   stage.add('v1', 'Service', { name: 'web', namespace }, { spec: { selector: WEB.matchLabels } });
-  const status = { disruptionsAllowed: 1, currentHealthy: pods, desiredHealthy: pods - 1, expectedPods: pods };
-  const spec = { selector: WEB, minAvailable: pods - 1 };
+  const status = { disruptionsAllowed: spare, currentHealthy: pods, desiredHealthy: pods - spare, expectedPods: pods };
+  const spec = { selector: WEB, minAvailable: pods - spare };
   stage.add('policy/v1', 'PodDisruptionBudget', { name: 'web', namespace }, { spec, status });
 }
 
 /** Each of n replicas is replaced once. */
-function turnover(stage: Stage, n: number, nodeCount: number, podSpec: object = {}): void {
-  const { set, pods } = web(stage, nodeCount, n, podSpec);
+function turnover(stage: Stage, n: number, nodeCount: number, podSpec: object = {}, cordons = 0): void {
+  const { nodes, set, pods } = web(stage, nodeCount, n, podSpec);
+  for (const node of nodes.slice(0, cordons)) stage.edit(node, { spec: { unschedulable: true } });
   stage.wait(60);
   for (const pod of pods) {
     stage.nowMs += 100;
@@ -66,6 +67,24 @@ export const SHAPES = {
     write(stage, n) {
       guard(stage, 'shop', n);
       turnover(stage, n, Math.ceil(n / 10));
+    },
+  },
+  blocked: {
+    size: 500,
+    about: 'the same, while a budget that allows no eviction holds a drain',
+    write(stage, n) {
+      guard(stage, 'shop', n, 0);
+      turnover(stage, n, Math.ceil(n / 10), {}, 1);
+    },
+  },
+  piled: {
+    size: 200,
+    about: 'N replicas in one zone, behind a Service and a budget',
+    write(stage, n) {
+      const { length } = stage.nodes(Math.ceil(n / 10) * 3);
+      const { set } = stage.deployment('web', n);
+      guard(stage, 'shop', n);
+      times(n, (index) => stage.oldPod(set, (index * 3) % length));
     },
   },
   evictedLying: {

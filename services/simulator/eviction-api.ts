@@ -1,6 +1,6 @@
 // Upstream: pkg/registry/core/pod/storage/eviction.go.
 import { type Budget, type ClusterState, isActive, listOf, type Pod, qualifiedName } from '../kube/index.js';
-import { blocksForEver, budgetStanding, budgetsOf, describeBudgetRule, podsUnderBudget } from './budgets.js';
+import { blocksForEver, budgetStanding, budgetsOf, describeBudgetRule } from './budgets.js';
 
 export interface EvictionRefusal {
   readonly budget: Budget;
@@ -19,12 +19,11 @@ export function evictionRefusal(state: ClusterState, pod: Pod): EvictionRefusal 
     const names = listOf(budgets.map(qualifiedName));
     return { budget, permanent: true, reason: `the Eviction API refuses a pod that several budgets cover (${names})` };
   }
-  const pods = podsUnderBudget(state, budget);
-  const { disruptionsAllowed, currentHealthy, desiredHealthy, unscalableOwner } = budgetStanding(state, budget, pods);
+  const { disruptionsAllowed, currentHealthy, desiredHealthy, unscalableOwner } = budgetStanding(state, budget);
   if (disruptionsAllowed > 0) return undefined;
   const isMet = desiredHealthy > 0 && currentHealthy >= desiredHealthy;
   if (!pod.readyCondition && (budget.alwaysAllowsUnhealthy || isMet)) return undefined;
-  const permanent = blocksForEver(state, budget, pods);
+  const permanent = blocksForEver(state, budget);
   let effect = `allows no eviction now: ${currentHealthy} ready, ${desiredHealthy} needed`;
   if (unscalableOwner) effect = `allows no eviction, because a ${unscalableOwner.kind} has no replica count`;
   else if (permanent) effect = 'allows no eviction even with every pod ready';

@@ -9,8 +9,9 @@ import {
   type Node,
   type Pod,
   qualifiedName,
+  scopes,
 } from '../../kube/index.js';
-import { budgetsOf, evictionRefusal, handoverOf, podsUnderBudget } from '../../simulator/index.js';
+import { budgetsOf, evictionRefusal, handoverOf, podSetUnderBudget } from '../../simulator/index.js';
 import { isNodeBound } from '../rules/concentration.js';
 import { plural } from '../words.js';
 
@@ -27,6 +28,10 @@ const PINNING_ANNOTATIONS: readonly (readonly [key: string, value: string])[] = 
   ['cluster-autoscaler.kubernetes.io/safe-to-evict', 'false'],
 ];
 
+function isUnready(pod: Pod): boolean {
+  return isActive(pod) && !isReady(pod);
+}
+
 function holdOf(state: ClusterState, node: Node, pod: Pod): DrainHold | undefined {
   const opening = `pod ${qualifiedName(pod)} cannot be evicted`;
   const pin = isScalingDown(node) && PINNING_ANNOTATIONS.find(([key, value]) => pod.annotations?.[key] === value);
@@ -39,7 +44,7 @@ function holdOf(state: ClusterState, node: Node, pod: Pod): DrainHold | undefine
   const refusal = evictionRefusal(state, pod);
   if (!refusal) return undefined;
   const { budget, permanent } = refusal;
-  const unready = permanent ? [] : podsUnderBudget(state, budget).filter((each) => isActive(each) && !isReady(each));
+  const unready = permanent ? [] : podSetUnderBudget(state, budget).where(isUnready).list();
   const usedUp =
     unready.length > 0
       ? `, as ${listOf(unready.map(({ name }) => name))} ${plural(unready.length, 'is', 'are')} not ready`
@@ -57,6 +62,10 @@ function holdOf(state: ClusterState, node: Node, pod: Pod): DrainHold | undefine
 
 export function isLeavingService(node: Node): boolean {
   return node.cordoned || isScalingDown(node);
+}
+
+export function leavingNodes(state: ClusterState): readonly Node[] {
+  return state.setOf(scopes.kind('Node')).where(isLeavingService).list();
 }
 
 /** The control plane dates the taint that it adds to a cordoned node. */

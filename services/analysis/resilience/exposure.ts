@@ -107,7 +107,7 @@ class LossCounter {
     if (!known) {
       const pods = podsUnderBudget(this.state, budget);
       const ready = pods.filter(this.serves);
-      const spare = ready.length - budgetStanding(this.state, budget, pods).desiredHealthy;
+      const spare = ready.length - budgetStanding(this.state, budget).desiredHealthy;
       known = { spare, readyByDomain: this.byDomain(ready) };
       this.budgets.set(budget, known);
     }

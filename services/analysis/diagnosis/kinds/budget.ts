@@ -16,7 +16,7 @@ export function assessBudget(budget: Budget, inquiry: Inquiry): Assessment {
       state.covers('Pod') ? 'IDLE' : 'UNKNOWN',
       `${title} selects ${formatSelector(selector)}, which no pod in the record has`,
     );
-  const { currentHealthy, desiredHealthy, disruptionsAllowed } = budgetStanding(state, budget, pods);
+  const { currentHealthy, desiredHealthy, disruptionsAllowed } = budgetStanding(state, budget);
   const says = `${title} has ${currentHealthy} ready of the ${desiredHealthy} that it needs, and allows ${countOf(disruptionsAllowed, 'eviction')}`;
   const checked = ['the readiness of its pods'];
   const [worst] =

@@ -9,8 +9,9 @@ import {
   isScalingDown,
   type Labels,
   listOf,
+  type ModelSet,
+  nodeNameOf,
   type Pod,
-  podsMatching,
   qualifiedName,
   type Ref,
   selecting,
@@ -20,9 +21,10 @@ import {
   budgetStanding,
   describeBudgetRule,
   handoverOf,
+  podSetUnderBudget,
   podsUnderBudget,
 } from '../../../simulator/index.js';
-import { isLeavingService, leavingSinceMs } from '../../diagnosis/drain-holds.js';
+import { isLeavingService, leavingNodes, leavingSinceMs } from '../../diagnosis/drain-holds.js';
 import { isNodeBound } from '../../rules/concentration.js';
 import { citePods, kubectl, sentences, titleOf, workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
@@ -43,21 +45,30 @@ function mayBlock({ status }: Budget): boolean {
 
 function isBeingDrained(state: ClusterState, pod: Pod): boolean {
   const node = state.node(pod.nodeName);
-  return node !== undefined && isActive(pod) && !isNodeBound(pod) && isLeavingService(node);
+  return node !== undefined && isActive(pod) && isDrainable(pod) && isLeavingService(node);
+}
+
+/** A drain passes over the pods of DaemonSets. */
+function isDrainable(pod: Pod): boolean {
+  return !isNodeBound(pod);
+}
+
+/** The first pod nearly always settles it, and the others are then not listed. */
+function areAllHandedOver(state: ClusterState, pods: ModelSet<Pod>): boolean {
+  const isHandedOver = (pod: Pod): boolean => handoverOf(state, pod) !== undefined;
+  return !pods.first || (isHandedOver(pods.first) && pods.list().every(isHandedOver));
 }
 
 function draftOf(ref: Ref, listed: boolean, exam: Examination): Draft<BudgetFacts> | undefined {
   const { state, thresholds, nowMs } = exam;
   const budget = state.get('PodDisruptionBudget', ref.namespace, ref.name);
-  const pods = podsMatching(state, ref.namespace ?? '', budget?.selector).list();
-  // A drain passes over the pods of DaemonSets.
-  if (!budget || pods.every((pod) => isNodeBound(pod) || handoverOf(state, pod)) || !blocksForEver(state, budget, pods))
-    return undefined;
+  if (!budget) return undefined;
+  const pods = podSetUnderBudget(state, budget).where(isDrainable);
+  if (areAllHandedOver(state, pods) || !blocksForEver(state, budget)) return undefined;
   const previous = exam.held<BudgetFacts>(KIND, ref);
   const sinceMs = previous?.facts.sinceMs ?? exam.began(listed, () => [budget.createdAtMs]);
-  const drained = pods
-    .filter((pod) => isBeingDrained(state, pod))
-    .flatMap(({ nodeName }) => state.node(nodeName) ?? []);
+  const activeByNode = pods.where(isActive).by(nodeNameOf);
+  const drained = leavingNodes(state).filter(({ name }) => activeByNode.get(name).size > 0);
   const holdsDrainSinceMs =
     drained.length > 0
       ? (previous?.facts.holdsDrainSinceMs ??
@@ -99,11 +110,10 @@ function onNode({ was, now, listed }: NodeChange, exam: Examination): void {
 function describe({ state, subject }: Case<BudgetFacts>): Description {
   const budget = state.get('PodDisruptionBudget', subject.namespace, subject.name);
   if (!budget) return { summary: `${titleOf(subject)} allows no eviction.`, evidence: [] };
-  const all = podsUnderBudget(state, budget);
-  const pods = all.filter(isActive);
+  const pods = podsUnderBudget(state, budget).filter(isActive);
   const held = pods.filter((pod) => isBeingDrained(state, pod));
   const nodeNames = [...new Set((held.length > 0 ? held : pods).flatMap(({ nodeName }) => nodeName ?? []))].sort();
-  const { unscalableOwner } = budgetStanding(state, budget, all);
+  const { unscalableOwner } = budgetStanding(state, budget);
   const rule = describeBudgetRule(budget);
   return {
     summary: sentences(

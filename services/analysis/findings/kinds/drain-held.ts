@@ -3,15 +3,13 @@ import {
   type Change,
   formatDuration,
   isReady,
-  type Node,
   nodeNameOf,
   nodeRef,
   podsMatching,
   type Ref,
-  scopes,
   selecting,
 } from '../../../kube/index.js';
-import { drainHoldsOn, isLeavingService, leavingSinceMs } from '../../diagnosis/drain-holds.js';
+import { drainHoldsOn, leavingNodes, leavingSinceMs } from '../../diagnosis/drain-holds.js';
 import { workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import { diagnosed } from '../diagnosed.js';
@@ -40,19 +38,15 @@ function examine(ref: Ref, listed: boolean, exam: Examination): void {
   exam.review(KIND, ref, () => draftOf(ref, listed, false, exam));
 }
 
-function leavingNodes({ state }: Examination): readonly Node[] {
-  return state.setOf(scopes.kind('Node')).where(isLeavingService).list();
-}
-
 function examineUnder({ namespace = '', selector }: Budget, listed: boolean, exam: Examination): void {
-  for (const node of leavingNodes(exam))
+  for (const node of leavingNodes(exam.state))
     if (podsMatching(exam.state, namespace, selector).by(nodeNameOf).get(node.name).size > 0)
       examine(nodeRef(node.name), listed, exam);
 }
 
 function onPod(change: PodChange, exam: Examination): void {
   const { pod, listed } = change;
-  if (!(change.moved || change.flips(isReady)) || leavingNodes(exam).length === 0) return;
+  if (!(change.moved || change.flips(isReady)) || leavingNodes(exam.state).length === 0) return;
   const ref = nodeRef(pod.nodeName ?? '');
   if (change.left && exam.held(KIND, ref)) exam.review(KIND, ref, () => draftOf(ref, listed, !listed, exam));
   for (const budget of selecting(exam.state, 'PodDisruptionBudget', pod.namespace, [pod.labels]))
