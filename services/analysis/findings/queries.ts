@@ -6,6 +6,8 @@ import {
   type Evidence,
   type History,
   isFinished,
+  nodeRef,
+  once,
   ownerChain,
   type Pod,
   podsOf,
@@ -25,6 +27,7 @@ import {
   isAtLeast,
   severityRank,
 } from './finding.js';
+import { FindingIndex, REACH_OTHER_NODES } from './finding-index.js';
 import { blindSpans } from './kinds/blind.js';
 import { FindingReader, traitsOf } from './reader.js';
 
@@ -62,7 +65,10 @@ function worstFirst(a: Finding, b: Finding): number {
   );
 }
 
-const REACH_OTHER_NODES: readonly FindingKind[] = ['EVICTION_CASCADE', 'ANTI_AFFINITY_VIOLATED'];
+function nodesThatHeld(history: History, within: readonly Scope<Pod>[], since: number | undefined): Set<string> {
+  const seen = within.flatMap((scope) => history.lastSeenIn(scope, since ?? history.position.sequence));
+  return new Set(seen.flatMap(({ model }) => model.nodeName ?? []));
+}
 
 /** A large cluster can have findings on thousands of nodes: only those that held one of these pods are worth putting into words. */
 function nearPods(
@@ -70,16 +76,9 @@ function nearPods(
   within: readonly Scope<Pod>[],
   since: number | undefined,
 ): (finding: Finding) => boolean {
-  let nodeNames: Set<string | undefined> | undefined;
-  return ({ kind, subject }) => {
-    if (subject.kind !== 'Node' || REACH_OTHER_NODES.includes(kind)) return true;
-    nodeNames ??= new Set(
-      within
-        .flatMap((scope) => history.lastSeenIn(scope, since ?? history.position.sequence))
-        .map(({ model }) => model.nodeName),
-    );
-    return nodeNames.has(subject.name);
-  };
+  const nodeNames = once(() => nodesThatHeld(history, within, since));
+  return ({ kind, subject }) =>
+    subject.kind !== 'Node' || REACH_OTHER_NODES.includes(kind) || nodeNames().has(subject.name);
 }
 
 function touchesNamespace(finding: Finding, namespace: string): boolean {
@@ -134,19 +133,21 @@ export function causalChain(finding: Finding): Finding[] {
   return chain;
 }
 
-const lastAsked = new WeakMap<History, { readonly filter: FindingFilter; readonly findings: readonly Finding[] }>();
+const lastAsked = new WeakMap<History, { readonly filter: FindingFilter; readonly index: FindingIndex }>();
 
 /** A page of workloads asks the same for each of them. */
-function sharedFindings(
-  history: FoldedHistory,
-  filter: Pick<FindingFilter, 'since' | 'wallClockMs'>,
-): readonly Finding[] {
+function sharedIndex(history: FoldedHistory, filter: Pick<FindingFilter, 'since' | 'wallClockMs'>): FindingIndex {
+  const { wallClockMs } = filter;
   const last = lastAsked.get(history);
-  if (last && last.filter.since === filter.since && last.filter.wallClockMs === filter.wallClockMs)
-    return last.findings;
-  const findings = findingsAt(history, filter);
-  lastAsked.set(history, { filter, findings });
-  return findings;
+  if (last && last.filter.since === filter.since && last.filter.wallClockMs === wallClockMs) return last.index;
+  const since = Math.min(filter.since ?? Infinity, history.position.sequence);
+  const index = new FindingIndex(
+    new FindingReader(history, wallClockMs),
+    spansSince(history, since, wallClockMs),
+    since,
+  );
+  lastAsked.set(history, { filter, index });
+  return index;
 }
 
 /** The findings that affect a workload, or any link of an owner chain, with what caused them: root causes first. */
@@ -169,9 +170,11 @@ export function findingsOfWorkload(
       return false;
     return affected().some((ref) => sameRef(ref, top));
   };
-  const own = sharedFindings(history, filter)
-    .filter(nearPods(history, links.map(scopes.podsOwnedBy), filter.since))
-    .filter((finding) => affects(finding, () => finding.affected));
+  const nodeNames = nodesThatHeld(history, links.map(scopes.podsOwnedBy), filter.since);
+  const own = sharedIndex(history, filter)
+    .around([...links, ...Array.from(nodeNames, nodeRef)])
+    .filter((finding) => affects(finding, () => finding.affected))
+    .sort(worstFirst);
   const rootsFirst = own.flatMap((finding) => causalChain(finding).reverse());
   const ownIds = new Set(own.map(({ id }) => id));
   const isWanted = ({ id, resolvedAtMs }: Finding): boolean => resolvedAtMs === undefined || ownIds.has(id);
@@ -192,20 +195,25 @@ export function findingsAbout(
     ...chain.map((link) => link.subject),
     ...(pod && workloadOf(state, pod) ? [workloadOf(state, pod) as Ref] : []),
   ]);
-  const all = sharedFindings(history, filter);
+  const index = sharedIndex(history, filter);
   const isOwn = (finding: Finding): boolean =>
     links.some((link) => sameRef(link, finding.subject)) ||
     (finding.subject.name === pod?.nodeName && finding.related.some((ref) => sameRef(ref, subject)));
-  const own = all.filter((finding) => finding.kind === 'BLIND' || isOwn(finding));
+  const own = index
+    .around(pod?.nodeName === undefined ? links : [...links, nodeRef(pod.nodeName)])
+    .filter((finding) => finding.kind === 'BLIND' || isOwn(finding))
+    .sort(worstFirst);
   const symptoms =
     subject.kind === 'Node' && own.length > 0
-      ? all.filter((each) => causalChain(each).some((cause) => sameRef(cause.subject, subject)))
+      ? index
+          .all()
+          .filter((each) => causalChain(each).some((cause) => sameRef(cause.subject, subject)))
+          .sort(worstFirst)
       : [];
   const workloads = links.filter((ref) => state.controller(ref) ?? podsOf(state, ref).length > 0);
-  const ids = new Set(all.map(({ id }) => id));
   const found = [
     ...workloads.flatMap((workload) => findingsOfWorkload(history, workload, filter)),
-    ...[...own, ...symptoms].flatMap((finding) => causalChain(finding).reverse()).filter(({ id }) => ids.has(id)),
+    ...[...own, ...symptoms].flatMap((finding) => causalChain(finding).reverse()).filter(({ id }) => index.has(id)),
   ];
   return [...new Map(found.map((finding) => [finding.id, finding])).values()];
 }
