@@ -1,8 +1,14 @@
 import { countOf, listOf, type Pod, qualifiedName, resourcesOf } from '../kube/index.js';
-import { evictionRefusal, isSimulated } from '../simulator/index.js';
+import {
+  evictionRefusal,
+  isSimulated,
+  objectionToBalancing,
+  type ReplicaReader,
+  replicaReader,
+} from '../simulator/index.js';
 import type { Draft } from './draft.js';
 import type { Loads } from './loads.js';
-import { lastReadyOf, objectionToBalancing, objectionToEviction, objectionToSurge } from './movability.js';
+import { lastReadyOf, objectionToEviction, objectionToSurge } from './movability.js';
 import type { Permissions } from './plan.js';
 import type { Preferences } from './preferences.js';
 import { objectionOfOrder } from './recovery.js';
@@ -82,6 +88,7 @@ export class Balancer {
   /** The move of the first of the pods that can be moved, or why none can. */
   findMove(request: MoveRequest): FoundMove | string {
     const namesByReason = new Map<string, Set<string>>();
+    const replicasOf = replicaReader(this.draft.state);
     const tried = new Set<string>();
     for (const pod of request.pods) {
       const weight = this.loads.weightOf(pod);
@@ -98,7 +105,7 @@ export class Balancer {
       ]);
       if (tried.has(likeness)) continue;
       tried.add(likeness);
-      const reason = this.wayFor(pod, request);
+      const reason = this.wayFor(pod, request, replicasOf);
       if (typeof reason !== 'string') return reason;
       const name = qualifiedName(pod);
       namesByReason.set(reason, (namesByReason.get(reason) ?? new Set<string>()).add(name));
@@ -110,13 +117,13 @@ export class Balancer {
   }
 
   /** Why the pod stays, whatever the goal and wherever it might go. */
-  objectionTo(pod: Pod): string | undefined {
+  objectionTo(pod: Pod, replicasOf?: ReplicaReader): string | undefined {
     const { draft, limits } = this;
     const { state, sandbox } = draft;
     if (limits.namespace !== undefined && pod.namespace !== limits.namespace)
       return `is outside namespace ${limits.namespace}`;
     const objection =
-      objectionToBalancing(state, pod, sandbox.profiles) ??
+      objectionToBalancing(state, pod, sandbox.profiles, replicasOf)?.reason ??
       objectionToEviction(sandbox, pod, limits) ??
       objectionOfOrder(state, pod);
     if (objection) return objection;
@@ -124,14 +131,18 @@ export class Balancer {
     return doubt && `might not be replaced by a ready pod, as ${doubt}`;
   }
 
-  private wayFor(pod: Pod, { wishesFor, mayInterrupt, mostCordons }: MoveRequest): FoundMove | string {
+  private wayFor(
+    pod: Pod,
+    { wishesFor, mayInterrupt, mostCordons }: MoveRequest,
+    replicasOf: ReplicaReader,
+  ): FoundMove | string {
     const { draft, limits } = this;
     const { state } = draft;
-    const wishes = this.objectionTo(pod) ?? wishesFor(pod);
+    const wishes = this.objectionTo(pod, replicasOf) ?? wishesFor(pod);
     if (typeof wishes === 'string') return wishes;
     const refusal = evictionRefusal(state, pod);
     if (refusal) return `is held, as ${refusal.reason}`;
-    const alone = lastReadyOf(state, pod);
+    const alone = lastReadyOf(state, pod, replicasOf);
     const interruption = alone && objectionToSurge(draft.sandbox, pod);
     // Of a controller that a dump left out, neither the replicas nor the strategy are known.
     if (interruption && !mayInterrupt && !limits.downtime && state.controller(alone)) return interruption;
@@ -143,8 +154,13 @@ export class Balancer {
 
 /** The pods that are cheapest to move first: with ready siblings, unimportant, and not moved by this plan before. */
 export function byEaseOfMoving({ state }: Draft, pods: readonly Pod[]): Pod[] {
+  const replicasOf = replicaReader(state);
   return pods
-    .map((pod) => ({ pod, isAlone: Number(lastReadyOf(state, pod) !== undefined), isMoved: Number(isSimulated(pod)) }))
+    .map((pod) => ({
+      pod,
+      isAlone: Number(lastReadyOf(state, pod, replicasOf) !== undefined),
+      isMoved: Number(isSimulated(pod)),
+    }))
     .sort((a, b) => a.isMoved - b.isMoved || a.isAlone - b.isAlone || a.pod.spec.priority - b.pod.spec.priority)
     .map(({ pod }) => pod);
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { rebalancePlan } from '../../services/planner/index.js';
 import { Script } from '../support/script/index.js';
 import { alarms, brief, ever, only, open } from './support.js';
 
@@ -123,4 +124,19 @@ test.each([
   script.nodes('a', 'b');
   script.deployment('web', { on: ['a', 'a', 'a'], spec });
   expect(only(await script.wait(90).history(), 'CONCENTRATED').remedy).toContain(words);
+});
+
+test.each([
+  [{}, undefined],
+  [{ 'karpenter.sh/do-not-disrupt': 'true' }, 'karpenter.sh/do-not-disrupt'],
+  [{ 'cluster-autoscaler.kubernetes.io/safe-to-evict': 'false' }, 'safe-to-evict'],
+  [{ 'descheduler.alpha.kubernetes.io/prefer-no-eviction': '' }, 'prefer-no-eviction'],
+  [{ 'cluster-autoscaler.kubernetes.io/safe-to-evict': 'true' }, undefined],
+])('with the annotations %j, a remedy names a plan only if that moves a pod', async (annotations, optOut) => {
+  const script = new Script();
+  script.nodes('a', 'b');
+  for (const pod of script.deployment('web', { on: ['a', 'a', 'a'] }).pods) pod.annotate(annotations);
+  const history = await script.wait(90).history();
+  expect(only(history, 'CONCENTRATED').remedy).toContain(optOut ?? '`twin rebalance -n shop`');
+  expect(rebalancePlan(history.state).moves.length).toBe(optOut ? 0 : 1);
 });

@@ -5,6 +5,7 @@ import { stepsOf } from '../support/steps.js';
 const { diagnose, evictionCascades, findingsAt, postmortemOf, SpreadHistory } = await import(
   '../../services/analysis/index.js'
 );
+const { assumptionsFrom, rebalancePlan } = await import('../../services/planner/index.js');
 const { historyOfLog, logOfLines } = await import('../support/history.js');
 
 type History = ReturnType<typeof historyOfLog>;
@@ -31,6 +32,8 @@ const QUESTIONS: Record<string, (history: History) => unknown> = {
     return [past.points(), past.concentrations(), past.outages(), past.caveats()];
   },
   postmortem: (history) => postmortemOf(history),
+  // Few enough that the small size uses them all too: each move may read the cluster.
+  plan: (history) => rebalancePlan(history.state, { maxMoves: 3 }, assumptionsFrom(history, history.thresholds)),
 };
 
 async function countsOf(name: ShapeName, n: number) {

@@ -1,23 +1,36 @@
-import { type ClusterState, type Pod, shellWord } from '../../kube/index.js';
-import { evictionRefusal, isCritical, pinnedNodeOf, successionOf } from '../../simulator/index.js';
-import { isBatch } from '../rules/concentration.js';
+import { type ClusterState, type Pod, qualifiedName, shellWord } from '../../kube/index.js';
+import {
+  DEFAULT_PROFILE,
+  evictionRefusal,
+  hasLocalData,
+  type Objection,
+  objectionToBalancing,
+  objectionToLeaving,
+  type ReplicaReader,
+  replicaReader,
+} from '../../simulator/index.js';
 
-/** Why no plan would move it, and what a person can do. */
-function refusalOf(state: ClusterState, pod: Pod): string | undefined {
-  const succession = successionOf(state, pod);
-  if (succession === 'NEVER' || isBatch(pod))
-    return 'Nothing would replace these pods without loss, so no plan moves them: start them again elsewhere by hand.';
-  if (succession === 'SAME_NODE' || pinnedNodeOf(state, pod))
-    return 'These pods are tied to their node, so no plan moves them: change their template.';
-  if (evictionRefusal(state, pod)?.permanent)
-    return 'Their budget allows no eviction, so no plan moves them: let it allow one first.';
-  return succession === 'UNKNOWN' || isCritical(pod)
-    ? 'No plan moves pods that are system-critical or run by an operator: delete them one at a time, each when the last is ready.'
+const BY_HAND = 'delete them one at a time, each when the last is ready.';
+
+/** Why no plan moves the pods, and what a person can do. `why` is what the planner says of one of them. */
+const ADVICE: Readonly<Record<Objection['ground'], (why: string) => string>> = {
+  IRREPLACEABLE: () =>
+    'Nothing would replace these pods without loss, so no plan moves them: start them again elsewhere by hand.',
+  TIED: () => 'These pods are tied to their node, so no plan moves them: change their template.',
+  DELICATE: () => `No plan moves pods that are system-critical or run by an operator: ${BY_HAND}`,
+  UNPREDICTABLE: (why) => `No plan moves these pods: ${why}. To move them yourself, ${BY_HAND}`,
+  OPTED_OUT: (why) => `No plan moves these pods: ${why}. Take that off first, if they may be restarted.`,
+  UNSETTLED: (why) => `No plan moves these pods for now: ${why}.`,
+};
+
+function refusalOf(state: ClusterState, pod: Pod, replicasOf: ReplicaReader): string | undefined {
+  // A finding does not know which profiles a plan will be given.
+  const profiles = [{ ...DEFAULT_PROFILE, schedulerName: pod.spec.schedulerName ?? DEFAULT_PROFILE.schedulerName }];
+  const objection = objectionToBalancing(state, pod, profiles, replicasOf) ?? objectionToLeaving(state, pod, false);
+  if (objection) return ADVICE[objection.ground](`${qualifiedName(pod)} ${objection.reason}`);
+  return evictionRefusal(state, pod)?.permanent
+    ? 'Their budget allows no eviction, so no plan moves them: let it allow one first.'
     : undefined;
-}
-
-function keepsLocalData({ spec }: Pod): boolean {
-  return spec.volumeTypes?.some((type) => type === 'emptyDir' || type === 'hostPath') ?? false;
 }
 
 /** How to move some of these pods. It names `twin rebalance` only where that would take the job, and `does` follows it. */
@@ -27,10 +40,13 @@ export function movingAdvice(
   namespace: string | undefined,
   does: string,
 ): string {
-  const movable = pods.filter((pod) => !refusalOf(state, pod));
-  const refusal = movable.length === 0 && pods[0] && refusalOf(state, pods[0]);
+  const replicasOf = replicaReader(state);
+  const movable = pods.filter((pod) => !refusalOf(state, pod, replicasOf));
+  const refusal = movable.length === 0 && pods[0] && refusalOf(state, pods[0], replicasOf);
   if (refusal) return refusal;
-  const losesData = movable.length > 0 && movable.every(keepsLocalData);
+  const losesData = movable.length > 0 && movable.every((pod) => hasLocalData(state, pod));
+  const needsProfile = movable.length > 0 && movable.every(({ spec }) => spec.schedulerName !== undefined);
   const command = `twin rebalance${namespace === undefined ? '' : ` -n ${shellWord(namespace)}`}${losesData ? ' --local-data' : ''}`;
-  return `\`${command}\` ${does}. Each move restarts a pod${losesData ? ', which loses what it keeps on its node' : ''}.`;
+  const proviso = needsProfile ? ', given their scheduler with `--scheduler-profile`' : '';
+  return `\`${command}\` ${does}${proviso}. Each move restarts a pod${losesData ? ', which loses what it keeps on its node' : ''}.`;
 }

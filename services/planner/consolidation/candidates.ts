@@ -9,10 +9,17 @@ import {
   qualifiedName,
   refOf,
 } from '../../kube/index.js';
-import { evictionRefusal, handoverOf, type Obstacle, unmodelledIn, workLostWith } from '../../simulator/index.js';
+import {
+  evictionRefusal,
+  handoverOf,
+  KARPENTER_KEEP,
+  type Obstacle,
+  unmodelledIn,
+  workLostWith,
+} from '../../simulator/index.js';
 import type { Draft } from '../draft.js';
 import { leaversOf } from '../evacuation.js';
-import { KARPENTER_KEEP, objectionToEviction } from '../movability.js';
+import { objectionToEviction } from '../movability.js';
 import type { Permissions } from '../plan.js';
 
 /** A node that nothing holds but, perhaps, the want of another place for its pods. */
