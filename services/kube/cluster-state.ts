@@ -22,6 +22,8 @@ const setsOfLists = new WeakMap<readonly Model[], unknown>();
  */
 export abstract class ClusterState {
   abstract readonly position: Position;
+  /** What was worked out from the state holds until this rises. */
+  readonly writes: number = 0;
 
   abstract get<Kind extends string>(kind: Kind, namespace: string | undefined, name: string): ModelOf<Kind> | undefined;
 

@@ -111,18 +111,25 @@ function isAbsent(value: unknown): boolean {
   return value === undefined || value === null || (Array.isArray(value) && value.length === 0);
 }
 
+function ownField(value: unknown, key: string): unknown {
+  return isFields(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
 function compare(before: unknown, after: unknown, steps: PathStep[], found: Difference[]): void {
+  if (before === after) return;
   const sides = [before, after].filter((side) => !isAbsent(side));
-  if (before === after || sides.length === 0) return;
+  if (sides.length === 0) return;
   if (sides.every((side) => Array.isArray(side) && side.some(isFields))) {
     compareLists((before ?? []) as unknown[], (after ?? []) as unknown[], steps, found);
     return;
   }
-  const keys = sides.every(isFields) ? new Set(sides.flatMap((side) => Object.keys(side))) : undefined;
-  const at = (side: unknown, key: string): unknown =>
-    isFields(side) && Object.hasOwn(side, key) ? side[key] : undefined;
-  if (keys?.size) for (const key of keys) compare(at(before, key), at(after, key), [...steps, key], found);
-  else if (JSON.stringify(before) !== JSON.stringify(after))
+  const keys = new Set<string>();
+  if (sides.every(isFields)) for (const side of sides) for (const key in side) keys.add(key);
+  for (const key of keys) {
+    const [from, to] = [ownField(before, key), ownField(after, key)];
+    if (from !== to) compare(from, to, [...steps, key], found);
+  }
+  if (keys.size === 0 && JSON.stringify(before) !== JSON.stringify(after))
     found.push({ steps, from: isAbsent(before) ? undefined : before, to: isAbsent(after) ? undefined : after });
 }
 

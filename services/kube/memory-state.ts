@@ -4,7 +4,7 @@ import { ModelSet } from './model-set.js';
 import type { Position } from './recorded.js';
 import { keyOf, type Ref } from './ref.js';
 import { RefMap } from './ref-map.js';
-import { type Scope, scopesOf } from './scope.js';
+import { type Scope, type ScopeMove, scopeMoveOf } from './scope.js';
 
 const NO_MEMBERS: readonly never[] = Object.freeze([]);
 
@@ -16,6 +16,7 @@ export class MemoryState extends ClusterState {
   position: Position;
   /** Without a base and without this, every kind counts as covered. */
   coveredKinds: ReadonlySet<string> | undefined;
+  override writes: number = 0;
   private readonly objects = new RefMap<Model | null>();
   private readonly scopes = new Map<Scope, ModelSet<Model>>();
 
@@ -42,29 +43,32 @@ export class MemoryState extends ClusterState {
   }
 
   /** Adds an object, or replaces the one of its name. */
-  put(model: Model): void {
-    const key = keyOf(model);
-    const before = this.get(model.kind, model.namespace, model.name);
-    const holding = scopesOf(model);
-    const held = before ? scopesOf(before) : [];
-    for (const scope of held) if (!holding.includes(scope)) this.leave(scope, key, before);
-    for (const scope of holding) this.membersOf(scope).replace(key, held.includes(scope) ? before : undefined, model);
+  put(model: Model): ScopeMove {
+    const move = this.reindex(model, model);
     this.objects.set(model, model);
+    return move;
   }
 
-  remove(ref: Ref): void {
+  remove(ref: Ref): ScopeMove {
+    const move = this.reindex(ref, undefined);
+    if (!this.base) this.objects.delete(ref);
+    else if (move.left.length > 0) this.objects.set(ref, null);
+    return move;
+  }
+
+  private reindex(ref: Ref, after: Model | undefined): ScopeMove {
     const key = keyOf(ref);
     const before = this.get(ref.kind, ref.namespace, ref.name);
-    if (!before) return;
-    for (const scope of scopesOf(before)) this.leave(scope, key, before);
-    if (this.base) this.objects.set(ref, null);
-    else this.objects.delete(ref);
-  }
-
-  private leave(scope: Scope, key: string, model: Model | undefined): void {
-    const members = this.membersOf(scope);
-    members.replace(key, model, undefined);
-    if (!this.base && members.size === 0) this.scopes.delete(scope);
+    const move = scopeMoveOf(before, after);
+    for (const scope of move.left) {
+      const members = this.membersOf(scope);
+      members.replace(key, before, undefined);
+      if (!this.base && members.size === 0) this.scopes.delete(scope);
+    }
+    for (const scope of move.kept) this.membersOf(scope).replace(key, before, after);
+    for (const scope of move.joined) this.membersOf(scope).replace(key, undefined, after);
+    this.writes++;
+    return move;
   }
 
   private membersOf(scope: Scope): ModelSet<Model> {

@@ -2,7 +2,7 @@ import { groupBy } from './group-by.js';
 import { Histogram } from './histogram.js';
 import type { Model } from './model.js';
 import { partitionPoint } from './partition-point.js';
-import { compareRefs, keyOf } from './ref.js';
+import { compareRefs, keyOf, type Ref } from './ref.js';
 
 /** Past this many unread edits, sorting afresh is cheaper than inserting each. */
 const MOST_INSERTIONS = 16;
@@ -11,6 +11,10 @@ const MOST_VIEWS = 32;
 
 function equalRank(): number {
   return 0;
+}
+
+class Departure {
+  constructor(readonly ref: Ref) {}
 }
 
 /** What a set keeps up to date for its readers. */
@@ -33,7 +37,7 @@ export interface ViewName {
 export class ModelSet<Member extends Model> {
   private sorted: readonly Member[] | undefined;
   /** A write only notes the edit, so a set that nobody lists is never sorted. */
-  private edits: Map<string, { model: Member; present: boolean }> | undefined;
+  private edits: Map<string, Member | Departure> | undefined;
   private growth = 0;
   private views: Map<unknown, { view: View<Member>; basis: unknown }> | undefined;
 
@@ -68,7 +72,7 @@ export class ModelSet<Member extends Model> {
   }
 
   where(test: (member: Member) => boolean, named?: ViewName): ModelSet<Member> {
-    return this.viewOf(test, named, () => new Partition(this.list(), (member) => test(member) || undefined)).get(true);
+    return this.viewOf(test, named, () => new Subset(this.list(), test)).members;
   }
 
   /** Leaves out the members whose key is undefined. */
@@ -88,7 +92,7 @@ export class ModelSet<Member extends Model> {
     this.growth += Number(after !== undefined) - Number(before !== undefined);
     this.edits ??= new Map();
     if (!after && !this.sorted && !this.inherited) this.edits.delete(key);
-    else this.edits.set(key, { model, present: after !== undefined });
+    else this.edits.set(key, after ?? new Departure(model));
     // Keeps departed members from piling up in a set that is no longer listed.
     if (this.sorted && this.edits.size > this.sorted.length) this.list();
     if (this.views) for (const { view } of this.views.values()) view.replace(key, before, after);
@@ -106,23 +110,43 @@ export class ModelSet<Member extends Model> {
   }
 }
 
-type Edits<Member> = ReadonlyMap<string, { readonly model: Member; readonly present: boolean }>;
+type Edits<Member> = ReadonlyMap<string, Member | Departure>;
 
 function merged<Member extends Model>(before: readonly Member[], edits: Edits<Member>): Member[] {
   const after = before.filter((model) => !edits.has(keyOf(model)));
-  for (const { model, present } of edits.values()) if (present) after.push(model);
+  for (const edit of edits.values()) if (!(edit instanceof Departure)) after.push(edit);
   return after.sort(compareRefs);
 }
 
 function spliced<Member extends Model>(before: readonly Member[], edits: Edits<Member>): Member[] {
   const after = before.slice();
-  for (const { model, present } of edits.values()) {
-    const index = partitionPoint(after, (other) => compareRefs(other, model) < 0);
-    const replaced = index < after.length && compareRefs(after[index] as Member, model) === 0 ? 1 : 0;
-    if (present) after.splice(index, replaced, model);
-    else after.splice(index, replaced);
+  for (const edit of edits.values()) {
+    const ref = edit instanceof Departure ? edit.ref : edit;
+    const index = partitionPoint(after, (other) => compareRefs(other, ref) < 0);
+    const replaced = index < after.length && compareRefs(after[index] as Member, ref) === 0 ? 1 : 0;
+    if (edit instanceof Departure) after.splice(index, replaced);
+    else after.splice(index, replaced, edit);
   }
   return after;
+}
+
+class Subset<Member extends Model> implements View<Member> {
+  readonly members: ModelSet<Member>;
+
+  constructor(
+    all: readonly Member[],
+    private readonly test: (member: Member) => boolean,
+  ) {
+    this.members = ModelSet.of(all.filter((member) => test(member)));
+  }
+
+  replace(key: string, before: Member | undefined, after: Member | undefined): void {
+    this.members.replace(
+      key,
+      before && this.test(before) ? before : undefined,
+      after && this.test(after) ? after : undefined,
+    );
+  }
 }
 
 /** A set's members by key. No part is empty. */

@@ -1,11 +1,11 @@
 import type { ClusterState } from './cluster-state.js';
-import type { Model, ModelOf } from './model.js';
+import { isController, type Model, type ModelOf } from './model.js';
 import { ModelSet } from './model-set.js';
 import type { Pod } from './pod.js';
-import { compareRefs, keyOf, type Ref } from './ref.js';
+import { compareRefs, keyOf, type Ref, sameRef } from './ref.js';
 import { scopes } from './scope.js';
 import { formatSelector, type Labels, labelValue, matches, type Requirement, type Selector } from './selector.js';
-import { controllersUnder, podsOf } from './workload.js';
+import { ownersUnder, podsOf } from './workload.js';
 
 /** So few pods are cheaper to read again than to keep views of. */
 const FEW_PODS = 16;
@@ -19,11 +19,23 @@ export function nodeNameOf({ nodeName }: Pod): string | undefined {
   return nodeName;
 }
 
+/** Rule after rule asks about the same group, as does replica after replica of a list. */
+const lastAsked = new WeakMap<ClusterState, { writes: number; top: Ref; pods: ModelSet<Pod> }>();
+
 /** The pods of `podsOf`, as a set that can be asked at every record without reading them all. */
 export function podSetOf(state: ClusterState, top: Ref): ModelSet<Pod> {
-  const children = controllersUnder(state, top);
+  const last = lastAsked.get(state);
+  if (last?.writes === state.writes && sameRef(last.top, top)) return last.pods;
+  const pods = freshPodSetOf(state, top);
+  lastAsked.set(state, { writes: state.writes, top, pods });
+  return pods;
+}
+
+function freshPodSetOf(state: ClusterState, top: Ref): ModelSet<Pod> {
+  const owners = ownersUnder(state, top);
+  const children = owners.filter(isController);
   const sets = [top, ...children].map((owner) => state.setOf(scopes.podsOwnedBy(owner)));
-  if (sets.every(({ size }) => size <= FEW_PODS)) return ModelSet.of(podsOf(state, top));
+  if (sets.every(({ size }) => size <= FEW_PODS)) return ModelSet.of(podsOf(state, top, owners));
   const childNames = new Set(children.map(({ name }) => name));
   const belongs = (owner: string): boolean => {
     const [kind = '', name = ''] = owner.split('/');

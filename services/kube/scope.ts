@@ -109,3 +109,39 @@ export function scopesOf(model: Model): Scope[] {
   }
   return found;
 }
+
+/** What a write does to the scopes of one name. */
+export interface ScopeMove {
+  readonly left: readonly Scope[];
+  readonly kept: readonly Scope[];
+  readonly joined: readonly Scope[];
+}
+
+const NO_SCOPES: readonly Scope[] = [];
+
+/** All that `scopesOf` reads besides the name. */
+type Scoping = Ref & Partial<Record<'nodeName' | 'owner' | 'labels' | 'annotations' | 'spec' | 'about', unknown>>;
+
+/** Versions share what has not changed, so most writes need no comparing. */
+function isScopedAlike(a: Scoping, b: Scoping): boolean {
+  return (
+    a.nodeName === b.nodeName &&
+    a.owner === b.owner &&
+    a.labels === b.labels &&
+    a.annotations === b.annotations &&
+    a.spec === b.spec &&
+    a.about === b.about
+  );
+}
+
+export function scopeMoveOf(before: Model | undefined, after: Model | undefined): ScopeMove {
+  const holding = after ? scopesOf(after) : NO_SCOPES;
+  if (!before) return { left: NO_SCOPES, kept: NO_SCOPES, joined: holding };
+  if (after && isScopedAlike(before, after)) return { left: NO_SCOPES, kept: holding, joined: NO_SCOPES };
+  const held = scopesOf(before);
+  return {
+    left: held.filter((scope) => !holding.includes(scope)),
+    kept: holding.filter((scope) => held.includes(scope)),
+    joined: holding.filter((scope) => !held.includes(scope)),
+  };
+}

@@ -70,13 +70,15 @@ function ownersOwnedBy(state: ClusterState, owner: Ref): readonly Model[] {
   return [...controllers, ...new Set(others.filter(({ kind }) => !kindInfo(kind)))];
 }
 
-function ownersUnder(state: ClusterState, owner: Ref): Model[] {
+/** All beneath `owner` that can own pods, at any depth. */
+export function ownersUnder(state: ClusterState, owner: Ref): Model[] {
   const found: Model[] = [];
-  let level: readonly Ref[] = [owner];
+  let level: Ref[] = [owner];
   for (let depth = 0; level.length > 0 && depth < LONGEST_CHAIN; depth++) {
-    const children = level.flatMap((parent) => ownersOwnedBy(state, parent)).filter((child) => !sameRef(child, owner));
-    for (const child of children) found.push(child);
-    level = children.map((child) => ownerRef(child, owner.namespace));
+    const start = found.length;
+    for (const parent of level)
+      for (const child of ownersOwnedBy(state, parent)) if (!sameRef(child, owner)) found.push(child);
+    level = found.slice(start).map((child) => ownerRef(child, owner.namespace));
   }
   return found;
 }
@@ -87,9 +89,12 @@ export function controllersUnder(state: ClusterState, owner: Ref): Controller[] 
 }
 
 /** The pods beneath any link of a chain, finished and terminating ones included. */
-export function podsOf(state: ClusterState, owner: Ref): readonly Pod[] {
+export function podsOf(
+  state: ClusterState,
+  owner: Ref,
+  children: readonly Ref[] = ownersUnder(state, owner),
+): readonly Pod[] {
   const direct = state.members(scopes.podsOwnedBy(owner));
-  const children = ownersUnder(state, owner);
   const childNames = new Set(children.map(({ name }) => name));
   // A recorded ReplicaSet outranks what the pod's name implies: it may have been orphaned.
   const belongs = (pod: Pod): boolean =>

@@ -38,7 +38,6 @@ export class PodChange {
   /** It stays where it is, under other labels or another owner. */
   readonly relabelled: boolean;
   private knownGroup: Ref | undefined | null = null;
-  private knownSiblings: ModelSet<Pod> | undefined;
 
   constructor(
     readonly change: Change<Pod>,
@@ -74,8 +73,7 @@ export class PodChange {
 
   /** The pods of its group after the change. */
   get siblings(): ModelSet<Pod> {
-    this.knownSiblings ??= this.group ? podSetOf(this.state, this.group) : new ModelSet();
-    return this.knownSiblings;
+    return this.group ? podSetOf(this.state, this.group) : new ModelSet();
   }
 
   /** Whether the answer differs before and after. It is false of a pod that does not exist. */

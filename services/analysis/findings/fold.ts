@@ -10,6 +10,7 @@ import {
 import { isReannotated, type NodeChange, nodeChangeOf, PodChange } from './changes.js';
 import { type ConditionUpdate, Examination, type OpenConditions } from './examination.js';
 import { RULES } from './kinds/index.js';
+import type { Rule } from './rule.js';
 import type { Thresholds } from './thresholds.js';
 
 /** A change, as one of a rule's handlers takes it. */
@@ -19,8 +20,10 @@ interface Notice {
   readonly other: Change | undefined;
 }
 
+type Handlers = Pick<Rule, 'onPod' | 'onNode' | 'onOther'>;
+
 /** All of one shape, since every record passes through each. */
-const HANDLERS = RULES.map(({ onPod, onNode, onOther }) => ({ onPod, onNode, onOther }));
+const HANDLERS: readonly Handlers[] = RULES.map(({ onPod, onNode, onOther }) => ({ onPod, onNode, onOther }));
 
 function addNotices(notices: Notice[], change: Change, state: ClusterState): void {
   const add = (pod?: PodChange, node?: NodeChange, other?: Change): number => notices.push({ pod, node, other });
@@ -34,6 +37,14 @@ function addNotices(notices: Notice[], change: Change, state: ClusterState): voi
     // The annotation of a controller also silences its pods.
     for (const pod of isController(model) && isReannotated(change) ? podsOf(state, model) : [])
       add(new PodChange({ ...change, type: 'MODIFIED', model: pod, before: pod }, state, true));
+  }
+}
+
+function notify({ onPod, onNode, onOther }: Handlers, notices: readonly Notice[], exam: Examination): void {
+  for (const { pod, node, other } of notices) {
+    if (pod) onPod?.(pod, exam);
+    else if (node) onNode?.(node, exam);
+    else if (other) onOther?.(other, exam);
   }
 }
 
@@ -51,11 +62,6 @@ export function reexamine(
   const notices: Notice[] = [];
   for (const change of changes) addNotices(notices, change, exam.state);
   // Rule by rule, so that in a list too each finds all that those before it have concluded.
-  for (const { onPod, onNode, onOther } of HANDLERS)
-    for (const { pod, node, other } of notices) {
-      if (pod) onPod?.(pod, exam);
-      else if (node) onNode?.(node, exam);
-      else if (other) onOther?.(other, exam);
-    }
+  for (const handlers of HANDLERS) notify(handlers, notices, exam);
   return exam.updates;
 }

@@ -97,7 +97,7 @@ function wideCarriersFacing(state: ClusterState, namespace: string): (readonly P
 
 /** The pods that this one may not be with, by its terms or by theirs, and is. */
 export function opponentsOf(state: ClusterState, pod: Pod): Pod[] {
-  if (!isPlaced(pod)) return [];
+  if (!isPlaced(pod) || state.setOf(scopes.podsWithAffinity()).size === 0) return [];
   const found = pod.spec.requiredAntiAffinity?.flatMap((term) => repelledBy(state, term, pod)) ?? [];
   for (const carriers of [state.unfinishedPodsOn(pod.nodeName), ...wideCarriersFacing(state, pod.namespace)])
     for (const carrier of carriers)
