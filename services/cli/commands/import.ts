@@ -1,7 +1,6 @@
 import { parseTime } from '../../api/index.js';
 import type { ImportSummary } from '../../ingester/index.js';
 import { isoOf, shellWord } from '../../kube/index.js';
-import { useFrugalHeaps } from '../../server/index.js';
 import { type Command, defineCommand } from '../command.js';
 import { UsageError } from '../exit.js';
 import { describeImport, withProgress } from '../import-report.js';
@@ -56,7 +55,6 @@ const command: Command = defineCommand({
     if (isGiven('data') && isGiven('kafka')) throw new UsageError('Give --data or --kafka, not both.');
     if (timeMs !== undefined && timeMs <= 0) throw new UsageError('--time must be after 1970.');
     const kafka = isGiven('data') ? undefined : kafkaSettingsOf(options);
-    useFrugalHeaps();
     const { importIntoFolder, importIntoKafka } = await import('../importing.js');
     const summary = await withProgress((onProgress) => {
       const settings = { cluster, timeMs, partial, ...choicesOf(options), onProgress };

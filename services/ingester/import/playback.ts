@@ -4,7 +4,8 @@ import { type Outcome, Recorder, type RecorderOptions, WATCHING_AFTER_MS } from 
 import type { Line } from './interchange.js';
 import { Relist } from './relist.js';
 
-const BATCH_RECORDS = 500;
+/** Few enough to be written before the garbage collector has to move them. */
+const BATCH_RECORDS = 50;
 const LONGEST_SILENCE_MS = HOUR_MS;
 /** A recording that starts within this time of the last one continues it. */
 const LONGEST_HANDOVER_MS = 15_000;

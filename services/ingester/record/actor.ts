@@ -28,9 +28,10 @@ export function deletionAskedMs(metadata: Fields): number | undefined {
 export function takeManagers(value: unknown): Managers {
   const { metadata } = fieldsOf(value);
   if (!isFields(metadata) || metadata.managedFields === undefined) return [];
-  const managers = itemsOf(metadata.managedFields);
-  delete (metadata as Record<string, unknown>).managedFields;
-  return managers;
+  // After `delete`, every later read of the metadata would be slow.
+  const { managedFields, ...rest } = metadata;
+  (value as Record<string, unknown>).metadata = rest;
+  return itemsOf(managedFields);
 }
 
 function soleManagerOf(entries: Managers): string | undefined {

@@ -12,7 +12,7 @@ export class LogEnd {
   inListedRun: boolean = false;
 
   private queue: LogRecord[] = [];
-  private readonly queuedChanges: Map<string, ChangeRecord> = new Map();
+  private queuedChanges: Map<string, ChangeRecord> = new Map();
   private readonly queuedVersions: Map<string, string> = new Map();
   private flushing: Promise<unknown> = Promise.resolve();
 
@@ -109,8 +109,8 @@ export class LogEnd {
     if (batch.length > 0 || versions.length > 0) await this.log.append(batch, Object.fromEntries(versions));
 
     this.queue = this.queue.filter((record) => record.sequence > end);
-    if (this.queue.length === 0) this.queuedChanges.clear();
-    for (const [key, record] of this.queuedChanges) if (record.sequence <= end) this.queuedChanges.delete(key);
+    // A map that is emptied instead would hold every record until the next full garbage collection.
+    this.queuedChanges = new Map([...this.queuedChanges].filter(([, record]) => record.sequence > end));
     if (batch.length > 0) this.onAppended?.(batch);
   }
 }

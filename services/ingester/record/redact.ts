@@ -31,8 +31,7 @@ const SECRET_METADATA: readonly string[] = [
 
 type Rewrite = (text: string, key: string | number, holder: object) => string;
 
-function rewriteAt(holder: Editable, key: string | number, rewrite: Rewrite): void {
-  const item = holder[key];
+function rewriteItem(holder: Editable, key: string | number, item: unknown, rewrite: Rewrite): void {
   if (typeof item === 'object') rewriteTexts(item, rewrite);
   else if (typeof item === 'string') {
     const text = rewrite(item, key, holder);
@@ -44,8 +43,8 @@ function rewriteAt(holder: Editable, key: string | number, rewrite: Rewrite): vo
 function rewriteTexts(value: unknown, rewrite: Rewrite): void {
   if (typeof value !== 'object' || !value) return;
   const holder = value as Editable;
-  if (Array.isArray(value)) for (let index = 0; index < value.length; index++) rewriteAt(holder, index, rewrite);
-  else for (const key in holder) rewriteAt(holder, key, rewrite);
+  if (Array.isArray(value)) for (let at = 0; at < value.length; at++) rewriteItem(holder, at, value[at], rewrite);
+  else for (const key in holder) rewriteItem(holder, key, holder[key], rewrite);
 }
 
 /** Every value beneath these fields. The keys stay. */
@@ -182,7 +181,7 @@ function redactUnknown(object: Manifest, printerPaths: readonly string[]): void 
     printed.get(holder)?.has(key) || (conditions.has(holder) && (CONDITION_FIELDS.has(key) || key.endsWith('Time')));
   for (const key of Object.keys(object)) {
     if (key === 'apiVersion' || key === 'kind' || key === 'metadata') continue;
-    rewriteAt(object, key, (text, field, holder) =>
+    rewriteItem(object, key, object[key], (text, field, holder) =>
       isReadable(String(field), holder) ? withoutQuotedLiterals(text) : REDACTED,
     );
   }
