@@ -5,25 +5,29 @@ CREATE TABLE progress (
   value TEXT NOT NULL
 );
 
+-- A kind in a namespace, which is '' for a kind that has none.
+CREATE TABLE collections (
+  collection INTEGER PRIMARY KEY,
+  kind TEXT NOT NULL,
+  namespace TEXT NOT NULL,
+  UNIQUE (kind, namespace)
+);
+
 -- One row for each life of a name, from its first record to its deletion. `id` is the sequence of that first record.
 CREATE TABLE objects (
   id INTEGER PRIMARY KEY,
   name_key INTEGER NOT NULL,
-  kind TEXT NOT NULL,
-  namespace TEXT NOT NULL,
+  collection INTEGER NOT NULL,
   name TEXT NOT NULL,
   -- A UUID as its 16 bytes, anything else as text.
   packed_uid BLOB NOT NULL,
-  uid TEXT AS (iif(typeof(packed_uid) = 'text', packed_uid, lower(concat_ws('-',
-    hex(substr(packed_uid, 1, 4)), hex(substr(packed_uid, 5, 2)), hex(substr(packed_uid, 7, 2)),
-    hex(substr(packed_uid, 9, 2)), hex(substr(packed_uid, 11)))))),
   -- 0 for an object known only from its deletion: it never takes the name from a living one.
   lived INTEGER NOT NULL,
   -- For an Event: hashes of the name and of the uid of what it is about.
   about_key INTEGER,
   about_uid_key INTEGER
 );
-CREATE INDEX objects_by_name ON objects (name_key);
+CREATE INDEX objects_by_name ON objects (name_key, collection);
 CREATE INDEX objects_by_subject ON objects (about_key) WHERE about_key IS NOT NULL;
 
 -- One row for each record. A version holds from its sequence up to the object's next row.
@@ -33,33 +37,32 @@ CREATE TABLE records (
   object_id INTEGER,
   type INTEGER NOT NULL,
   listed INTEGER NOT NULL,
-  model TEXT
+  -- Packed numbers: see ModelCodec.
+  model BLOB
 );
-CREATE INDEX records_by_object ON records (object_id) WHERE object_id IS NOT NULL;
+-- Without first records, which an object's id names.
+CREATE INDEX later_records ON records (object_id) WHERE object_id < sequence;
 
--- The pieces that models share: specs, labels, owners, states.
+-- The pieces that models share: specs, labels, owners, states. A part's id tells its page and its line.
 CREATE TABLE parts (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
-  text_key INTEGER NOT NULL,
-  -- Text, or deflated when long.
-  json BLOB NOT NULL
+  page INTEGER PRIMARY KEY,
+  -- Deflated.
+  json_lines BLOB NOT NULL
 );
-CREATE INDEX parts_by_text ON parts (text_key);
 
--- The two ends of each interval that an object spent in a scope: a node, an owner, a namespace.
+-- Objects coming into a scope and leaving it: a node, an owner, a namespace. Only a scope's last row grows.
 CREATE TABLE memberships (
   scope_key INTEGER NOT NULL,
-  sequence INTEGER NOT NULL,
-  object_id INTEGER NOT NULL,
-  joined INTEGER NOT NULL,
-  PRIMARY KEY (scope_key, sequence, object_id)
+  first_sequence INTEGER NOT NULL,
+  moves BLOB NOT NULL,
+  PRIMARY KEY (scope_key, first_sequence)
 ) WITHOUT ROWID;
 
 -- A scope's members at one sequence, so that a reader need not start from the scope's beginning.
 CREATE TABLE open_sets (
   scope_key INTEGER NOT NULL,
   sequence INTEGER NOT NULL,
-  object_ids TEXT NOT NULL,
+  object_ids BLOB NOT NULL,
   UNIQUE (scope_key, sequence)
 );
 

@@ -1,4 +1,4 @@
-import { MIB, type Position } from '../kube/index.js';
+import { MIB, type Position, partitionPoint } from '../kube/index.js';
 import type { LogRecord } from './record.js';
 
 /** A record as JSON, without its line end. */
@@ -13,6 +13,11 @@ export interface Line extends Position {
 export const BLOCK_BYTES: number = MIB;
 
 const NEWLINE = 0x0a;
+const MOST_BYTES_PER_CODE_UNIT = 3;
+
+function indexAfter(sequences: readonly number[], sequence: number): number {
+  return partitionPoint(sequences, (each) => each <= sequence);
+}
 
 export function lineOf(record: LogRecord): Line {
   return { sequence: record.sequence, timeMs: record.timeMs, text: JSON.stringify(record) };
@@ -20,18 +25,54 @@ export function lineOf(record: LogRecord): Line {
 
 /** Cuts lines into blocks of about `BLOCK_BYTES`. */
 export function* blocksOf(records: Iterable<LogRecord>): Generator<Block> {
-  let lines: Line[] = [];
-  let length = 0;
+  const draft = new BlockDraft();
   for (const record of records) {
-    const line = lineOf(record);
-    lines.push(line);
-    length += line.text.length;
-    if (length < BLOCK_BYTES) continue;
-    yield Block.of(lines);
-    lines = [];
-    length = 0;
+    draft.add(lineOf(record));
+    if (draft.isFull) yield draft.take();
   }
-  if (lines.length > 0) yield Block.of(lines);
+  if (!draft.isEmpty) yield draft.take();
+}
+
+/** A block that is being filled. It holds bytes, which the garbage collector need not move as it would text. */
+export class BlockDraft {
+  private sequences: number[] = [];
+  private bytes = Buffer.alloc(0);
+  private starts: number[] = [];
+  private length = 0;
+
+  get isEmpty(): boolean {
+    return this.sequences.length === 0;
+  }
+
+  get isFull(): boolean {
+    return this.length >= BLOCK_BYTES;
+  }
+
+  add({ sequence, text }: Pick<Line, 'sequence' | 'text'>): void {
+    const mostBytes = this.length + MOST_BYTES_PER_CODE_UNIT * text.length + 1;
+    if (mostBytes > this.bytes.length) this.bytes = Buffer.concat([this.bytes], 2 * mostBytes);
+    this.starts.push(this.length);
+    this.length += this.bytes.write(text, this.length);
+    this.bytes[this.length++] = NEWLINE;
+    this.sequences.push(sequence);
+  }
+
+  read(afterSequence: number, limit: number): LogRecord[] {
+    const first = indexAfter(this.sequences, afterSequence);
+    return this.starts
+      .slice(first, first + limit)
+      .map((start) => JSON.parse(this.bytes.toString('utf8', start, this.bytes.indexOf(NEWLINE, start))));
+  }
+
+  /** Leaves the draft empty. */
+  take(): Block {
+    const head = Buffer.from(`${JSON.stringify(this.sequences)}\n`);
+    const block = new Block(Buffer.concat([head, this.bytes.subarray(0, this.length)]));
+    this.starts = [];
+    this.sequences = [];
+    this.length = 0;
+    return block;
+  }
 }
 
 /** Consecutive records as JSON lines, after a first line that lists their sequences. Only what is asked for is parsed. */
@@ -46,14 +87,9 @@ export class Block {
   }
 
   static of(lines: readonly Pick<Line, 'sequence' | 'text'>[]): Block {
-    const texts = [JSON.stringify(lines.map((line) => line.sequence)), ...lines.map((line) => line.text)];
-    const bytes = Buffer.allocUnsafe(texts.reduce((sum, text) => sum + Buffer.byteLength(text) + 1, 0));
-    let length = 0;
-    for (const text of texts) {
-      length += bytes.write(text, length);
-      bytes[length++] = NEWLINE;
-    }
-    return new Block(bytes);
+    const draft = new BlockDraft();
+    for (const line of lines) draft.add(line);
+    return draft.take();
   }
 
   get firstSequence(): number {
@@ -65,9 +101,13 @@ export class Block {
   }
 
   read(afterSequence: number, limit: number): LogRecord[] {
-    const start = this.indexAfter(afterSequence);
+    const start = indexAfter(this.sequences, afterSequence);
     const count = Math.min(limit, this.sequences.length - start);
     return Array.from({ length: count }, (_, offset) => JSON.parse(this.textAt(start + offset)));
+  }
+
+  *records(): Generator<LogRecord> {
+    for (const index of this.sequences.keys()) yield JSON.parse(this.textAt(index));
   }
 
   linesWhere(isKept: (sequence: number) => boolean): Pick<Line, 'sequence' | 'text'>[] {
@@ -78,16 +118,5 @@ export class Block {
 
   private textAt(index: number): string {
     return this.bytes.toString('utf8', (this.ends[index] ?? 0) + 1, this.ends[index + 1]);
-  }
-
-  private indexAfter(sequence: number): number {
-    let low = 0;
-    let high = this.sequences.length;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((this.sequences[middle] ?? 0) > sequence) high = middle;
-      else low = middle + 1;
-    }
-    return low;
   }
 }

@@ -1,3 +1,4 @@
+export { Block } from './block.js';
 export * from './data-folder.js';
 export * from './database.js';
 export * from './errors.js';

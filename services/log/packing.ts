@@ -14,25 +14,30 @@ export interface Packed {
   readonly data: Buffer;
 }
 
-const PACKING: BrotliOptions = {
-  // One turn on the thread pool is then enough for a segment, however busy the main thread is.
-  chunkSize: 256 * 1024,
-  // Of the benchmark's 218 MB, quality 1 leaves 6.5 MB in 0.4 s, 4 leaves 4.9 MB in 1.6 s, and 5 leaves 4.3 MB in 2.1 s.
-  params: { [constants.BROTLI_PARAM_QUALITY]: 4, [constants.BROTLI_PARAM_LGWIN]: 21 },
-};
+/** Of a segment of 1 MiB, quality 2 leaves 26 kB in 2 ms, 4 leaves 22 kB in 8 ms, and 5 leaves 20 kB in 6 ms. */
+const USUAL_QUALITY = 5;
+
+function optionsFor(quality: number): BrotliOptions {
+  return {
+    // One turn on the thread pool is then enough for a segment, however busy the main thread is.
+    chunkSize: 256 * 1024,
+    params: { [constants.BROTLI_PARAM_QUALITY]: quality, [constants.BROTLI_PARAM_LGWIN]: 20 },
+  };
+}
+
 /** A whole block comes out in one piece. */
 const MOST_CHUNK_BYTES = 1152 * 1024;
 
 const compress = promisify(brotliCompress);
 
 /** Works on the thread pool. */
-export async function pack(bytes: Buffer): Promise<Packed> {
-  const data = await compress(bytes, PACKING);
+export async function pack(bytes: Buffer, quality: number = USUAL_QUALITY): Promise<Packed> {
+  const data = await compress(bytes, optionsFor(quality));
   return { checksum: crc32(data), data };
 }
 
-export function packNow(bytes: Buffer): Packed {
-  const data = brotliCompressSync(bytes, PACKING);
+export function packNow(bytes: Buffer, quality: number = USUAL_QUALITY): Packed {
+  const data = brotliCompressSync(bytes, optionsFor(quality));
   return { checksum: crc32(data), data };
 }
 

@@ -1,38 +1,48 @@
-import { BLOCK_BYTES, Block, type Line } from './block.js';
+import { type Block, BlockDraft, type Line } from './block.js';
 import { type Packed, pack } from './packing.js';
 import type { LogRecord } from './record.js';
 import type { Tables } from './tables.js';
 
 const MOST_BLOCKS_PACKING = 4;
 
+/** Works on the records of an open transaction as they are sealed. The transaction waits for it, and fails with it. */
+export interface BlockFollower {
+  take(block: Block): Promise<void>;
+  /** Resolves once it is through with all that it has taken. */
+  catchUp(): Promise<void>;
+}
+
 /** Seals lines without a stay in the tail, inside an open transaction. Compression overlaps the caller's next batch. */
 export class SegmentWriter {
   private readonly packing: { block: Block; packed: Promise<Packed> }[] = [];
-  private lines: Line[] = [];
-  private length = 0;
+  private readonly draft = new BlockDraft();
 
-  constructor(private readonly tables: Tables) {}
+  constructor(
+    private readonly tables: Tables,
+    private readonly follower?: BlockFollower,
+  ) {}
 
   async add(lines: readonly Line[]): Promise<void> {
+    const blocks: Block[] = [];
     for (const line of lines) {
-      this.lines.push(line);
-      this.length += line.text.length;
-      if (this.length >= BLOCK_BYTES) this.cut();
+      this.draft.add(line);
+      if (this.draft.isFull) blocks.push(this.cut());
     }
+    for (const block of blocks) await this.follower?.take(block);
     await this.storeDownTo(MOST_BLOCKS_PACKING);
   }
 
   async finish(): Promise<void> {
-    if (this.lines.length > 0) this.cut();
+    const block = !this.draft.isEmpty && this.cut();
+    if (block) await this.follower?.take(block);
     await this.storeDownTo(0);
+    await this.follower?.catchUp();
   }
 
   /** From what has not reached the tables yet. */
   read(afterSequence: number, limit: number): LogRecord[] {
     const waiting = this.packing.find(({ block }) => block.lastSequence > afterSequence);
-    if (waiting) return waiting.block.read(afterSequence, limit);
-    const start = this.lines.findLastIndex((line) => line.sequence <= afterSequence) + 1;
-    return this.lines.slice(start, start + limit).map((line) => JSON.parse(line.text));
+    return (waiting?.block ?? this.draft).read(afterSequence, limit);
   }
 
   /** After some failures SQLite ends the transaction by itself, and a later write would then be kept. */
@@ -40,11 +50,10 @@ export class SegmentWriter {
     if (!this.tables.database.inTransaction) throw new Error('The write was rolled back after an earlier failure.');
   }
 
-  private cut(): void {
-    const block = Block.of(this.lines);
+  private cut(): Block {
+    const block = this.draft.take();
     this.packing.push({ block, packed: pack(block.bytes) });
-    this.lines = [];
-    this.length = 0;
+    return block;
   }
 
   private async storeDownTo(count: number): Promise<void> {

@@ -7,7 +7,7 @@ import { DamagedLogError, explained } from './errors.js';
 import { type Baseline, checkFollows, type KnownObject, type LogWriter } from './log.js';
 import { type Packed, pack, packNow } from './packing.js';
 import { isObjectChange, type LogRecord, type Note } from './record.js';
-import { SegmentWriter } from './segment-writer.js';
+import { type BlockFollower, SegmentWriter } from './segment-writer.js';
 import { openLogDatabase, SqliteLogReader } from './sqlite-reader.js';
 import { SummaryKeeper } from './summary-keeper.js';
 import { documentBytes } from './tables.js';
@@ -39,8 +39,8 @@ const MOST_TAIL_BYTES = 8 * BLOCK_BYTES;
  * thread pool, so they take turns, and appends go on between their transactions.
  */
 export class SqliteLog extends SqliteLogReader implements LogWriter {
-  /** Inside `atomically`: sees each batch, also as a JSON array. The append waits for it, and fails with it. */
-  onAppend?: (records: readonly LogRecord[], recordsJson: string) => Promise<void>;
+  /** Of the next `atomically`. */
+  follower?: BlockFollower;
   private readonly tail = new Tail(this.tables);
   private readonly keeper = new SummaryKeeper(this.tables, this);
   private segmentWriter?: SegmentWriter;
@@ -73,7 +73,9 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
     });
     if (segmentWriter) {
       await segmentWriter.add(lines);
-      return this.onAppend?.(records, `[${lines.map(({ text }) => text).join(',')}]`);
+      // An import of several clusters commits none before all have come this far.
+      if (records.at(-1)?.type === 'IMPORTED') await segmentWriter.finish();
+      return;
     }
     for (const line of lines) tail.bytes += line.text.length;
     if (tail.bytes >= BLOCK_BYTES) this.tidying ??= this.tidy();
@@ -105,7 +107,7 @@ export class SqliteLog extends SqliteLogReader implements LogWriter {
     return this.inTurn(async () => {
       this.tail.sealAll();
       database.exec('BEGIN IMMEDIATE');
-      this.segmentWriter = new SegmentWriter(this.tables);
+      this.segmentWriter = new SegmentWriter(this.tables, this.follower);
       try {
         const result = await work();
         await this.segmentWriter.finish();

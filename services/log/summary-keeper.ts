@@ -7,6 +7,8 @@ import { documentBytes, type Tables } from './tables.js';
 
 /** The summary is stored again once the log is ahead of it by this many records, and by as many as it has objects. */
 const LEAST_RECORDS_BETWEEN_COPIES = 2000;
+/** It is mostly uids, which more effort does not shrink. */
+const QUALITY = 2;
 
 /** Loads a log's summary when it is first needed, and stores a copy often enough that loading it stays quick. */
 export class SummaryKeeper {
@@ -29,13 +31,13 @@ export class SummaryKeeper {
 
   async storeIfDue(): Promise<void> {
     const end = this.dueAt();
-    if (end) this.tables.putDocument('summary', end, await pack(documentBytes(this.summary.stored())));
+    if (end) this.tables.putDocument('summary', end, await pack(documentBytes(this.summary.stored()), QUALITY));
   }
 
   /** On closing, however little it is behind: the next start then reads no segment, so damage to one cannot stop it. */
   storeNow(): void {
     const end = this.dueAt(1);
-    if (end) this.tables.putDocument('summary', end, packNow(documentBytes(this.summary.stored())));
+    if (end) this.tables.putDocument('summary', end, packNow(documentBytes(this.summary.stored()), QUALITY));
   }
 
   private dueAt(leastBehind?: number): Position | undefined {

@@ -3,7 +3,7 @@ import type { Json, Position } from '../kube/index.js';
 import { spansHoldingAt } from './condition-table.js';
 import { coverageNoteAt, coveredKindsAt, gapsAt } from './coverage-table.js';
 import type { Carried } from './fold.js';
-import { type Progress, RECORD_TYPES, type Tables } from './tables.js';
+import { lastRecordOf, type Progress, RECORD_TYPES, type Tables } from './tables.js';
 
 /** Small enough that ingestion, which shares the thread, never waits long. */
 const ROWS_PER_STEP = 4000;
@@ -14,8 +14,9 @@ export async function inSteps(
   table: string,
   upTo: number,
   step: (after: number, through: number) => void,
+  rowsPerStep: number = ROWS_PER_STEP,
 ): Promise<void> {
-  const sql = `SELECT max(rowid) FROM (SELECT rowid AS rowid FROM ${table} WHERE rowid > ? AND rowid <= ? ORDER BY rowid LIMIT ${ROWS_PER_STEP})`;
+  const sql = `SELECT max(rowid) FROM (SELECT rowid AS rowid FROM ${table} WHERE rowid > ? AND rowid <= ? ORDER BY rowid LIMIT ${rowsPerStep})`;
   for (let after = 0; ; await nextTurn()) {
     const through = tables.row<[number | null]>(sql, after, upTo)?.[0];
     if (!through) return;
@@ -29,11 +30,11 @@ export async function survivorsAt(tables: Tables, cut: Position): Promise<Set<nu
   const survivors = new Set([cut.sequence]);
   const lastVersions = `
     SELECT sequence FROM objects AS o
-    CROSS JOIN records ON sequence = (SELECT max(sequence) FROM records WHERE object_id = o.id AND sequence <= @cut)
+    CROSS JOIN records ON sequence = ${lastRecordOf('o.id', '@cut')}
     WHERE o.id > @after AND o.id <= @through AND type != ${RECORD_TYPES.DELETED}
     AND NOT EXISTS (
       SELECT 1 FROM objects AS heir WHERE heir.name_key = o.name_key AND heir.id > o.id AND heir.id <= @cut
-      AND heir.lived AND (heir.kind, heir.namespace, heir.name) = (o.kind, o.namespace, o.name))`;
+      AND heir.lived AND heir.collection = o.collection AND heir.name = o.name)`;
   await inSteps(tables, 'objects', cut.sequence, (after, through) => {
     for (const sequence of tables.column<number>(lastVersions, { cut: cut.sequence, after, through }))
       survivors.add(sequence);

@@ -71,11 +71,21 @@ export function spansHoldingAt(tables: Tables, sequence: number): ConditionSpan[
     .sort(bySpanOrder);
 }
 
-/** The conditions that hold at the head of the fold: in memory for the detectors, and written through to history. */
+/** A version of a condition that has not come due. */
+interface Unwritten {
+  readonly condition: Condition;
+  readonly json: string;
+  readonly from: Position;
+  until?: Position;
+}
+
+/** The conditions that hold at the head of the fold: in memory for the detectors, and in history from each flush on. */
 export class ConditionTable implements OpenConditions {
   private readonly open = new Map<string, Condition>();
   private readonly bySubject = new RefMap<readonly Condition[]>();
   private readonly byKind = new Map<string, Set<Condition>>();
+  /** All versions of the newest conditions. Most are blips, such as a pod's short wait, and end before a flush. */
+  private readonly unwritten = new Map<string, Unwritten[]>();
   private nextLapseMs = Infinity;
 
   constructor(
@@ -99,8 +109,9 @@ export class ConditionTable implements OpenConditions {
     const next =
       condition && (condition.lapsesAtMs ?? Infinity) > position.timeMs ? JSON.stringify(condition) : undefined;
     const before = this.open.get(id);
-    if (before && next === JSON.stringify(before)) return;
+    if (before && next && next === JSON.stringify(before)) return;
     if (before) this.end(before, position, previousMs, next === undefined);
+    else if (next && !this.unwritten.has(id)) this.unwritten.set(id, []);
     // Parsed again, so that detectors get the same values before and after a restart.
     if (next) this.insert(JSON.parse(next), position, next);
   }
@@ -115,34 +126,51 @@ export class ConditionTable implements OpenConditions {
     }
   }
 
-  insert(condition: Condition, { sequence, timeMs }: Position, json: string = JSON.stringify(condition)): void {
-    const sql = 'INSERT INTO conditions VALUES (?, ?, ?, ?, ?, NULL, ?, NULL, ?)';
-    this.tables.run(
-      sql,
-      condition.id,
-      keyOf(condition.subject),
-      sequence,
-      timeMs,
-      STILL_HOLDS,
-      dueMsOf(condition),
-      json,
-    );
+  insert(condition: Condition, from: Position, json: string = JSON.stringify(condition)): void {
+    const version = { condition, json, from };
+    if (!this.unwritten.get(condition.id)?.push(version)) this.write(version);
     this.remember(condition);
   }
 
-  private end(condition: Condition, { sequence, timeMs }: Position, previousMs: number, forGood: boolean): void {
+  flush(): void {
+    for (const id of this.unwritten.keys()) this.writeVersionsOf(id);
+  }
+
+  private writeVersionsOf(id: string): void {
+    for (const version of this.unwritten.get(id) ?? []) this.write(version);
+    this.unwritten.delete(id);
+  }
+
+  private write({ condition, json, from, until }: Unwritten): void {
+    this.tables.run(
+      'INSERT INTO conditions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
+      ...[condition.id, keyOf(condition.subject), from.sequence, from.timeMs],
+      ...[until?.sequence ?? STILL_HOLDS, until?.timeMs ?? null, dueMsOf(condition), until ? 0 : null, json],
+    );
+  }
+
+  private end(condition: Condition, position: Position, previousMs: number, forGood: boolean): void {
     const { id } = condition;
     this.drop(condition);
+    const isEarly = dueMsOf(condition) > previousMs;
     // No position ever showed a blip, so it can go without a trace. One with no stages is a detector's memory, and stays.
+    const isBlip = forGood && condition.stages.length > 0 && isEarly;
+    const unwritten = isEarly ? this.unwritten.get(id)?.at(-1) : undefined;
+    if (unwritten) {
+      unwritten.until = position;
+      if (isBlip) this.unwritten.delete(id);
+      else if (forGood) this.writeVersionsOf(id);
+      return;
+    }
+    this.writeVersionsOf(id);
     const blip =
       'DELETE FROM conditions WHERE id = @id AND NOT EXISTS (SELECT 1 FROM conditions WHERE id = @id AND came_due)';
-    const isBlip = forGood && condition.stages.length > 0 && dueMsOf(condition) > previousMs;
     if (isBlip && this.tables.run(blip, { id }).changes > 0) return;
     const sql = `
       UPDATE conditions INDEXED BY conditions_by_id
       SET until_sequence = @sequence, until_ms = @timeMs, came_due = (due_ms <= @previousMs AND from_sequence < @sequence)
       WHERE id = @id AND until_sequence = ${STILL_HOLDS}`;
-    this.tables.run(sql, { id, sequence, timeMs, previousMs });
+    this.tables.run(sql, { id, ...position, previousMs });
   }
 
   private remember(condition: Condition): void {

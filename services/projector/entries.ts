@@ -1,9 +1,9 @@
 import { type ChangeType, compareRefs, keyOf, nodeRef, type Ref, scopes } from '../kube/index.js';
 import type { HistoryStore } from './history-store.js';
-import { nameKeyRange, narrowKey, wideKey } from './keys.js';
+import { narrowKey, wideKey } from './keys.js';
 import type { Entry, EntryFilter } from './recorded-history.js';
 import { EVERY_EVENT } from './scope-index.js';
-import { CHANGE_TYPES } from './tables.js';
+import { CHANGE_TYPES, lastRecordOf } from './tables.js';
 import { limited, type Window } from './versions.js';
 
 /** SQLite cannot be interrupted, so a long scan is many short ones, and a deadline can fall between them. */
@@ -15,7 +15,8 @@ const MATCHES = `
   (@kinds IS NULL OR kind IN (SELECT value FROM json_each(@kinds)))
   AND (@namespace IS NULL OR namespace = @namespace) AND (@name IS NULL OR name = @name)
   AND (@namespaces IS NULL OR ${IS_WITHIN})`;
-const SCAN = `FROM records CROSS JOIN objects AS o ON o.id = object_id WHERE sequence > @after AND sequence <= @upTo AND kind != 'NodeSilence' AND ${MATCHES}`;
+const SCAN = `FROM records CROSS JOIN objects AS o ON o.id = object_id CROSS JOIN collections USING (collection)
+  WHERE sequence > @after AND sequence <= @upTo AND kind != 'NodeSilence' AND ${MATCHES}`;
 
 type EntryRow = [
   sequence: number,
@@ -59,7 +60,8 @@ function eventsAbout(
 }
 
 function matching({ tables }: HistoryStore, objectIds: Iterable<number>, filter: EntryFilter): number[] {
-  const sql = `SELECT o.id FROM json_each(@ids) AS wanted CROSS JOIN objects AS o ON o.id = wanted.value WHERE kind != 'NodeSilence' AND ${MATCHES}`;
+  const sql = `SELECT o.id FROM json_each(@ids) AS wanted CROSS JOIN objects AS o ON o.id = wanted.value
+    CROSS JOIN collections USING (collection) WHERE kind != 'NodeSilence' AND ${MATCHES}`;
   return tables.column(sql, { ...parametersOf(filter), ids: JSON.stringify([...objectIds]) });
 }
 
@@ -80,7 +82,7 @@ function sequencesOnNode(
     ...eventsAbout(store, nodeRef(node), window.upTo).map(([objectId]) => objectId),
     ...store.scopes.membersAt(scope, since),
   ];
-  const boundAt = new Map(store.scopes.arrivals(scope, since, window.upTo));
+  const boundAt = store.scopes.arrivals(scope, since, window.upTo);
   const later = matching(store, boundAt.keys(), filter).flatMap((objectId) =>
     versions.sequencesOf([objectId], { ...whole, after: (boundAt.get(objectId) ?? 0) - 1 }),
   );
@@ -94,10 +96,7 @@ function sequencesOnNode(
 export function sequencesMatching(store: HistoryStore, filter: EntryFilter, window: Window, oldest: number): number[] {
   if (filter.node !== undefined) return sequencesOnNode(store, filter, filter.node, window, oldest);
   if (filter.name !== undefined) {
-    const named = store.tables.column<number>(
-      'SELECT id FROM objects WHERE name_key BETWEEN ? AND ?',
-      ...nameKeyRange(filter.name),
-    );
+    const named = store.tables.column<number>('SELECT id FROM objects WHERE name_key = ?', narrowKey(filter.name));
     return store.versions.sequencesOf(matching(store, named, filter), window);
   }
   const found: number[] = [];
@@ -128,10 +127,11 @@ export function entriesAt(
 ): Entry[] {
   const sql = `
     SELECT r.sequence, time_ms, r.type, kind, namespace, name,
-      (SELECT max(sequence) FROM records WHERE object_id = o.id AND sequence <= min(r.sequence - 1, ?))
-    FROM json_each(?) AS wanted CROSS JOIN records AS r ON r.sequence = wanted.value CROSS JOIN objects AS o ON o.id = r.object_id`;
+      ${lastRecordOf('o.id', 'min(r.sequence - 1, @previousUpTo)')}
+    FROM json_each(@sequences) AS wanted CROSS JOIN records AS r ON r.sequence = wanted.value
+    CROSS JOIN objects AS o ON o.id = r.object_id CROSS JOIN collections USING (collection)`;
   return tables
-    .rows<EntryRow>(sql, previousUpTo, JSON.stringify(sequences))
+    .rows<EntryRow>(sql, { previousUpTo, sequences: JSON.stringify(sequences) })
     .map(([sequence, timeMs, type, kind, namespace, name, previous]) => ({
       sequence,
       timeMs,

@@ -25,7 +25,7 @@ import { Origin, StoredHistory } from './stored-history.js';
 import { type Progress, RECORD_TYPES } from './tables.js';
 
 /** Raise it whenever models, scopes, marks or conditions change: stored histories are then rebuilt on opening. */
-export const FOLD_VERSION = 2;
+export const FOLD_VERSION = 3;
 
 /** What a baseline carries besides the objects. It is stored in the log, so old forms must stay readable. */
 export interface Carried {
@@ -88,26 +88,35 @@ export class Fold {
   }
 
   /** Call it inside a transaction. If that fails, this fold is ahead of the tables and must be dropped. */
-  applyAll(records: readonly LogRecord[]): void {
-    const [first] = records;
-    if (!first) return;
+  applyAll(records: Iterable<LogRecord>): void {
     const stored = this.store.tables.progress();
-    const start = stored?.start ??
-      this.options.baseline?.position ?? { sequence: first.sequence, timeMs: first.timeMs };
-    const { thresholds } = this.options;
-    if (this.origin?.start.sequence !== start.sequence) this.origin = new Origin(this.store, start, thresholds);
-    for (const record of records) this.apply(record, this.origin);
+    const { thresholds, baseline } = this.options;
+    let start = stored?.start ?? baseline?.position;
+    let imported = stored?.imported;
+    for (const record of records) {
+      start ??= { sequence: record.sequence, timeMs: record.timeMs };
+      if (this.origin?.start.sequence !== start.sequence) this.origin = new Origin(this.store, start, thresholds);
+      if (record.type === 'IMPORTED') imported = true;
+      this.apply(record, this.origin);
+    }
+    if (!start || !this.head) return;
     const progress: Progress = {
       ...stored,
       foldVersion: FOLD_VERSION,
       thresholds,
       start,
-      head: this.head as Position,
+      head: this.head,
       kinds: [...this.objects.kinds],
       examinedThrough: this.examinedThrough,
-      imported: stored?.imported || records.some(({ type }) => type === 'IMPORTED') || undefined,
+      imported,
     };
     this.store.tables.saveProgress(progress);
+  }
+
+  /** Writes what it has held back. Call it before the transaction ends. */
+  flush(): void {
+    this.conditions.flush();
+    this.store.flush();
   }
 
   private apply(record: LogRecord, origin: Origin): void {

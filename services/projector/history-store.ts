@@ -1,6 +1,8 @@
 import type { Database } from 'better-sqlite3';
 import type { LogReader } from '../log/index.js';
+import { Collections } from './collections.js';
 import { ModelCodec } from './model-codec.js';
+import { PartPages } from './part-pages.js';
 import { Parts } from './parts.js';
 import { ScopeIndex } from './scope-index.js';
 import { Tables } from './tables.js';
@@ -9,6 +11,8 @@ import { Versions } from './versions.js';
 /** One connection to a cluster's history, with the caches that belong to it. */
 export class HistoryStore {
   readonly tables: Tables;
+  readonly collections: Collections;
+  readonly partPages: PartPages;
   readonly codec: ModelCodec;
   readonly scopes: ScopeIndex;
   readonly versions: Versions;
@@ -20,9 +24,17 @@ export class HistoryStore {
     readonly log?: Pick<LogReader, 'get'>,
   ) {
     this.tables = new Tables(database);
-    this.codec = new ModelCodec(new Parts(this.tables));
+    this.collections = new Collections(this.tables);
+    this.partPages = new PartPages(this.tables);
+    this.codec = new ModelCodec(new Parts(this.partPages));
     this.scopes = new ScopeIndex(this.tables);
     this.versions = new Versions(this.tables, this.codec);
+  }
+
+  /** Writes the rows that were still being filled. Every commit must come after it. */
+  flush(): void {
+    this.partPages.flush();
+    this.scopes.flush();
   }
 
   /** For after a rollback or a trim, when cached rows may no longer exist. */

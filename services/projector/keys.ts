@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import type { Ref } from '../kube/index.js';
 
 /** 64 bits: wide enough to stand for its text without a check. */
 export function wideKey(text: string): bigint {
@@ -10,17 +9,17 @@ export function wideKey(text: string): bigint {
 export function narrowKey(text: string): number {
   let key = 0x811c9dc5;
   for (let index = 0; index < text.length; index++) key = Math.imul(key ^ text.charCodeAt(index), 0x01000193);
-  return key >>> 0;
+  return key;
 }
 
-const KEYS_PER_NAME = 2 ** 15;
+const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
-/** The name fills the high bits, so that one index finds a name alone and a name with its kind and namespace. */
-export function nameKey({ kind, namespace, name }: Ref): number {
-  return narrowKey(name) * KEYS_PER_NAME + (narrowKey(`${kind}/${namespace ?? ''}`) % KEYS_PER_NAME);
+/** A UUID as its 16 bytes, anything else as it is. */
+export function packUid(uid: string): Buffer | string {
+  return UUID.test(uid) ? Buffer.from(uid.replaceAll('-', ''), 'hex') : uid;
 }
 
-export function nameKeyRange(name: string): [lowest: number, highest: number] {
-  const lowest = narrowKey(name) * KEYS_PER_NAME;
-  return [lowest, lowest + KEYS_PER_NAME - 1];
-}
+/** SQL that undoes `packUid` on a row of `objects`. */
+export const UID = `iif(typeof(packed_uid) = 'text', packed_uid, lower(concat_ws('-',
+  hex(substr(packed_uid, 1, 4)), hex(substr(packed_uid, 5, 2)), hex(substr(packed_uid, 7, 2)),
+  hex(substr(packed_uid, 9, 2)), hex(substr(packed_uid, 11)))))`;

@@ -8,11 +8,11 @@ import {
   type Position,
   type Ref,
   RefMap,
+  type ScopeMove,
   scopes,
-  scopesOf,
 } from '../kube/index.js';
 import type { HistoryStore } from './history-store.js';
-import { nameKey, narrowKey, wideKey } from './keys.js';
+import { narrowKey, packUid, wideKey } from './keys.js';
 import type { Identity } from './model-codec.js';
 import { EVERY_EVENT } from './scope-index.js';
 import { RECORD_TYPES } from './tables.js';
@@ -28,9 +28,8 @@ export interface Sighting extends Position {
 }
 
 const LOADED_AT_ONCE = 5000;
-const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
-const INSERT_OBJECT = 'INSERT INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)';
-const INSERT_OBJECT_WITH_UUID = "INSERT INTO objects VALUES (?, ?, ?, ?, ?, unhex(?, '-'), ?, ?, ?)";
+const EVENT_CAME: ScopeMove = { left: [], kept: [], joined: [EVERY_EVENT] };
+const EVENT_EXPIRED: ScopeMove = { left: [EVERY_EVENT], kept: [], joined: [] };
 
 /** The objects at the head of the fold, kept in step with their rows in history. */
 export class LiveObjects {
@@ -67,18 +66,13 @@ export class LiveObjects {
     const objectId = knownId ?? this.insertObject(sighting);
     const type: ChangeType = deleted ? 'DELETED' : knownId === undefined ? 'ADDED' : 'MODIFIED';
 
-    const kept = sighting.model?.kind === 'Event' && isRoutine(sighting.model) ? undefined : sighting.model;
-    const { text = null, shared: model } = kept ? this.store.codec.encode(kept, before, actor) : {};
+    const model = sighting.model?.kind === 'Event' && isRoutine(sighting.model) ? undefined : sighting.model;
+    const packed = model ? this.store.codec.encode(model, before, actor) : null;
     const sql = 'INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)';
-    this.store.tables.run(sql, sequence, timeMs, objectId, RECORD_TYPES[type], listed ? 1 : 0, text);
+    this.store.tables.run(sql, sequence, timeMs, objectId, RECORD_TYPES[type], listed ? 1 : 0, packed);
 
-    if (identity.kind === 'Event')
-      this.store.scopes.move(
-        objectId,
-        sequence,
-        knownId === undefined ? [] : [EVERY_EVENT],
-        deleted ? [] : [EVERY_EVENT],
-      );
+    if (identity.kind === 'Event' && deleted !== (knownId === undefined))
+      this.store.scopes.move(objectId, sequence, deleted ? EVENT_EXPIRED : EVENT_CAME);
 
     // A new object takes the name from one whose deletion was never logged. A stranger's deletion does not.
     if (holder && !before && !deleted) this.replace(holder, undefined, holderId as number, sequence);
@@ -87,14 +81,10 @@ export class LiveObjects {
   }
 
   private replace(before: Model | undefined, after: Model | undefined, objectId: number, sequence: number): void {
-    this.store.scopes.move(objectId, sequence, before ? scopesOf(before) : [], after ? scopesOf(after) : []);
-    if (after) {
-      this.state.put(after);
-      if (!before) this.objectIds.set(after, objectId);
-    } else if (before) {
-      this.state.remove(before);
-      this.objectIds.delete(before);
-    }
+    const move = after ? this.state.put(after) : before && this.state.remove(before);
+    if (move) this.store.scopes.move(objectId, sequence, move);
+    if (after && !before) this.objectIds.set(after, objectId);
+    if (before && !after) this.objectIds.delete(before);
   }
 
   private unmodelledId({ identity, model, sequence }: Sighting): number | undefined {
@@ -104,13 +94,23 @@ export class LiveObjects {
   }
 
   private insertObject({ identity, model, sequence, deleted }: Sighting): number {
-    const { kind, namespace = '', name, uid } = identity;
+    const { kind, name, uid } = identity;
     this.kinds.add(kind);
     const about: Ref | undefined = model?.kind === 'Event' ? model.about : undefined;
     const aboutUid = model?.kind === 'Event' && model.aboutUid !== model.about.name ? model.aboutUid : undefined;
     const aboutKeys = [about ? wideKey(keyOf(about)) : null, aboutUid ? narrowKey(aboutUid) : null];
-    const sql = UUID.test(uid) ? INSERT_OBJECT_WITH_UUID : INSERT_OBJECT;
-    this.store.tables.run(sql, sequence, nameKey(identity), kind, namespace, name, uid, deleted ? 0 : 1, ...aboutKeys);
+    const sql = 'INSERT INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
+    const collection = this.store.collections.idOf(identity);
+    this.store.tables.run(
+      sql,
+      sequence,
+      narrowKey(name),
+      collection,
+      name,
+      packUid(uid),
+      deleted ? 0 : 1,
+      ...aboutKeys,
+    );
     return sequence;
   }
 }

@@ -1,11 +1,12 @@
 import QuickLRU from 'quick-lru';
 import type { Fields, Model, Position, Ref } from '../kube/index.js';
+import { idsAfterSteps, packNumbers, stepsBetween, unpackNumbers } from './packed-numbers.js';
 import type { Parts } from './parts.js';
 
 /**
- * A model is stored as `[shape, …values]`. Its shape holds the strings and flags, which thousands of versions share.
- * Each nested object, and the node's name, is a shared part too, and stands as its id. Only numbers are spelled out,
- * times as seconds from the record's. Its identity is in `objects` and its position in `records`.
+ * A model is stored as a list of numbers: its shape, its own numbers, and its parts. The shape holds the strings and flags,
+ * which thousands of versions share. Each nested object, and the node's name, is a shared part too, and stands as its id.
+ * Times are seconds from the record's. Its identity is in `objects` and its position in `records`.
  */
 interface Shape {
   /** Every field, in order, so that all models of a kind have one hidden class. Null where it is absent or in the row. */
@@ -64,18 +65,17 @@ function shapeOf(model: Fields, actor: string | undefined): Shape {
 function isStoredAs(value: unknown, stored: unknown): boolean {
   if (typeof value !== 'object' || typeof stored !== 'object' || !value || !stored) return value === stored;
   if (Array.isArray(value)) {
-    return (
-      Array.isArray(stored) &&
-      value.length === stored.length &&
-      value.every((item, index) => isStoredAs(item, stored[index]))
-    );
+    if (!Array.isArray(stored) || value.length !== stored.length) return false;
+    for (let index = 0; index < value.length; index++) if (!isStoredAs(value[index], stored[index])) return false;
+    return true;
   }
   const storedKeys = Object.keys(stored);
   let matched = 0;
   for (const key in value) {
     const item = (value as Fields)[key];
-    if (item !== undefined && (key !== storedKeys[matched++] || !isStoredAs(item, (stored as Fields)[key])))
-      return false;
+    if (item === undefined) continue;
+    const other = (stored as Fields)[key];
+    if (key !== storedKeys[matched++] || (item !== other && !isStoredAs(item, other))) return false;
   }
   return matched === storedKeys.length && !Array.isArray(stored);
 }
@@ -87,46 +87,62 @@ export class ModelCodec {
 
   constructor(private readonly parts: Parts) {}
 
-  /** Also gives the model as a reader will get it, which shares its parts with its siblings. */
-  encode(model: Model, before: Model | undefined, actor: string | undefined): { text: string; shared: Model } {
-    const fields = model as unknown as Fields;
+  /** Takes a model that nothing else holds yet, and makes it share its parts with its siblings, as a reader's would. */
+  encode(model: Model, before: Model | undefined, actor: string | undefined): Buffer {
+    const fields = model as unknown as Record<string, unknown>;
     const earlier = (before ?? this.lastOfKind.get(model.kind)) as Fields | undefined;
     const baseMs = wholeSecondOf(model.timeMs);
-    const values: unknown[] = [0];
+    const numbers: number[] = [];
     const partIds: number[] = [];
     // Tells shapes apart at a fraction of the cost of building one.
     let signature = `${model.kind} ${actor?.length}:${actor}`;
     for (const field in fields) {
       const value = fields[field];
       const place = placeOf(field, value);
+      if (place === 'nowhere') continue;
+      signature += place === 'shape' ? ` ${field}=${String(value).length}:${value}` : `${place[0]}${field}`;
+      if (place === 'row') numbers.push(INSTANTS.has(field) ? ((value as number) - baseMs) / 1000 : (value as number));
+      if (place !== 'parts') continue;
       // Most parts of a new version are those of the one before, or of the replica listed before it.
       // Comparing is cheaper than spelling out.
-      if (place === 'parts')
-        partIds.push(this.parts.idOf(isStoredAs(value, earlier?.[field]) ? earlier?.[field] : value));
-      else if (place === 'row') values.push(INSTANTS.has(field) ? ((value as number) - baseMs) / 1000 : value);
-      signature += place === 'shape' ? `${String(value).length}:${value}` : place[0];
+      const known = earlier?.[field];
+      const isKnown = isStoredAs(value, known);
+      const id = this.parts.idOf(isKnown ? known : value);
+      fields[field] = isKnown ? known : this.parts.get(id);
+      partIds.push(id);
     }
     let shapeId = this.shapeIds.get(signature);
     if (shapeId === undefined) {
       shapeId = this.parts.idOf(shapeOf(fields, actor));
       this.shapeIds.set(signature, shapeId);
     }
-    values[0] = shapeId;
-    values.push(...partIds);
-    const shared = this.assemble(values, model, model).model;
-    this.lastOfKind.set(model.kind, shared);
-    return { text: JSON.stringify(values), shared };
+    this.lastOfKind.set(model.kind, model);
+    return packNumbers([shapeId, ...numbers, ...stepsBetween(partIds)]);
   }
 
-  decode(text: string, identity: Identity, position: Position): Decoded {
-    return this.assemble(JSON.parse(text), identity, position);
+  decode(packed: Buffer, identity: Identity, { sequence, timeMs }: Position): Decoded {
+    const { shape, numbers, partIds } = this.unpack(packed);
+    const model = { ...this.blankOf(shape) };
+    model.kind = identity.kind;
+    model.namespace = identity.namespace;
+    model.name = identity.name;
+    model.uid = identity.uid;
+    model.sequence = sequence;
+    model.timeMs = timeMs;
+    shape.inRow.forEach((field, index) => {
+      const value = numbers[index] as number;
+      model[field] = INSTANTS.has(field) ? Math.round(value * 1000) + wholeSecondOf(timeMs) : value;
+    });
+    shape.inParts.forEach((field, index) => {
+      model[field] = this.parts.get(partIds[index] as number);
+    });
+    return { model: model as unknown as Model, actor: shape.actor };
   }
 
   /** The parts that a stored model uses. */
-  partIdsOf(text: string): number[] {
-    const values: number[] = JSON.parse(text);
-    const shapeId = values[0] as number;
-    return [shapeId, ...values.slice(1 + (this.parts.get(shapeId) as Shape).inRow.length)];
+  partIdsOf(packed: Buffer): number[] {
+    const { shapeId, partIds } = this.unpack(packed);
+    return [shapeId, ...partIds];
   }
 
   /** After parts were deleted or rolled back, their ids must not be handed out again. */
@@ -135,22 +151,11 @@ export class ModelCodec {
     this.shapeIds.clear();
   }
 
-  private assemble(values: readonly unknown[], identity: Identity, { sequence, timeMs }: Position): Decoded {
-    const shape = this.parts.get(values[0] as number) as Shape;
-    const model = { ...this.blankOf(shape) };
-    model.kind = identity.kind;
-    model.namespace = identity.namespace;
-    model.name = identity.name;
-    model.uid = identity.uid;
-    model.sequence = sequence;
-    model.timeMs = timeMs;
-    let index = 1;
-    for (const field of shape.inRow) {
-      const value = values[index++];
-      model[field] = INSTANTS.has(field) ? Math.round((value as number) * 1000) + wholeSecondOf(timeMs) : value;
-    }
-    for (const field of shape.inParts) model[field] = this.parts.get(values[index++] as number);
-    return { model: model as unknown as Model, actor: shape.actor };
+  private unpack(packed: Buffer): { shapeId: number; shape: Shape; numbers: number[]; partIds: number[] } {
+    const numbers = unpackNumbers(packed);
+    const shapeId = numbers.shift() as number;
+    const shape = this.parts.get(shapeId) as Shape;
+    return { shapeId, shape, numbers, partIds: idsAfterSteps(numbers.splice(shape.inRow.length)) };
   }
 
   private blankOf(shape: Shape): Record<string, unknown> {

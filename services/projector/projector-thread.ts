@@ -1,6 +1,6 @@
 import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { SqliteLogReader } from '../log/index.js';
+import { Block, SqliteLogReader } from '../log/index.js';
 import { Projector } from './projector.js';
 import type { Order, ThreadOptions } from './threaded-projector.js';
 
@@ -10,18 +10,18 @@ const log = SqliteLogReader.openReadonly(logPath);
 const projector = Projector.open({ ...options, log });
 const dropped = new Error('The import was dropped.');
 
-async function foldBatches(): Promise<void> {
+async function foldBlocks(): Promise<void> {
   for await (const [order] of on(port, 'message') as AsyncIterable<[Order]>) {
     if (order === 'keep') return;
     if (order === 'drop') throw dropped;
-    projector.follow(JSON.parse(order.recordsJson));
+    projector.followBlock(new Block(Buffer.from(order.buffer, order.byteOffset, order.length)));
     port.postMessage('folded');
   }
 }
 
 try {
   projector.catchUp();
-  await projector.atomically(foldBatches);
+  await projector.atomically(foldBlocks);
   projector.catchUp();
 } catch (error) {
   // As a plain Error: one of SQLite's would reach the other thread without its message.

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_THRESHOLDS, type Thresholds } from '../analysis/index.js';
 import { messageOf, type Position } from '../kube/index.js';
 import {
+  type Block,
   codeOf,
   databaseBytes,
   IN_MEMORY,
@@ -15,6 +16,7 @@ import {
 import { type FaultHandler, FOLD_VERSION, Fold } from './fold.js';
 import { HeadTracker } from './history-reader.js';
 import { HistoryStore } from './history-store.js';
+import { MissingPartError } from './part-pages.js';
 import type { RecordedHistory } from './recorded-history.js';
 import type { Progress } from './tables.js';
 
@@ -34,7 +36,8 @@ export class UnusableHistoryError extends Error {
   override readonly name: string = 'UnusableHistoryError';
 }
 
-const RECORDS_PER_READ = 500;
+/** Few enough to be folded before the garbage collector has to move them. */
+const RECORDS_PER_READ = 100;
 const RECORDS_PER_TRANSACTION = 20_000;
 
 function warnOfFault(error: unknown, { sequence }: Position): void {
@@ -44,7 +47,9 @@ function warnOfFault(error: unknown, { sequence }: Position): void {
 function isDamage(error: unknown): boolean {
   const isMissingTable =
     error instanceof Error && error.name === 'SqliteError' && /no such (table|index|column)/.test(error.message);
-  return isCorruption(error) || isMissingTable || error instanceof SyntaxError || codeOf(error) === 'Z_DATA_ERROR';
+  const isGarbled =
+    error instanceof SyntaxError || error instanceof MissingPartError || codeOf(error) === 'Z_DATA_ERROR';
+  return isCorruption(error) || isMissingTable || isGarbled;
 }
 
 /** The only writer of one cluster's history. Its owner holds the data folder's lock. */
@@ -107,9 +112,12 @@ export class Projector {
 
   /** As `catchUp`, for records just appended: it spares reading them back. */
   follow(records: readonly LogRecord[]): void {
-    const isNext = records[0]?.sequence === (this.position?.sequence ?? 0) + 1;
-    if (isNext) this.unlessDamaged(() => this.transaction(() => this.loadedFold().applyAll(records)));
-    if ((this.position?.sequence ?? 0) < (records.at(-1)?.sequence ?? 0)) this.catchUp();
+    this.followRun(records, records[0]?.sequence ?? 0, records.at(-1)?.sequence ?? 0);
+  }
+
+  /** As `follow`. Each record is parsed only when its turn has come. */
+  followBlock(block: Block): void {
+    this.followRun(block.records(), block.firstSequence, block.lastSequence);
   }
 
   /** Keeps all that `work` folds, or none if it throws. Commit the log inside it: history must never be ahead. */
@@ -118,7 +126,9 @@ export class Projector {
     database.exec('BEGIN IMMEDIATE');
     try {
       const result = await work();
-      if (database.inTransaction) database.exec('COMMIT');
+      if (!database.inTransaction) return result;
+      this.flush();
+      database.exec('COMMIT');
       return result;
     } catch (error) {
       if (database.inTransaction) database.exec('ROLLBACK');
@@ -158,6 +168,12 @@ export class Projector {
       : undefined;
   }
 
+  private followRun(records: Iterable<LogRecord>, firstSequence: number, lastSequence: number): void {
+    const isNext = firstSequence === (this.position?.sequence ?? 0) + 1;
+    if (isNext) this.unlessDamaged(() => this.transaction(() => this.loadedFold().applyAll(records)));
+    if ((this.position?.sequence ?? 0) < lastSequence) this.catchUp();
+  }
+
   private foldFromLog(mostRecords: number): number {
     let folded = 0;
     while (folded < mostRecords) {
@@ -179,12 +195,22 @@ export class Projector {
   }
 
   private transaction<Result>(work: () => Result): Result {
+    const { tables } = this.store;
     try {
-      return this.store.tables.write(work);
+      if (tables.database.inTransaction) return work();
+      return tables.write(() => {
+        const result = work();
+        this.flush();
+        return result;
+      });
     } catch (error) {
       this.dropMemory();
       throw error;
     }
+  }
+
+  private flush(): void {
+    this.fold?.flush();
   }
 
   private dropMemory(): void {

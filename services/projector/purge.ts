@@ -2,10 +2,11 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Position } from '../kube/index.js';
 import { inSteps } from './baseline.js';
 import type { HistoryStore } from './history-store.js';
-import { RECORD_TYPES, type Tables } from './tables.js';
+import { lastRecordOf, RECORD_TYPES, type Tables } from './tables.js';
 
 const SCOPES_PER_STEP = 200;
 const PAGES_PER_STEP = 2000;
+const PART_PAGES_PER_STEP = 100;
 const EVERY_ROW = Number.MAX_SAFE_INTEGER;
 
 /**
@@ -19,7 +20,8 @@ export async function purge(store: HistoryStore, cut: Position, survivors: Reado
     if (key === undefined) break;
   }
   await purgeRecords(tables, cut, survivors);
-  await deleteWhere(tables, 'objects', cut.sequence, 'NOT EXISTS (SELECT 1 FROM records WHERE object_id = objects.id)');
+  await deleteWhere(tables, 'objects', cut.sequence, `${lastRecordOf('objects.id', `${EVERY_ROW}`)} IS NULL`);
+  await purgeCollections(store);
   await deleteWhere(tables, 'marks', EVERY_ROW, `sequence <= ${cut.sequence}`);
   for (const table of ['edits', 'requests']) await deleteWhere(tables, table, cut.sequence, 'true');
   await deleteWhere(tables, 'conditions', EVERY_ROW, `until_sequence <= ${cut.sequence}`);
@@ -54,27 +56,36 @@ function purgeRecords(tables: Tables, cut: Position, survivors: ReadonlySet<numb
   });
 }
 
+async function purgeCollections({ tables, collections }: HistoryStore): Promise<void> {
+  const used = new Set<number>();
+  let markedThrough = 0;
+  const mark = (after: number, through: number): void => {
+    const sql = 'SELECT DISTINCT collection FROM objects WHERE id > ? AND id <= ?';
+    for (const collection of tables.column<number>(sql, after, through)) used.add(collection);
+    markedThrough = through;
+  };
+  await inSteps(tables, 'objects', EVERY_ROW, mark);
+  mark(markedThrough, EVERY_ROW);
+  collections.keepOnly(used);
+}
+
 /** Mark and sweep. The fold may take up an old part at any turn, so each sweep first marks the records added since. */
-async function purgeParts({ tables, codec }: HistoryStore): Promise<void> {
+async function purgeParts({ tables, codec, partPages }: HistoryStore): Promise<void> {
   const used = new Set<number>();
   let markedThrough = 0;
   const mark = (after: number, through: number): void => {
     const sql = 'SELECT sequence, model FROM records WHERE sequence > ? AND sequence <= ? AND model IS NOT NULL';
-    for (const [sequence, text] of tables.rows<[number, string]>(sql, after, through)) {
-      for (const id of codec.partIdsOf(text)) used.add(id);
+    for (const [sequence, packed] of tables.rows<[number, Buffer]>(sql, after, through)) {
+      for (const id of codec.partIdsOf(packed)) used.add(id);
       markedThrough = sequence;
     }
   };
   await inSteps(tables, 'records', EVERY_ROW, mark);
-  await inSteps(tables, 'parts', EVERY_ROW, (after, through) => {
+  const sweep = (after: number, through: number): void => {
     mark(markedThrough, EVERY_ROW);
-    const unused = tables
-      .column<number>('SELECT id FROM parts WHERE id > ? AND id <= ?', after, through)
-      .filter((id) => !used.has(id));
-    if (unused.length === 0) return;
-    tables.run('DELETE FROM parts WHERE id IN (SELECT value FROM json_each(?))', JSON.stringify(unused));
-    codec.forget();
-  });
+    if (tables.write(() => partPages.sweep(after, through, (id) => used.has(id)))) codec.forget();
+  };
+  await inSteps(tables, 'parts', EVERY_ROW, sweep, PART_PAGES_PER_STEP);
 }
 
 async function giveSpaceBack({ database }: Tables): Promise<void> {

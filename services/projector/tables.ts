@@ -22,6 +22,18 @@ export interface Progress {
 export const RECORD_TYPES = { ADDED: 0, MODIFIED: 1, DELETED: 2, NOTE: 3, COVERAGE: 4 } as const;
 export const CHANGE_TYPES: readonly ChangeType[] = ['ADDED', 'MODIFIED', 'DELETED'];
 
+/** SQL for the rows of an object's records after its first. The arguments here are SQL too. */
+export function laterRecordsOf(objectId: string): string {
+  return `records INDEXED BY later_records WHERE object_id = ${objectId} AND object_id < sequence`;
+}
+
+/** SQL for the sequence of an object's last record up to another. A trim may have removed its first. */
+export function lastRecordOf(objectId: string, upTo: string): string {
+  return `coalesce(
+    (SELECT max(sequence) FROM ${laterRecordsOf(objectId)} AND sequence <= ${upTo}),
+    (SELECT sequence FROM records WHERE sequence = ${objectId} AND sequence <= ${upTo}))`;
+}
+
 /** One connection to a history file, with its statements cached. Rows are arrays, which are cheaper than objects. */
 export class Tables {
   private readonly statements = new Map<string, Statement>();
@@ -42,6 +54,11 @@ export class Tables {
 
   column<Value>(sql: string, ...parameters: unknown[]): Value[] {
     return this.rows<[Value]>(sql, ...parameters).map(([value]) => value);
+  }
+
+  /** Of a query that gives one JSON array: for many small values, that is cheaper than a row for each. */
+  jsonList<Value>(sql: string, ...parameters: unknown[]): Value[] {
+    return JSON.parse(this.row<[string]>(sql, ...parameters)?.[0] ?? '[]');
   }
 
   /** For values that fill 64 bits, which a number would round. */

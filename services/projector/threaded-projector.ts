@@ -7,13 +7,14 @@ export interface ThreadOptions extends Pick<ProjectorOptions, 'path' | 'cluster'
   readonly logPath: string;
 }
 
-export type Order = { readonly recordsJson: string } | 'keep' | 'drop';
+/** The bytes of a block, or what to do with all of them. */
+export type Order = Uint8Array | 'keep' | 'drop';
 
-const MOST_BATCHES_AHEAD = 4;
+const MOST_BLOCKS_AHEAD = 16;
 /** Room for a parsed batch, which then dies young. */
 const YOUNG_GENERATION_MB = 48;
 
-/** Folds one import on a second core. The records cross as the JSON that the log has made of them anyway. */
+/** Folds one import on a second core. The records cross as the blocks that the log has made of them anyway. */
 export class ThreadedProjector {
   constructor(
     private readonly log: SqliteLog,
@@ -28,17 +29,21 @@ export class ThreadedProjector {
     });
     const order = (message: Order): void => worker.postMessage(message);
     let failure: unknown;
-    let batchesAhead = 0;
-    worker.on('message', () => batchesAhead--).on('error', (error) => (failure = error));
+    let blocksAhead = 0;
+    worker.on('message', () => blocksAhead--).on('error', (error) => (failure = error));
     const exited = new Promise((resolve) => worker.once('exit', resolve));
 
-    this.log.onAppend = async (records, recordsJson): Promise<void> => {
-      order({ recordsJson });
-      batchesAhead++;
-      // The log must not commit an import that the fold then fails on.
-      const allowed = records.some(({ type }) => type === 'IMPORTED') ? 0 : MOST_BATCHES_AHEAD;
-      while (!failure && batchesAhead > allowed) await once(worker, 'message');
+    const untilAtMostAhead = async (allowed: number): Promise<void> => {
+      while (!failure && blocksAhead > allowed) await once(worker, 'message');
       if (failure) throw failure;
+    };
+    this.log.follower = {
+      take({ bytes }): Promise<void> {
+        order(bytes);
+        blocksAhead++;
+        return untilAtMostAhead(MOST_BLOCKS_AHEAD);
+      },
+      catchUp: (): Promise<void> => untilAtMostAhead(0),
     };
     let verdict: Order = 'drop';
     let result: Result;
@@ -46,7 +51,7 @@ export class ThreadedProjector {
       result = await work();
       verdict = 'keep';
     } finally {
-      this.log.onAppend = undefined;
+      this.log.follower = undefined;
       order(verdict);
       await exited;
     }

@@ -1,8 +1,8 @@
 import QuickLRU from 'quick-lru';
 import type { Change, ChangeType, Model, Ref } from '../kube/index.js';
-import { nameKey } from './keys.js';
+import { narrowKey, packUid, UID } from './keys.js';
 import type { Decoded, ModelCodec } from './model-codec.js';
-import { CHANGE_TYPES, RECORD_TYPES, type Tables } from './tables.js';
+import { CHANGE_TYPES, lastRecordOf, laterRecordsOf, RECORD_TYPES, type Tables } from './tables.js';
 
 export interface Version extends Decoded {
   readonly objectId: number;
@@ -32,7 +32,7 @@ type VersionRow = [
   objectId: number,
   type: number,
   listed: number,
-  model: string,
+  model: Buffer,
   kind: string,
   namespace: string,
   name: string,
@@ -41,10 +41,11 @@ type VersionRow = [
 
 const CACHED_VERSIONS = 20_000;
 const ROOM_BESIDE_LARGEST_READ = 1.5;
-const SAME_NAME = 'o.name_key = ? AND o.kind = ? AND o.namespace = ? AND o.name = ?';
+const SAME_NAME = `o.name_key = @nameKey AND o.name = @name
+  AND o.collection = (SELECT collection FROM collections WHERE kind = @kind AND namespace = @namespace)`;
 
-function nameParameters(ref: Ref): unknown[] {
-  return [nameKey(ref), ref.kind, ref.namespace ?? '', ref.name];
+function nameParameters({ kind, namespace = '', name }: Ref): object {
+  return { nameKey: narrowKey(name), kind, namespace, name };
 }
 
 export function limited<Item>(oldestFirst: Item[], { limit, newestFirst }: Window): Item[] {
@@ -69,9 +70,9 @@ export class Versions {
     const missing = sequences.filter((_, index) => !found[index]);
     if (missing.length === 0) return found as Version[];
     const sql = `
-      SELECT r.sequence, time_ms, object_id, r.type, listed, model, kind, namespace, name, uid
+      SELECT r.sequence, time_ms, object_id, r.type, listed, model, kind, namespace, name, ${UID}
       FROM json_each(?) AS wanted CROSS JOIN records AS r ON r.sequence = wanted.value CROSS JOIN objects AS o ON o.id = object_id
-      WHERE model IS NOT NULL`;
+      CROSS JOIN collections USING (collection) WHERE model IS NOT NULL`;
     const read = new Map(
       this.tables.rows<VersionRow>(sql, JSON.stringify(missing)).map((row) => [row[0], this.decode(row)]),
     );
@@ -82,11 +83,8 @@ export class Versions {
 
   /** The last record of each object at or before `upTo`. */
   lastSequences(objectIds: Iterable<number>, upTo: number): number[] {
-    const sql =
-      'SELECT json_group_array((SELECT max(sequence) FROM records WHERE object_id = value AND sequence <= ?)) FROM json_each(?)';
-    const sequences: (number | null)[] = JSON.parse(
-      this.tables.row<[string]>(sql, upTo, JSON.stringify([...objectIds]))?.[0] ?? '[]',
-    );
+    const sql = `SELECT json_group_array(${lastRecordOf('value', '@upTo')}) FROM json_each(@ids)`;
+    const sequences = this.tables.jsonList<number | null>(sql, { upTo, ids: JSON.stringify([...objectIds]) });
     return sequences.filter((sequence) => sequence !== null);
   }
 
@@ -94,54 +92,49 @@ export class Versions {
   sequencesOf(objectIds: Iterable<number>, window: Window): number[] {
     const ids = [...objectIds];
     const { after, upTo, limit, newestFirst } = window;
-    if (ids.length === 1 && limit < Infinity) {
-      // The last few versions of one object must not cost its whole life.
-      const few = `
-        SELECT sequence FROM records WHERE object_id = ? AND sequence > ? AND sequence <= ?
-        ORDER BY sequence ${newestFirst ? 'DESC' : ''} LIMIT ?`;
-      return this.tables.column(few, ids[0], after, upTo, limit);
-    }
-    const sql = `
-      SELECT json_group_array(sequence) FROM json_each(?) AS wanted CROSS JOIN records ON object_id = wanted.value
-      WHERE sequence > ? AND sequence <= ?`;
-    const row = this.tables.row<[string]>(sql, JSON.stringify(ids), after, upTo);
+    const inWindow = 'sequence > @after AND sequence <= @upTo';
+    // The last few versions of one object must not cost its whole life.
+    const fewOfOne = `
+      SELECT json_group_array(sequence) FROM (SELECT sequence FROM ${laterRecordsOf('@id')} AND ${inWindow}
+      ORDER BY sequence ${newestFirst ? 'DESC' : ''} LIMIT @limit)`;
+    const ofAll = `SELECT json_group_array(sequence) FROM json_each(@ids) CROSS JOIN ${laterRecordsOf('value')} AND ${inWindow}`;
+    const firsts = `SELECT json_group_array(sequence) FROM json_each(@ids) CROSS JOIN records ON sequence = value WHERE ${inWindow}`;
+    const parameters = { id: ids[0], ids: JSON.stringify(ids), after, upTo, limit };
+    const sequences = [firsts, ids.length === 1 && limit < Infinity ? fewOfOne : ofAll].flatMap((sql) =>
+      this.tables.jsonList<number>(sql, parameters),
+    );
     return limited(
-      (JSON.parse(row?.[0] ?? '[]') as number[]).sort((a, b) => a - b),
+      sequences.sort((a, b) => a - b),
       window,
     );
   }
 
   /** The objects that bore the name at some moment of the window. */
   bearers(ref: Ref, { after, upTo }: Window): number[] {
-    const sql = `SELECT id FROM objects AS o WHERE ${SAME_NAME} AND id >= ? AND id <= ?`;
-    return this.tables.column(sql, ...nameParameters(ref), this.life(ref, after)?.objectId ?? 0, upTo);
+    const sql = `SELECT id FROM objects AS o WHERE ${SAME_NAME} AND id >= @from AND id <= @upTo`;
+    return this.tables.column(sql, { ...nameParameters(ref), from: this.life(ref, after)?.objectId ?? 0, upTo });
   }
 
   /** The newest object of this name, or the one of this uid. */
   life(ref: Ref, upTo: number, uid?: string): Life | undefined {
     const sql = `
-      SELECT o.id, uid, sequence, type FROM objects AS o
-      CROSS JOIN records ON sequence = (SELECT max(sequence) FROM records WHERE object_id = o.id AND sequence <= ?)
-      WHERE ${SAME_NAME} AND o.id <= ? AND ${uid === undefined ? 'lived' : 'uid = ?'} ORDER BY o.id DESC LIMIT 1`;
-    const row = this.tables.row<[number, string, number, number]>(
-      sql,
-      upTo,
-      ...nameParameters(ref),
-      upTo,
-      ...(uid === undefined ? [] : [uid]),
-    );
+      SELECT o.id, ${UID}, sequence, type FROM objects AS o
+      CROSS JOIN records ON sequence = ${lastRecordOf('o.id', '@upTo')}
+      WHERE ${SAME_NAME} AND o.id <= @upTo AND ${uid === undefined ? 'lived' : 'packed_uid = @uid'} ORDER BY o.id DESC LIMIT 1`;
+    const parameters = { ...nameParameters(ref), upTo, uid: uid && packUid(uid) };
+    const row = this.tables.row<[number, string, number, number]>(sql, parameters);
     return row && { objectId: row[0], uid: row[1], sequence: row[2], deleted: row[3] === RECORD_TYPES.DELETED };
   }
 
   changes<Of extends Model>(sequences: readonly number[]): Change<Of>[] {
     const versions = this.load(sequences);
     const sql = `
-      SELECT json_group_array((
-        SELECT max(sequence) FROM records
-        WHERE object_id = (SELECT object_id FROM records WHERE sequence = value) AND sequence < value))
-      FROM json_each(?)`;
-    const row = this.tables.row<[string]>(sql, JSON.stringify(versions.map(({ model }) => model.sequence)));
-    const previous: (number | null)[] = JSON.parse(row?.[0] ?? '[]');
+      SELECT json_group_array(${lastRecordOf('r.object_id', 'value - 1')})
+      FROM json_each(?) LEFT JOIN records AS r ON r.sequence = value`;
+    const previous = this.tables.jsonList<number | null>(
+      sql,
+      JSON.stringify(versions.map(({ model }) => model.sequence)),
+    );
     const known = new Map(versions.map(({ model }) => [model.sequence, model]));
     const unknown = previous.filter((sequence): sequence is number => sequence !== null && !known.has(sequence));
     for (const { model } of this.load(unknown)) known.set(model.sequence, model);
@@ -160,9 +153,9 @@ export class Versions {
     this.cache.clear();
   }
 
-  private decode([sequence, timeMs, objectId, type, listed, text, kind, namespace, name, uid]: VersionRow): Version {
+  private decode([sequence, timeMs, objectId, type, listed, packed, kind, namespace, name, uid]: VersionRow): Version {
     const { model, actor } = this.codec.decode(
-      text,
+      packed,
       { kind, namespace: namespace || undefined, name, uid },
       { sequence, timeMs },
     );
