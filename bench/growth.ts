@@ -7,6 +7,8 @@ import { cpuSecondsIn, peakMegabytesIn, REPORT_USAGE, report, runNode } from './
 
 /** A history this small costs only the start-up, which is taken off the others. */
 const TINY = 4;
+/** Start-up varies by about this much, so a smaller figure counts as this. */
+const NOISE_SECONDS = 0.2;
 const QUESTIONS = {
   findings: ['findings', '--since', '0'],
   diagnosis: ['why', 'deploy/web', '-n', 'shop'],
@@ -44,7 +46,7 @@ export async function growthFigures(shape: ShapeName, commands: typeof COMMAND_N
   ];
   for (const [name, startUp] of tiny) {
     const [before, after] = [small.get(name)!, large.get(name)!];
-    const net = ({ seconds }: typeof startUp) => Math.max(seconds - startUp.seconds, 0);
+    const net = ({ seconds }: typeof startUp) => Math.max(seconds - startUp.seconds, NOISE_SECONDS);
     report(`CPU of ${name}, ${shape} ${size * 10}`, net(after), 's', [`at ${size}`, net(before)]);
     report(`memory of ${name}, ${shape} ${size * 10}`, after.megabytes, 'MB', [`at ${size}`, before.megabytes]);
   }

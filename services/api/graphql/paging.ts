@@ -1,5 +1,5 @@
-import { InputError, type Position, type Range } from '../../kube/index.js';
-import { rewound, type View } from '../view.js';
+import { type Fields, InputError, type Position, type Range } from '../../kube/index.js';
+import { type RecordedView, rewound, type View } from '../view.js';
 import type { PageInfo } from './generated/schema.js';
 
 export interface PageArguments {
@@ -56,6 +56,33 @@ export function logPage<Value extends Position, Item>(
   };
 }
 
+/** The part of a list that starts at `place`. */
+interface Tail<Value> {
+  readonly place: number;
+  readonly values: readonly Value[];
+}
+
+function pageAt<Item, Value>(
+  view: View,
+  { place, values }: Tail<Value>,
+  first: number,
+  itemOf: (value: Value) => Item,
+): Page<Item> {
+  const items = values.slice(0, first).map(itemOf);
+  return {
+    totalCount: place + values.length,
+    items,
+    pageInfo: {
+      endCursor: items.length > 0 ? cursorOf(view, place + items.length) : null,
+      hasNextPage: items.length < values.length,
+    },
+  };
+}
+
+function tailOf<Value>(values: readonly Value[], place: number): Tail<Value> {
+  return { place: Math.min(place, values.length), values: values.slice(place) };
+}
+
 /** One page of a list. Both callbacks must read the view that they are given: a cursor may have moved it back. */
 export function page<Of extends View, Value, Item>(
   asked: Of,
@@ -64,12 +91,38 @@ export function page<Of extends View, Value, Item>(
   itemOf: (view: Of, value: Value) => Item,
 ): Page<Item> {
   const { view, place = 0 } = resume(asked, pageArguments);
-  const values = list(view);
-  const items = values.slice(place, place + pageArguments.first).map((value) => itemOf(view, value));
-  const end = place + items.length;
-  return {
-    totalCount: values.length,
-    items,
-    pageInfo: { endCursor: items.length > 0 ? cursorOf(view, end) : null, hasNextPage: end < values.length },
-  };
+  return pageAt(view, tailOf(list(view), place), pageArguments.first, (value) => itemOf(view, value));
+}
+
+interface Unread extends Tail<unknown> {
+  readonly spelling: string;
+  /** Another object once the history has been trimmed or made again. */
+  readonly start: Position;
+}
+
+/** By log. That of a limited caller is its request's own, so it shares nothing. */
+const unreadTails = new WeakMap<RecordedView['log'], Unread>();
+
+/**
+ * The same for a list that is dear to make: the rest is kept for the next page, which would otherwise make it all again.
+ * The other arguments spell all that the list depends on, besides the view.
+ */
+export function keptPage<Value, Item>(
+  asked: RecordedView,
+  { first, after, ...question }: PageArguments & Fields,
+  list: (view: RecordedView) => readonly Value[],
+  itemOf: (view: RecordedView, value: Value) => Item,
+): Page<Item> {
+  const { view, place = 0 } = resume(asked, { first, after });
+  const { history, log } = view;
+  const spelling = JSON.stringify([question, history.position, history.coverage().gaps, view.nowMs === undefined]);
+  const unread = unreadTails.get(log);
+  const goesOn =
+    after !== undefined && unread?.place === place && unread.spelling === spelling && unread.start === history.start;
+  const tail = goesOn ? (unread as Tail<Value>) : tailOf(list(view), place);
+  const values = tail.values.slice(first);
+  if (first > 0 && values.length > 0)
+    unreadTails.set(log, { spelling, start: history.start, place: place + first, values });
+  else if (goesOn) unreadTails.delete(log);
+  return pageAt(view, tail, first, (value) => itemOf(view, value));
 }

@@ -17,7 +17,7 @@ import { entryFilterOf } from '../change-filter.js';
 import type { Resolvers } from '../generated/schema.js';
 import { isWithheld, manifestAt, manifestField } from '../manifests.js';
 import { netChanges } from '../net-changes.js';
-import { logPage, page, resume } from '../paging.js';
+import { keptPage, logPage, resume } from '../paging.js';
 import type { ChangeParent } from '../parents/core.js';
 import { changeIn } from '../subjects.js';
 import { summaryOf } from '../summaries/summary.js';
@@ -77,9 +77,9 @@ export const resolvers: Resolvers = {
       );
     },
     diff: (asked, { since, filter, ...paging }) =>
-      page(
+      keptPage(
         asked,
-        paging,
+        { field: 'diff', since, filter, ...paging },
         (view) => {
           const from = sequenceSince(view, since);
           if (from === undefined && view.log.baseline()) throw outsideLog(view.history, '"since"');

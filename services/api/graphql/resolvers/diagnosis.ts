@@ -2,7 +2,7 @@ import { diagnose, diagnosesIn, findingsAbout, findSubject } from '../../../anal
 import { podsOf, type Ref, workloadOf } from '../../../kube/index.js';
 import { type RecordedView, sequenceSince } from '../../view.js';
 import type { Resolvers } from '../generated/schema.js';
-import { page } from '../paging.js';
+import { keptPage } from '../paging.js';
 import { workloadIn } from '../subjects.js';
 
 function workloadBehind({ history, state }: RecordedView, subject: Ref): Ref | undefined {
@@ -19,9 +19,9 @@ export const resolvers: Resolvers = {
       diagnosis: diagnose(view.history, findSubject(view.history, kind, namespace, name), view.nowMs),
     }),
     diagnoses: (asked, { namespace, verdicts, ...paging }) =>
-      page(
+      keptPage(
         asked,
-        paging,
+        { field: 'diagnoses', namespace, verdicts, ...paging },
         ({ history, nowMs }) =>
           diagnosesIn(history, namespace, nowMs).filter(({ verdict }) => verdicts?.includes(verdict) ?? true),
         (view, diagnosis) => ({ view, diagnosis }),

@@ -11,7 +11,7 @@ import { sequenceSince, type View } from '../../view.js';
 import { findingSteps } from '../finding-feed.js';
 import { follow } from '../follow.js';
 import type { At, Resolvers } from '../generated/schema.js';
-import { page } from '../paging.js';
+import { keptPage } from '../paging.js';
 import type { PodParent } from '../parents/core.js';
 import { viewWhereSeen } from '../subjects.js';
 
@@ -28,9 +28,9 @@ function diagnosisOf(parent: PodParent): PodJudgement {
 export const resolvers: Resolvers = {
   Cluster: {
     findings: (asked, { since, first, after, ...filter }, context) =>
-      page(
+      keptPage(
         asked,
-        { first, after },
+        { field: 'findings', first, after, since, ...filter },
         (view) =>
           findingsAt(view.history, {
             ...filter,

@@ -16,7 +16,7 @@ import {
 import { type History, isStandIn } from '../../../kube/index.js';
 import { sequenceSince } from '../../view.js';
 import type { Resolvers, SimulatedClusterResolvers } from '../generated/schema.js';
-import { page } from '../paging.js';
+import { keptPage } from '../paging.js';
 import type { PodParent } from '../parents/core.js';
 import { pastPod } from '../subjects.js';
 
@@ -44,9 +44,9 @@ export const resolvers: Resolvers = {
     spreadHistory: (view, { of, topologyKey, since }) =>
       new SpreadHistory(view.history, of, topologyKey, sequenceSince(view, since)),
     evictionCascades: (asked, { since, first, after, ...filter }) =>
-      page(
+      keptPage(
         asked,
-        { first, after },
+        { field: 'evictionCascades', first, after, since, ...filter },
         (view) =>
           evictionCascades(view.history, { ...filter, since: sequenceSince(view, since) }).filter(concernsCaller),
         (view, cascade) => ({ view, cascade }),

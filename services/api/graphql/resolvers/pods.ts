@@ -18,7 +18,7 @@ import {
 import { sequenceSince } from '../../view.js';
 import type { Resolvers, SimulatedClusterResolvers } from '../generated/schema.js';
 import { manifestField } from '../manifests.js';
-import { page } from '../paging.js';
+import { keptPage, page } from '../paging.js';
 import { selecting } from '../selection.js';
 import {
   changeIn,
@@ -95,9 +95,9 @@ export const resolvers: Resolvers = {
   Cluster: {
     ...ofAnyCluster,
     pastPods: (asked, { since, reversed, first, after, ...filter }, context) =>
-      page(
+      keptPage(
         asked,
-        { first, after },
+        { field: 'pastPods', first, after, since, reversed, ...filter },
         (view) => {
           const pods = pastPods(view.history, filter, sequenceSince(view, since), context.namespacesOf(view));
           return reversed ? pods.toReversed() : pods;
