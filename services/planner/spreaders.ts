@@ -1,4 +1,4 @@
-import { type SpreadViolation, spreadViolations } from '../analysis/index.js';
+import { spreadViolations } from '../analysis/index.js';
 import { keyOf, matches, type Pod, podsOf, type Ref, type Selector } from '../kube/index.js';
 import type { Sandbox } from '../simulator/index.js';
 import { replicaGroupsIn } from './groups.js';
@@ -15,13 +15,6 @@ function spreads({ spec }: Pod, required: boolean): boolean {
 /** The workloads with a DoNotSchedule constraint or, unless `required`, with a ScheduleAnyway one. */
 export function spreadersIn(sandbox: Sandbox, namespace: string | undefined, required: boolean): Ref[] {
   return replicaGroupsIn(sandbox, namespace, (pod) => spreads(pod, required));
-}
-
-/** How many pods are over what the constraint allows. Unlike the skew, it falls with every useful move. */
-function excessOf({ counts, fewest, constraint }: SpreadViolation): number {
-  let excess = 0;
-  for (const count of counts.values()) excess += Math.max(count - fewest - constraint.maxSkew, 0);
-  return excess;
 }
 
 /** The spread constraints of one sort that a move could affect. */
@@ -47,7 +40,7 @@ export class Spreaders {
     const excesses = new Map<string, number>();
     for (const group of groups)
       for (const violation of spreadViolations(this.sandbox.state, group, this.required))
-        excesses.set(`${keyOf(group)} ${violation.constraint.topologyKey}`, excessOf(violation));
+        excesses.set(`${keyOf(group)} ${violation.constraint.topologyKey}`, violation.excess());
     return excesses;
   }
 

@@ -30,6 +30,8 @@ export interface SpreadViolation {
   readonly fewest: number;
   /** The counted pods, of any owner, in the domains that are over the limit. */
   readonly crowded: readonly Pod[];
+  /** How many pods are over the limit. Unlike the skew, it falls with every useful move. Ask before the state's next write. */
+  excess(): number;
   /** Whether the pod is among them. Ask before the state's next write. */
   isCrowded(pod: Pod): boolean;
 }
@@ -127,6 +129,8 @@ function violationOf(state: ClusterState, pod: Pod, constraint: SpreadConstraint
     constraint,
     skew: most - fewest,
     fewest,
+    excess: () =>
+      domains.entries().reduce((sum, [, { size }]) => sum + Math.max(size - fewest - constraint.maxSkew, 0), 0),
     isCrowded: (each) =>
       matches(selector, each.labels) && domains.get(domainOfPod(each) ?? '').size - fewest > constraint.maxSkew,
     get crowded(): readonly Pod[] {
