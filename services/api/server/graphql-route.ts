@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { createYoga, type Plugin } from 'graphql-yoga';
+import { createYoga, type Plugin, type YogaServerInstance } from 'graphql-yoga';
 import { LIMITS } from '../limits.js';
 import { type Answer, type Answerer, type Question, refusal, responsesFrom } from '../question.js';
 import type { Dispatcher } from './dispatcher.js';
@@ -16,6 +16,9 @@ interface Printed {
   readonly extensions: { readonly http: { readonly status: number } };
   stringify(): string;
 }
+
+/** Without a reason, each abort makes an exception with a stack. */
+const CLOSED = new Error('The connection was closed.');
 
 function printed(response: string | undefined, status: number = 200): Printed {
   return { extensions: { http: { status } }, stringify: () => response ?? '' };
@@ -51,7 +54,7 @@ async function respond(
 ): Promise<Printed | AsyncIterable<Printed>> {
   const accept = headers.get('accept') ?? '*/*';
   const closed = new AbortController();
-  response.on('close', () => closed.abort());
+  response.on('close', () => closed.abort(CLOSED));
   const answerer = answererFor(visit, dispatcher);
   const answer = await answerer.answer(question, closed.signal);
   if (closed.signal.aborted) return printed(undefined);
@@ -73,14 +76,20 @@ export function graphqlDoor(dispatcher: Dispatcher): Doors['graphql'] {
         respond(dispatcher, { query: query ?? '', variables, operationName }, request.headers, context),
       ),
   };
-  const yoga = createYoga<Exchange>({
-    plugins: [answering],
-    maxRequestBodySize: LIMITS.bodyBytes,
-    cors: false,
-    graphiql: false,
-    landingPage: false,
-    logging: false,
-    multipart: false,
-  });
-  return (request, response, visit) => yoga(request, response, { res: response, visit });
+  const yogaWith = (maxRequestBodySize: number | false): YogaServerInstance<Exchange, object> =>
+    createYoga<Exchange>({
+      plugins: [answering],
+      maxRequestBodySize,
+      cors: false,
+      graphiql: false,
+      landingPage: false,
+      logging: false,
+      multipart: false,
+    });
+  const [counting, trusting] = [yogaWith(LIMITS.bodyBytes), yogaWith(false)];
+  return (request, response, visit) => {
+    // Node ends a body at its stated length. Counting it again takes a stream, and a fifth of this thread's time.
+    const yoga = Number(request.headers['content-length']) <= LIMITS.bodyBytes ? trusting : counting;
+    return yoga(request, response, { res: response, visit });
+  };
 }
