@@ -82,9 +82,11 @@ function hostPortsOf(containers: readonly Fields[], onHostNetwork: boolean): Hos
 }
 
 function declaredPortsOf(containers: readonly Fields[]): NamedPort[] {
-  return containers
-    .flatMap(({ ports }) => itemsOf(ports))
-    .map(({ name, containerPort }) => ({ name: textOf(name), port: numberOf(containerPort) ?? 0 }));
+  const declared: NamedPort[] = [];
+  for (const { ports } of containers)
+    for (const { name, containerPort } of itemsOf(ports))
+      declared.push({ name: textOf(name), port: numberOf(containerPort) ?? 0 });
+  return declared;
 }
 
 function volumesOf(volumes: readonly Fields[]): Pick<PodSpec, 'claimNames' | 'volumeTypes'> {

@@ -4,6 +4,7 @@ export * from './database.js';
 export * from './errors.js';
 export * from './kafka/index.js';
 export * from './log.js';
+export { decompress } from './packing.js';
 export * from './pause.js';
 export * from './record.js';
 export * from './repair.js';

@@ -46,6 +46,6 @@ export function unpack({ checksum, data }: Packed): Buffer | undefined {
   return Buffer.isBuffer(data) && crc32(data) === checksum ? decompress(data) : undefined;
 }
 
-export function decompress(data: Buffer): Buffer {
+export function decompress(data: Uint8Array): Buffer {
   return brotliDecompressSync(data, { chunkSize: Math.min(data.length * 64, MOST_CHUNK_BYTES) + 1024 });
 }

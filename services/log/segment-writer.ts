@@ -7,7 +7,7 @@ const MOST_BLOCKS_PACKING = 4;
 
 /** Works on the records of an open transaction as they are sealed. The transaction waits for it, and fails with it. */
 export interface BlockFollower {
-  take(block: Block): Promise<void>;
+  take(packed: Packed): Promise<void>;
   /** Resolves once it is through with all that it has taken. */
   catchUp(): Promise<void>;
 }
@@ -23,18 +23,15 @@ export class SegmentWriter {
   ) {}
 
   async add(lines: readonly Line[]): Promise<void> {
-    const blocks: Block[] = [];
     for (const line of lines) {
       this.draft.add(line);
-      if (this.draft.isFull) blocks.push(this.cut());
+      if (this.draft.isFull) this.cut();
     }
-    for (const block of blocks) await this.follower?.take(block);
     await this.storeDownTo(MOST_BLOCKS_PACKING);
   }
 
   async finish(): Promise<void> {
-    const block = !this.draft.isEmpty && this.cut();
-    if (block) await this.follower?.take(block);
+    if (!this.draft.isEmpty) this.cut();
     await this.storeDownTo(0);
     await this.follower?.catchUp();
   }
@@ -50,10 +47,9 @@ export class SegmentWriter {
     if (!this.tables.database.inTransaction) throw new Error('The write was rolled back after an earlier failure.');
   }
 
-  private cut(): Block {
+  private cut(): void {
     const block = this.draft.take();
     this.packing.push({ block, packed: pack(block.bytes) });
-    return block;
   }
 
   private async storeDownTo(count: number): Promise<void> {
@@ -64,6 +60,7 @@ export class SegmentWriter {
       this.checkTransaction();
       this.tables.together(() => this.tables.insertSegment(block, packed));
       this.packing.shift();
+      await this.follower?.take(packed);
     }
   }
 }

@@ -1,6 +1,6 @@
 import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { Block, SqliteLogReader } from '../log/index.js';
+import { Block, decompress, SqliteLogReader } from '../log/index.js';
 import { Projector } from './projector.js';
 import type { Order, ThreadOptions } from './threaded-projector.js';
 
@@ -14,7 +14,7 @@ async function foldBlocks(): Promise<void> {
   for await (const [order] of on(port, 'message') as AsyncIterable<[Order]>) {
     if (order === 'keep') return;
     if (order === 'drop') throw dropped;
-    projector.followBlock(new Block(Buffer.from(order.buffer, order.byteOffset, order.length)));
+    projector.followBlock(new Block(decompress(order)));
     port.postMessage('folded');
   }
 }

@@ -7,14 +7,15 @@ export interface ThreadOptions extends Pick<ProjectorOptions, 'path' | 'cluster'
   readonly logPath: string;
 }
 
-/** The bytes of a block, or what to do with all of them. */
+/** A compressed block, or what to do with all of them. */
 export type Order = Uint8Array | 'keep' | 'drop';
 
-const MOST_BLOCKS_AHEAD = 16;
+/** They are small, so the reader can go on while the findings of a large cluster's first list are worked out. */
+const MOST_BLOCKS_AHEAD = 256;
 /** Room for a parsed batch, which then dies young. */
 const YOUNG_GENERATION_MB = 48;
 
-/** Folds one import on a second core. The records cross as the blocks that the log has made of them anyway. */
+/** Folds one import on a second core. The records cross as the segments that the log has made of them anyway. */
 export class ThreadedProjector {
   constructor(
     private readonly log: SqliteLog,
@@ -38,8 +39,9 @@ export class ThreadedProjector {
       if (failure) throw failure;
     };
     this.log.follower = {
-      take({ bytes }): Promise<void> {
-        order(bytes);
+      take({ data }): Promise<void> {
+        // A message would carry all of the larger buffer that it lies in.
+        order(new Uint8Array(data));
         blocksAhead++;
         return untilAtMostAhead(MOST_BLOCKS_AHEAD);
       },

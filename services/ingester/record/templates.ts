@@ -6,7 +6,10 @@ const MOST_REMEMBERED = 16;
 function templateDigestOf({ spec }: Manifest): string | undefined {
   const { template } = fieldsOf(spec);
   if (!template) return undefined;
-  return digestOf(JSON.stringify(template, (key, value) => (key === 'pod-template-hash' ? undefined : value)));
+  const metadata = fieldsOf(fieldsOf(template).metadata);
+  // A ReplicaSet's template is its Deployment's, but for this label.
+  const labels = { ...fieldsOf(metadata.labels), 'pod-template-hash': undefined };
+  return digestOf(JSON.stringify({ ...template, metadata: { ...metadata, labels } }));
 }
 
 /** The pod templates that each workload has had, literals and all. Returning to one is a rollback. */
