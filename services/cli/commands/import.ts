@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { parseTime } from '../../api/index.js';
 import type { ImportSummary } from '../../ingester/index.js';
 import { isoOf, shellWord } from '../../kube/index.js';
@@ -10,6 +11,13 @@ import { CLUSTER, DATA } from '../settings/core.js';
 import { KAFKA_OPTIONS, kafkaSettingsOf } from '../settings/kafka.js';
 import { choicesOf, RECORDING_OPTIONS } from '../settings/recording.js';
 import { THRESHOLDS } from '../settings/thresholds.js';
+
+function tuneForOneLongPass(): void {
+  // Left alone, each heap grows to four times its live data. A tighter limit has it collected ten times a second.
+  setFlagsFromString('--heap-growing-percent=100');
+  // Inlining doubles the compiler's work, on cores that are both busy, and makes this code no faster.
+  setFlagsFromString('--no-turbo-inlining');
+}
 
 function nextCommands({ clusters: [cluster] }: ImportSummary, data: string): string[] {
   const source = `--data ${shellWord(data)} --cluster ${shellWord(cluster?.name ?? '')}`;
@@ -55,6 +63,7 @@ const command: Command = defineCommand({
     if (isGiven('data') && isGiven('kafka')) throw new UsageError('Give --data or --kafka, not both.');
     if (timeMs !== undefined && timeMs <= 0) throw new UsageError('--time must be after 1970.');
     const kafka = isGiven('data') ? undefined : kafkaSettingsOf(options);
+    tuneForOneLongPass();
     const { importIntoFolder, importIntoKafka } = await import('../importing.js');
     const summary = await withProgress((onProgress) => {
       const settings = { cluster, timeMs, partial, ...choicesOf(options), onProgress };
