@@ -8,12 +8,10 @@ const port = parentPort as MessagePort;
 const { logPath, ...options }: ThreadOptions = workerData;
 const log = SqliteLogReader.openReadonly(logPath);
 const projector = Projector.open({ ...options, log });
-const dropped = new Error('The import was dropped.');
 
 async function foldBlocks(): Promise<void> {
   for await (const [order] of on(port, 'message') as AsyncIterable<[Order]>) {
     if (order === 'keep') return;
-    if (order === 'drop') throw dropped;
     projector.followBlock(new Block(decompress(order)));
     port.postMessage('folded');
   }
@@ -25,7 +23,7 @@ try {
   projector.catchUp();
 } catch (error) {
   // As a plain Error: one of SQLite's would reach the other thread without its message.
-  if (error !== dropped) throw new Error(`The history could not be written: ${(error as Error).message}`);
+  throw new Error(`The history could not be written: ${(error as Error).message}`);
 } finally {
   projector.close();
   log.close();

@@ -7,8 +7,8 @@ export interface ThreadOptions extends Pick<ProjectorOptions, 'path' | 'cluster'
   readonly logPath: string;
 }
 
-/** A compressed block, or what to do with all of them. */
-export type Order = Uint8Array | 'keep' | 'drop';
+/** A compressed block, or the word to commit them all. */
+export type Order = Uint8Array | 'keep';
 
 /** They are small, so the reader can go on while the findings of a large cluster's first list are worked out. */
 const MOST_BLOCKS_AHEAD = 256;
@@ -47,17 +47,16 @@ export class ThreadedProjector {
       },
       catchUp: (): Promise<void> => untilAtMostAhead(0),
     };
-    let verdict: Order = 'drop';
-    let result: Result;
     try {
-      result = await work();
-      verdict = 'keep';
+      const result = await work();
+      order('keep');
+      await exited;
+      if (failure) throw failure;
+      return result;
     } finally {
       this.log.follower = undefined;
-      order(verdict);
-      await exited;
+      // After a failure this closes its connection, which rolls back, with no wait for the blocks that are still queued.
+      await worker.terminate();
     }
-    if (failure) throw failure;
-    return result;
   }
 }
