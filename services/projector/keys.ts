@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 
 /** 64 bits: wide enough to stand for its text without a check. */
 export function wideKey(text: string): bigint {
-  return hash('sha256', text, 'buffer').readBigInt64LE();
+  return BigInt.asIntN(64, BigInt(`0x${hash('sha256', text).slice(0, 16)}`));
 }
 
 /** FNV-1a, 32 bits. It only narrows a search: the text is compared as well. */

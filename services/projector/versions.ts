@@ -44,6 +44,16 @@ const ROOM_BESIDE_LARGEST_READ = 1.5;
 const SAME_NAME = `o.name_key = @nameKey AND o.name = @name
   AND o.collection = (SELECT collection FROM collections WHERE kind = @kind AND namespace = @namespace)`;
 
+const VERSIONS = `
+  SELECT r.sequence, time_ms, object_id, r.type, listed, model, kind, namespace, name, ${UID}
+  FROM json_each(?) AS wanted CROSS JOIN records AS r ON r.sequence = wanted.value CROSS JOIN objects AS o ON o.id = object_id
+  CROSS JOIN collections USING (collection) WHERE model IS NOT NULL`;
+const lifeWhere = (condition: string): string => `
+  SELECT o.id, ${UID}, sequence, type FROM objects AS o CROSS JOIN records ON sequence = ${lastRecordOf('o.id', '@upTo')}
+  WHERE ${SAME_NAME} AND o.id <= @upTo AND ${condition} ORDER BY o.id DESC LIMIT 1`;
+const NEWEST_LIFE = lifeWhere('lived');
+const LIFE_OF_UID = lifeWhere('packed_uid = @uid');
+
 function nameParameters({ kind, namespace = '', name }: Ref): object {
   return { nameKey: narrowKey(name), kind, namespace, name };
 }
@@ -69,12 +79,8 @@ export class Versions {
     const found = sequences.map((sequence) => this.cache.get(sequence));
     const missing = sequences.filter((_, index) => !found[index]);
     if (missing.length === 0) return found as Version[];
-    const sql = `
-      SELECT r.sequence, time_ms, object_id, r.type, listed, model, kind, namespace, name, ${UID}
-      FROM json_each(?) AS wanted CROSS JOIN records AS r ON r.sequence = wanted.value CROSS JOIN objects AS o ON o.id = object_id
-      CROSS JOIN collections USING (collection) WHERE model IS NOT NULL`;
     const read = new Map(
-      this.tables.rows<VersionRow>(sql, JSON.stringify(missing)).map((row) => [row[0], this.decode(row)]),
+      this.tables.rows<VersionRow>(VERSIONS, JSON.stringify(missing)).map((row) => [row[0], this.decode(row)]),
     );
     return sequences
       .map((sequence, index) => found[index] ?? read.get(sequence))
@@ -117,10 +123,7 @@ export class Versions {
 
   /** The newest object of this name, or the one of this uid. */
   life(ref: Ref, upTo: number, uid?: string): Life | undefined {
-    const sql = `
-      SELECT o.id, ${UID}, sequence, type FROM objects AS o
-      CROSS JOIN records ON sequence = ${lastRecordOf('o.id', '@upTo')}
-      WHERE ${SAME_NAME} AND o.id <= @upTo AND ${uid === undefined ? 'lived' : 'packed_uid = @uid'} ORDER BY o.id DESC LIMIT 1`;
+    const sql = uid === undefined ? NEWEST_LIFE : LIFE_OF_UID;
     const parameters = { ...nameParameters(ref), upTo, uid: uid && packUid(uid) };
     const row = this.tables.row<[number, string, number, number]>(sql, parameters);
     return row && { objectId: row[0], uid: row[1], sequence: row[2], deleted: row[3] === RECORD_TYPES.DELETED };

@@ -3,7 +3,8 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 
 export type Bytes = AsyncIterable<Buffer>;
 
-export const CHUNK_BYTES: number = 2 ** 18;
+/** Text of over 128 KiB would get pages of its own from the system, for each chunk anew. */
+export const CHUNK_BYTES: number = 120 * 1024;
 /** UTF-8, unless a byte-order mark says otherwise. */
 export const ENCODING = { transportLayerEncodingLabel: 'utf-8' } as const;
 const HEAD_BYTES = 8192;
