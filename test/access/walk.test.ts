@@ -56,6 +56,14 @@ describe.each([
     expect(marksIn(JSON.stringify(await operator.query(pastPods)))).not.toEqual([]);
   });
 
+  test("the operator's cursor does not lead into the operator's list", async () => {
+    const query = `query ($first: Int!, $after: String) { cluster {
+      pastPods(first: $first, after: $after) { items { namespace name } pageInfo { endCursor } } } }`;
+    const after = (await operator.query(query, { first: 1 })).cluster.pastPods.pageInfo.endCursor;
+    expect(marksIn(JSON.stringify(await team.query(query, { first: 1000, after })))).toEqual([]);
+    expect(marksIn(JSON.stringify(await operator.query(query, { first: 1000, after })))).not.toEqual([]);
+  });
+
   test.each([0.4, 0.7, 1])('at %s of the log, its own answers are those that the operator gets', async (share) => {
     const variables = { namespace, at: { sequence: Math.round(found.sequence * share) } };
     expect(await team.query(OWN, variables)).toEqual(await operator.query(OWN, variables));

@@ -32,10 +32,20 @@ test('import ends with a summary, can be asked at once, and adds nothing the sec
 test('a failed import leaves log and history as they were', async () => {
   const data = scratchFolder();
   await runTwin(['import', '-', '--data', data, '--time', at(5)], { input: JSON.stringify(pod('a')) });
-  const lines = Array.from({ length: 2000 }, (_, n) => ({ time: at(10), type: 'ADDED', object: pod(`p${n}`) }));
+  // Enough segments for the fold's thread to be at work when the fault comes.
+  const padding = 'x'.repeat(10_000);
+  const lines = Array.from({ length: 2000 }, (_, n) => ({
+    time: at(10),
+    type: 'ADDED',
+    object: { ...pod(`p${n}`), padding },
+  }));
   const failed = await runTwin(['import', '-', '--data', data], { input: `${jsonLines(lines)}{"time":\n` });
   expect(failed).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('stdin:2001: ') });
   expect(await ask(data, 'time pods { totalCount }')).toEqual({ time: at(5), pods: { totalCount: 1 } });
+  expect(await runTwin(['import', '-', '--data', data, '--partial'], { input: jsonLines(lines) })).toMatchObject({
+    status: 0,
+  });
+  expect(await ask(data, 'pods { totalCount }')).toEqual({ pods: { totalCount: 2001 } });
 });
 
 test('export then import gives the same answers, and no Secret is on disk or in the export', async () => {

@@ -133,3 +133,25 @@ test('a clock that leaps a year ahead erases nothing', async () => {
   expect(await retain(projector, log, retentionFor(projector, {}))).toBeUndefined();
   expect(projector.head()!.start.sequence).toBe(1);
 });
+
+test('a namespace that is gone leaves no trace after a trim, and can come back', async () => {
+  const podIn = (namespace: string, type: string, minute: number) => ({
+    sequence: minute,
+    timeMs: minute * 60_000,
+    type,
+    object: { kind: 'Pod', metadata: { namespace, name: 'web', uid: namespace, labels: { team: namespace } } },
+  });
+  const staying = Array.from({ length: 8 }, (_, n) => podIn('staying', n ? 'MODIFIED' : 'ADDED', 3 + n));
+  const log = await logOfRecords([podIn('gone', 'ADDED', 1), podIn('gone', 'DELETED', 2), ...staying] as LogRecord[]);
+  const projector = projectorOf(log);
+  projector.catchUp();
+  await retain(projector, log, { maxAgeMs: 4 * 60_000 });
+  expect(projector.store.tables.column('SELECT namespace FROM collections')).toEqual(['staying']);
+
+  await log.append([podIn('new', 'ADDED', 11), podIn('gone', 'ADDED', 12)] as LogRecord[]);
+  projector.catchUp();
+  const pods = projector.head()!.state.pods();
+  expect(pods.map(({ namespace, labels }) => [namespace, labels.team])).toEqual(
+    ['gone', 'new', 'staying'].map((namespace) => [namespace, namespace]),
+  );
+});
