@@ -36,12 +36,23 @@ async function usageAt(shape: ShapeName, n: number, commands: typeof COMMAND_NAM
   return usage;
 }
 
+/** A short run is mostly start-up, which varies. So each figure is the median of three. */
+async function typicalUsageAt(shape: ShapeName, n: number, commands: typeof COMMAND_NAMES) {
+  const runs = [
+    await usageAt(shape, n, commands),
+    await usageAt(shape, n, commands),
+    await usageAt(shape, n, commands),
+  ];
+  const medianRun = (name: string) => runs.map((run) => run.get(name)!).sort((a, b) => a.seconds - b.seconds)[1]!;
+  return new Map([...runs[0]!.keys()].map((name) => [name, medianRun(name)]));
+}
+
 /** The CPU and memory of each command at ten times the input. */
 export async function growthFigures(shape: ShapeName, commands: typeof COMMAND_NAMES): Promise<void> {
   const { size } = SHAPES[shape];
   const [tiny, small, large] = [
-    await usageAt(shape, TINY, commands),
-    await usageAt(shape, size, commands),
+    await typicalUsageAt(shape, TINY, commands),
+    await typicalUsageAt(shape, size, commands),
     await usageAt(shape, size * 10, commands),
   ];
   for (const [name, startUp] of tiny) {
