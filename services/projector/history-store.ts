@@ -1,5 +1,6 @@
 import type { Database } from 'better-sqlite3';
 import type { LogReader } from '../log/index.js';
+import { Clock } from './clock.js';
 import { Collections } from './collections.js';
 import { ModelCodec } from './model-codec.js';
 import { PartPages } from './part-pages.js';
@@ -11,6 +12,7 @@ import { Versions } from './versions.js';
 /** One connection to a cluster's history, with the caches that belong to it. */
 export class HistoryStore {
   readonly tables: Tables;
+  readonly clock: Clock;
   readonly collections: Collections;
   readonly partPages: PartPages;
   readonly codec: ModelCodec;
@@ -24,6 +26,7 @@ export class HistoryStore {
     readonly log?: Pick<LogReader, 'get'>,
   ) {
     this.tables = new Tables(database);
+    this.clock = new Clock(this.tables);
     this.collections = new Collections(this.tables);
     this.partPages = new PartPages(this.tables);
     this.codec = new ModelCodec(new Parts(this.partPages));

@@ -1,10 +1,11 @@
 import type { Position } from '../kube/index.js';
 import type { SqliteLog } from '../log/index.js';
 import { carriedAt, survivorsAt } from './baseline.js';
-import { lastRecordWhere, recordAfter } from './clock.js';
+import { recordAfter } from './clock.js';
+import type { HistoryStore } from './history-store.js';
 import type { Projector } from './projector.js';
 import { purge } from './purge.js';
-import type { Progress, Tables } from './tables.js';
+import type { Progress } from './tables.js';
 
 /** Limits for one cluster's log and history together. Age is by the log's own clock. */
 export interface Retention {
@@ -25,36 +26,36 @@ export function retentionFor(projector: Projector, asked: Retention): Retention 
   return { maxAgeMs: asked.maxAgeMs ?? defaults.maxAgeMs, maxBytes: asked.maxBytes ?? defaults.maxBytes };
 }
 
-function lastRecordAt(tables: Tables, { start, head }: Progress, timeMs: number): number {
-  return lastRecordWhere(tables, start, head, (recordMs) => recordMs <= timeMs)?.sequence ?? 0;
+function lastRecordAt({ clock }: HistoryStore, { start, head }: Progress, timeMs: number): number {
+  return clock.lastRecordWhere(start, head, (recordMs) => recordMs <= timeMs)?.sequence ?? 0;
 }
 
-function cutByAge(tables: Tables, progress: Progress, maxAgeMs: number): number {
+function cutByAge(store: HistoryStore, progress: Progress, maxAgeMs: number): number {
   const { start, head } = progress;
   if (head.timeMs - start.timeMs <= maxAgeMs * (1 + SLACK_SHARE)) return 0;
-  const sequence = lastRecordAt(tables, progress, head.timeMs - maxAgeMs);
+  const sequence = lastRecordAt(store, progress, head.timeMs - maxAgeMs);
   // A clock that leaps ahead ages everything at once. Then the past stays until half the limit is recorded anew.
-  const keptMs = head.timeMs - (recordAfter(tables, sequence) ?? head).timeMs;
+  const keptMs = head.timeMs - (recordAfter(store.tables, sequence) ?? head).timeMs;
   return keptMs >= maxAgeMs / 2 ? sequence : 0;
 }
 
 function cutFor(
-  tables: Tables,
+  store: HistoryStore,
   progress: Progress,
   sizeBytes: number,
   { maxAgeMs = Infinity, maxBytes = Infinity }: Retention,
 ): Position | undefined {
   const { start, head } = progress;
-  let sequence = cutByAge(tables, progress, maxAgeMs);
+  let sequence = cutByAge(store, progress, maxAgeMs);
   if (sizeBytes > maxBytes) {
     const excessShare = 1 - (maxBytes * (1 - 2 * SLACK_SHARE)) / sizeBytes;
     const bySize = start.sequence + Math.ceil((head.sequence - start.sequence) * excessShare);
-    sequence = Math.max(sequence, Math.min(bySize, lastRecordAt(tables, progress, head.timeMs - ALWAYS_KEPT_MS)));
+    sequence = Math.max(sequence, Math.min(bySize, lastRecordAt(store, progress, head.timeMs - ALWAYS_KEPT_MS)));
   }
   // Not inside a run of listed records, where the fold has findings still to examine.
   const sql =
     'SELECT sequence, time_ms FROM records WHERE sequence > ? AND sequence <= ? AND NOT listed ORDER BY sequence DESC LIMIT 1';
-  const row = tables.row<[number, number]>(sql, start.sequence, sequence);
+  const row = store.tables.row<[number, number]>(sql, start.sequence, sequence);
   return row && { sequence: row[0], timeMs: row[1] };
 }
 
@@ -69,7 +70,7 @@ export async function retain(projector: Projector, log: SqliteLog, limits: Reten
   if (!progress) return undefined;
   const cut = progress.trimming
     ? progress.start
-    : cutFor(tables, progress, log.sizeBytes() + projector.sizeBytes(), limits);
+    : cutFor(store, progress, log.sizeBytes() + projector.sizeBytes(), limits);
   if (!cut) return undefined;
   // First the start moves, so that nobody asks for what is about to go.
   tables.saveProgress({ ...progress, start: cut, trimming: true });

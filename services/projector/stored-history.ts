@@ -21,7 +21,7 @@ import {
   uidOf,
 } from '../kube/index.js';
 import { isObjectChange } from '../log/index.js';
-import { lastRecordWhere, recordAfter, recordAtOrBefore } from './clock.js';
+import { recordAfter, recordAtOrBefore } from './clock.js';
 import { shownSpans } from './condition-table.js';
 import { coverageNoteAt, gapsAt, recordedKindsAt } from './coverage-table.js';
 import { countEdits, editsAt } from './edit-table.js';
@@ -94,12 +94,12 @@ export class StoredHistory implements RecordedHistory {
   }
 
   positionAt(timeMs: number): Position | undefined {
-    return lastRecordWhere(this.store.tables, this.start, this.position, (recordMs) => recordMs <= timeMs);
+    return this.store.clock.lastRecordWhere(this.start, this.position, (recordMs) => recordMs <= timeMs);
   }
 
   positionFrom(timeMs: number): Position | undefined {
     if (this.position.timeMs < timeMs) return undefined;
-    const before = lastRecordWhere(this.store.tables, this.start, this.position, (recordMs) => recordMs < timeMs);
+    const before = this.store.clock.lastRecordWhere(this.start, this.position, (recordMs) => recordMs < timeMs);
     return before ? recordAfter(this.store.tables, before.sequence) : this.start;
   }
 
