@@ -34,12 +34,12 @@ function parseScaled(text: string, scaleExponent: number): number | undefined {
 }
 
 function parser(scaleExponent: number): (quantity: unknown) => number | undefined {
-  const remembered = new Map<string | number, number | undefined>();
+  let remembered = new Map<string | number, number | undefined>();
   return (quantity) => {
     if (typeof quantity !== 'string' && typeof quantity !== 'number') return undefined;
     let amount = remembered.get(quantity);
     if (amount === undefined) {
-      if (remembered.size >= REMEMBERED_SPELLINGS) remembered.clear();
+      if (remembered.size >= REMEMBERED_SPELLINGS) remembered = new Map();
       amount = parseScaled(String(quantity), scaleExponent);
       remembered.set(quantity, amount);
     }

@@ -15,8 +15,8 @@ import { THRESHOLDS } from '../settings/thresholds.js';
 function tuneForOneLongPass(): void {
   // Left alone, each heap grows to four times its live data. A tighter limit has it collected ten times a second.
   setFlagsFromString('--heap-growing-percent=100');
-  // Inlining doubles the compiler's work, on cores that are both busy, and makes this code no faster.
-  setFlagsFromString('--no-turbo-inlining');
+  // Inlining more than the smallest functions doubles the compiler's work, on cores that are both busy, for no gain.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
 }
 
 function nextCommands({ clusters: [cluster] }: ImportSummary, data: string): string[] {
