@@ -4,7 +4,7 @@ import type { Tables } from './tables.js';
 
 /** Neighbours are alike, and compress well together. With more, reading one part would cost too much. */
 const PARTS_PER_PAGE = 32;
-const CACHED_PAGES = 32;
+const CACHED_PAGES = 256;
 const REMOVED = '';
 
 /** A page is still short, so its usual words are given beforehand. A change needs a new FOLD_VERSION. */
