@@ -80,14 +80,6 @@ beforeAll(async () => {
     }),
   );
   await lab.kubectl(
-    'create',
-    '-f',
-    fileOf('policies.json', [...CLUSTER_WIDE, ...CASES.flatMap(({ policies }) => policies)]),
-  );
-  await until('the quotas', async () =>
-    (await lab.kube.get('/api/v1/resourcequotas')).items.every(({ status }: any) => status.used),
-  );
-  await lab.kubectl(
     'apply',
     '-f',
     fileOf(
@@ -96,6 +88,15 @@ beforeAll(async () => {
     ),
   );
   await podsAtRest();
+  // Only now: a quota is also charged for a creation that then fails, and stays too full until it is counted again.
+  await lab.kubectl(
+    'create',
+    '-f',
+    fileOf('policies.json', [...CLUSTER_WIDE, ...CASES.flatMap(({ policies }) => policies)]),
+  );
+  await until('the quotas', async () =>
+    (await lab.kube.get('/api/v1/resourcequotas')).items.every(({ status }: any) => status.used),
+  );
   writeFileSync(join(folder, 'dump.json'), await lab.kubectl('get', DUMPED, '-A', '-o', 'json'));
   const manifests = fileOf(
     'manifests.json',
