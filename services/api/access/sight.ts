@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { apiGroupOf, type History, kindInfo, resolveKind } from '../../kube/index.js';
 import type { LogReader } from '../../log/index.js';
 import { ForbiddenError, type Grant, outsideOf, type Right, rightKey } from './caller.js';
@@ -14,9 +15,19 @@ export class Sight {
     private readonly newest: History,
     log: LogReader,
     /** Collects the rights that the cluster has yet to be asked about. Until it has, they count as refused. */
-    private readonly undecided: Map<string, Right>,
+    private undecided: Map<string, Right>,
   ) {
     this.veil = grant.namespaces && Veil.of(grant, aliasKey, newest, log);
+  }
+
+  /**
+   * Whether what was made for an earlier request may be shown to this one. If so, rights that it turns out to depend
+   * on are from now on asked for by this request.
+   */
+  inherits(earlier: Sight | undefined): boolean {
+    if (!earlier || earlier.veil !== this.veil || !isDeepStrictEqual(earlier.grant, this.grant)) return false;
+    earlier.undecided = this.undecided;
+    return true;
   }
 
   /** Without a namespace, a namespaced kind is meant in all that the caller may read. */

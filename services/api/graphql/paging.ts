@@ -1,4 +1,7 @@
 import { type Fields, InputError, type Position, type Range } from '../../kube/index.js';
+import type { LogReader } from '../../log/index.js';
+import { NarrowedLog } from '../access/narrowed-log.js';
+import type { Sight } from '../access/sight.js';
 import { type RecordedView, rewound, type View } from '../view.js';
 import type { PageInfo } from './generated/schema.js';
 
@@ -98,10 +101,11 @@ interface Unread extends Tail<unknown> {
   readonly spelling: string;
   /** Another object once the history has been trimmed or made again. */
   readonly start: Position;
+  /** Of the request that made the list. Absent for a caller who may read everything. */
+  readonly sight: Sight | undefined;
 }
 
-/** By log. That of a limited caller is its request's own, so it shares nothing. */
-const unreadTails = new WeakMap<RecordedView['log'], Unread>();
+const unreadTails = new WeakMap<LogReader, Unread>();
 
 /**
  * The same for a list that is dear to make: the rest is kept for the next page, which would otherwise make it all again.
@@ -116,13 +120,15 @@ export function keptPage<Value, Item>(
   const { view, place = 0 } = resume(asked, { first, after });
   const { history, log } = view;
   const spelling = JSON.stringify([question, history.position, history.coverage().gaps, view.nowMs === undefined]);
-  const unread = unreadTails.get(log);
-  const goesOn =
+  const [whole, sight] = log instanceof NarrowedLog ? [log.whole, log.sight] : [log];
+  const unread = unreadTails.get(whole);
+  const isNext =
     after !== undefined && unread?.place === place && unread.spelling === spelling && unread.start === history.start;
+  const goesOn = isNext && (sight ? sight.inherits(unread.sight) : !unread.sight);
   const tail = goesOn ? (unread as Tail<Value>) : tailOf(list(view), place);
   const values = tail.values.slice(first);
-  if (first > 0 && values.length > 0)
-    unreadTails.set(log, { spelling, start: history.start, place: place + first, values });
-  else if (goesOn) unreadTails.delete(log);
+  const source = goesOn ? unread : { spelling, start: history.start, sight };
+  if (first > 0 && values.length > 0) unreadTails.set(whole, { ...source, place: place + first, values });
+  else if (goesOn) unreadTails.delete(whole);
   return pageAt(view, tail, first, (value) => itemOf(view, value));
 }
