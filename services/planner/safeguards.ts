@@ -1,6 +1,7 @@
 import { opponentsOf } from '../analysis/index.js';
 import {
   type ClusterState,
+  groupBy,
   isPlaced,
   labelValue,
   type Pod,
@@ -18,27 +19,33 @@ import { Spreaders } from './spreaders.js';
 /** Anti-affinity is never given up. A drain may have to give up the other rules for a while. */
 export type Breach = 'ANTI_AFFINITY' | 'OTHER_RULE';
 
-function hasCompany(state: ClusterState, pod: Pod, term: PodAffinityTerm): boolean {
-  const domainOf = ({ nodeName }: Pod): string | undefined =>
-    labelValue(state.node(nodeName)?.labels, term.topologyKey);
-  return state
-    .pods(term.namespaces || term.namespaceSelector ? undefined : pod.namespace)
-    .some(
-      (other) =>
-        termSelects(state, term, pod.namespace, other) &&
-        other.uid !== pod.uid &&
-        isPlaced(other) &&
-        domainOf(other) === domainOf(pod),
-    );
+/** Counts a pod's required affinity terms that no other pod meets. It is good while the state stays as it is. */
+function unmetTermsIn(state: ClusterState): (pod: Pod) => number {
+  const domainOf = ({ nodeName }: Pod, { topologyKey }: PodAffinityTerm): string | undefined =>
+    labelValue(state.node(nodeName)?.labels, topologyKey);
+  const companies = new Map<string, Map<string | undefined, Pod[]>>();
+  const companyOf = (pod: Pod, term: PodAffinityTerm): Pod[] => {
+    const key = JSON.stringify([pod.namespace, term]);
+    let byDomain = companies.get(key);
+    if (!byDomain) {
+      const selected = state
+        .pods(term.namespaces || term.namespaceSelector ? undefined : pod.namespace)
+        .filter((other) => termSelects(state, term, pod.namespace, other) && isPlaced(other));
+      byDomain = groupBy(selected, (other) => domainOf(other, term));
+      companies.set(key, byDomain);
+    }
+    return byDomain.get(domainOf(pod, term)) ?? [];
+  };
+  return (pod) =>
+    pod.spec.requiredAffinity?.filter((term) => companyOf(pod, term).every(({ uid }) => uid === pod.uid)).length ?? 0;
 }
 
 /** The workloads in which required pod affinity held `before`, and no longer does. */
 export function newlyAlone(before: ClusterState, after: ClusterState): Ref[] {
-  const isAlone = (state: ClusterState, pod: Pod): boolean =>
-    isPlaced(pod) && (pod.spec.requiredAffinity?.some((term) => !hasCompany(state, pod, term)) ?? false);
-  const alone = after.members(scopes.podsWithAffinity()).filter((pod) => isAlone(after, pod));
+  const [unmetBefore, unmetAfter] = [unmetTermsIn(before), unmetTermsIn(after)];
+  const alone = after.members(scopes.podsWithAffinity()).filter((pod) => isPlaced(pod) && unmetAfter(pod) > 0);
   return uniqueRefs(alone.flatMap((pod) => replicaGroupOf(after, pod) ?? [])).filter(
-    (workload) => !podsOf(before, workload).some((pod) => isAlone(before, pod)),
+    (workload) => !podsOf(before, workload).some((pod) => isPlaced(pod) && unmetBefore(pod) > 0),
   );
 }
 
@@ -77,10 +84,10 @@ export class Safeguards {
   private faultsOf(groups: readonly Ref[], withAffinity: readonly Pod[]): Map<string, number> {
     const { state } = this.sandbox;
     const faults = this.spreaders.excessesOf(groups);
+    const unmetTermsOf = unmetTermsIn(state);
     for (const { namespace, name, uid } of withAffinity) {
       const pod = state.pod(namespace, name);
-      if (pod && isPlaced(pod))
-        faults.set(uid, pod.spec.requiredAffinity?.filter((term) => !hasCompany(state, pod, term)).length ?? 0);
+      if (pod && isPlaced(pod)) faults.set(uid, unmetTermsOf(pod));
     }
     return faults;
   }
