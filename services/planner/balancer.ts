@@ -1,11 +1,5 @@
 import { countOf, listOf, type Pod, qualifiedName, resourcesOf } from '../kube/index.js';
-import {
-  evictionRefusal,
-  isSimulated,
-  objectionToBalancing,
-  type ReplicaReader,
-  replicaReader,
-} from '../simulator/index.js';
+import { evictionRefusal, isSimulated, objectionToBalancing } from '../simulator/index.js';
 import type { Draft } from './draft.js';
 import type { Loads } from './loads.js';
 import { lastReadyOf, objectionToEviction, objectionToSurge } from './movability.js';
@@ -13,6 +7,7 @@ import type { Permissions } from './plan.js';
 import type { Preferences } from './preferences.js';
 import { objectionOfOrder } from './recovery.js';
 import type { Relocation, Wish } from './relocation.js';
+import { FailedSearches } from './searches.js';
 import type { Steered } from './steering.js';
 
 export interface BalancerLimits extends Permissions {
@@ -28,6 +23,8 @@ export interface MoveRequest {
   /** A broken rule is worth a short outage of a workload with one replica. */
   readonly mayInterrupt?: boolean;
   readonly mostCordons?: number;
+  /** Shared by requests that wish the same of a workload's pods. */
+  readonly failed?: FailedSearches;
 }
 
 interface FoundMove {
@@ -88,7 +85,7 @@ export class Balancer {
   /** The move of the first of the pods that can be moved, or why none can. */
   findMove(request: MoveRequest): FoundMove | string {
     const namesByReason = new Map<string, Set<string>>();
-    const replicasOf = replicaReader(this.draft.state);
+    const { failed = new FailedSearches(this.draft) } = request;
     const tried = new Set<string>();
     for (const pod of request.pods) {
       const weight = this.loads.weightOf(pod);
@@ -105,7 +102,7 @@ export class Balancer {
       ]);
       if (tried.has(likeness)) continue;
       tried.add(likeness);
-      const reason = this.wayFor(pod, request, replicasOf);
+      const reason = this.wayFor(pod, request, failed);
       if (typeof reason !== 'string') return reason;
       const name = qualifiedName(pod);
       namesByReason.set(reason, (namesByReason.get(reason) ?? new Set<string>()).add(name));
@@ -117,13 +114,13 @@ export class Balancer {
   }
 
   /** Why the pod stays, whatever the goal and wherever it might go. */
-  objectionTo(pod: Pod, replicasOf?: ReplicaReader): string | undefined {
+  objectionTo(pod: Pod): string | undefined {
     const { draft, limits } = this;
     const { state, sandbox } = draft;
     if (limits.namespace !== undefined && pod.namespace !== limits.namespace)
       return `is outside namespace ${limits.namespace}`;
     const objection =
-      objectionToBalancing(state, pod, sandbox.profiles, replicasOf)?.reason ??
+      objectionToBalancing(state, pod, sandbox.profiles)?.reason ??
       objectionToEviction(sandbox, pod, limits) ??
       objectionOfOrder(state, pod);
     if (objection) return objection;
@@ -134,31 +131,32 @@ export class Balancer {
   private wayFor(
     pod: Pod,
     { wishesFor, mayInterrupt, mostCordons }: MoveRequest,
-    replicasOf: ReplicaReader,
+    failed: FailedSearches,
   ): FoundMove | string {
     const { draft, limits } = this;
     const { state } = draft;
-    const wishes = this.objectionTo(pod, replicasOf) ?? wishesFor(pod);
+    const wishes = this.objectionTo(pod) ?? failed.against(pod) ?? wishesFor(pod);
     if (typeof wishes === 'string') return wishes;
     const refusal = evictionRefusal(state, pod);
     if (refusal) return `is held, as ${refusal.reason}`;
-    const alone = lastReadyOf(state, pod, replicasOf);
+    const alone = lastReadyOf(state, pod);
     const interruption = alone && objectionToSurge(draft.sandbox, pod);
     // Of a controller that a dump left out, neither the replicas nor the strategy are known.
     if (interruption && !mayInterrupt && !limits.downtime && state.controller(alone)) return interruption;
     const relocation = draft.relocation(pod, alone !== undefined && !interruption);
     const way = relocation.find(wishes, { mostCordons });
-    return typeof way === 'string' ? way : { relocation, way };
+    if (typeof way !== 'string') return { relocation, way };
+    failed.add(pod);
+    return way;
   }
 }
 
 /** The pods that are cheapest to move first: with ready siblings, unimportant, and not moved by this plan before. */
 export function byEaseOfMoving({ state }: Draft, pods: readonly Pod[]): Pod[] {
-  const replicasOf = replicaReader(state);
   return pods
     .map((pod) => ({
       pod,
-      isAlone: Number(lastReadyOf(state, pod, replicasOf) !== undefined),
+      isAlone: Number(lastReadyOf(state, pod) !== undefined),
       isMoved: Number(isSimulated(pod)),
     }))
     .sort((a, b) => a.isMoved - b.isMoved || a.isAlone - b.isAlone || a.pod.spec.priority - b.pod.spec.priority)

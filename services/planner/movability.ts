@@ -1,12 +1,10 @@
-import { type ClusterState, isReady, ownerChain, type Pod, type Ref, resolveCount } from '../kube/index.js';
+import { type ClusterState, isReady, ownerChain, type Pod, podSetOf, type Ref, resolveCount } from '../kube/index.js';
 import {
   hasLocalData,
   mountsOf,
   objectionToLeaving,
-  type ReplicaReader,
   refusalToCreate,
   removePod,
-  replicaReader,
   type Sandbox,
   servingGroupOf,
   successionOf,
@@ -31,13 +29,10 @@ export function objectionToEviction(sandbox: Sandbox, pod: Pod, permissions: Per
 }
 
 /** The workload of which this is the only ready pod. */
-export function lastReadyOf(
-  state: ClusterState,
-  pod: Pod,
-  replicasOf: ReplicaReader = replicaReader(state),
-): Ref | undefined {
+export function lastReadyOf(state: ClusterState, pod: Pod): Ref | undefined {
   const group = isReady(pod) ? servingGroupOf(state, pod) : undefined;
-  return group && replicasOf(group).ready.every(({ uid }) => uid === pod.uid) ? group : undefined;
+  const ready = group && podSetOf(state, group).where(isReady);
+  return ready && ready.size <= 1 && ready.list().every(({ uid }) => uid === pod.uid) ? group : undefined;
 }
 
 /** Whether its owner already lets a second copy run beside the pod, as every rollout shows. */

@@ -30,6 +30,13 @@ class DomainWeights {
   }
 }
 
+/** By node: the weight of the preferred anti-affinity, its own and other pods', that a pod would go against there. */
+export interface Friction {
+  ofNewcomer(node: Node): number;
+  /** One that moves is not in its own way. */
+  of(pod: Pod): (node: Node) => number;
+}
+
 /** How well the soft rules of a sandbox's pods are met. */
 export class Preferences {
   private readonly spreaders: Spreaders;
@@ -38,8 +45,8 @@ export class Preferences {
     this.spreaders = new Spreaders(sandbox, false);
   }
 
-  /** By node: the weight of the preferred anti-affinity, its own and other pods', that the pod would go against there. */
-  frictionOf(pod: Pod): (node: Node) => number {
+  /** For the pod, and for those with its labels and rules. */
+  frictionFor(pod: Pod): Friction {
     const { state, snapshot } = this.sandbox;
     const weights = new DomainWeights();
     for (const { term, weight } of pod.spec.preferredAntiAffinity ?? [])
@@ -48,14 +55,29 @@ export class Preferences {
       for (const { term, weight } of other.spec.preferredAntiAffinity ?? [])
         if (other.uid !== pod.uid && isActive(other) && termSelects(state, term, other.namespace, pod))
           weights.add(state.node(other.nodeName), term.topologyKey, weight);
-    return (node): number => weights.at(node);
+    const mutual = pod.spec.preferredAntiAffinity?.filter(({ term }) => termSelects(state, term, pod.namespace, pod));
+    const lentBy = ({ nodeName }: Pod): DomainWeights => {
+      const lent = new DomainWeights();
+      // It minds its peers, and they mind it.
+      for (const { term, weight } of mutual ?? []) lent.add(state.node(nodeName), term.topologyKey, 2 * weight);
+      return lent;
+    };
+    const own = lentBy(pod);
+    const ofNewcomer = (node: Node): number => weights.at(node) + own.at(node);
+    return {
+      ofNewcomer,
+      of(peer: Pod): (node: Node) => number {
+        const lent = lentBy(peer);
+        return (node): number => ofNewcomer(node) - lent.at(node);
+      },
+    };
   }
 
   /** A test that the pod's move to a node leaves every preference met as well as it is. */
   sparedBy(pod: Pod): (node: Node) => boolean {
     const { sandbox, spreaders } = this;
     const home = sandbox.state.node(pod.nodeName) as Node;
-    const [frictionAt, appealOf] = [this.frictionOf(pod), this.appealTo(pod)];
+    const [frictionAt, appealOf] = [this.frictionFor(pod).of(pod), this.appealTo(pod)];
     const groups = spreaders.over(pod);
     const before = spreaders.excessesOf(groups);
     return (node): boolean => {

@@ -6,6 +6,7 @@ import {
   keyOf,
   ownerRef,
   type Pod,
+  podSetOf,
   podsOf,
   type Ref,
 } from '../kube/index.js';
@@ -64,14 +65,18 @@ function ordinalOf({ name }: Pod): number {
   return Number(name.slice(name.lastIndexOf('-') + 1));
 }
 
+function holdsBackLaterOrdinals(pod: Pod): boolean {
+  const waitsForItsNode = isSimulated(pod) && pod.nodeName === undefined;
+  return !Number.isNaN(ordinalOf(pod)) && !isReady(pod) && !isPartial(pod) && !waitsForItsNode;
+}
+
 /** An OrderedReady StatefulSet, which is the default, creates a pod only when all of lower ordinal are ready. */
 export function objectionOfOrder(state: ClusterState, pod: Pod): string | undefined {
   if (pod.owner?.kind !== 'StatefulSet') return undefined;
   const owner = ownerRef(pod.owner, pod.namespace);
   if (state.controller(owner)?.parallel) return undefined;
-  const waitsForItsNode = (other: Pod): boolean => isSimulated(other) && other.nodeName === undefined;
-  const awaited = podsOf(state, owner).find(
-    (other) => ordinalOf(other) < ordinalOf(pod) && !isReady(other) && !isPartial(other) && !waitsForItsNode(other),
-  );
-  return awaited && `would not be recreated until ${awaited.name} is ready (podManagementPolicy OrderedReady)`;
+  const awaited = podSetOf(state, owner).where(holdsBackLaterOrdinals).least(ordinalOf);
+  return awaited && ordinalOf(awaited) < ordinalOf(pod)
+    ? `would not be recreated until ${awaited.name} is ready (podManagementPolicy OrderedReady)`
+    : undefined;
 }

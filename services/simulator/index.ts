@@ -12,7 +12,6 @@ export * from './objections.js';
 export * from './placement.js';
 export * from './pod-life.js';
 export { bindClaims } from './provisioning.js';
-export * from './replicas.js';
 export type { RolloutResult } from './rollouts/rollouts.js';
 export * from './sandbox.js';
 export { type Decision, decide, filtersFor } from './scheduler/cycle.js';

@@ -1,10 +1,9 @@
 // What keeps a plan from moving a pod. Findings ask too, so that no remedy names a plan that would refuse.
-import type { ClusterState, Labels, Pod } from '../kube/index.js';
+import { type ClusterState, directOwnerOf, isActive, type Labels, type Pod, podSetOf } from '../kube/index.js';
 import { servingGroupOf } from './aftermath.js';
 import { isCritical } from './kubelet.js';
 import { pinnedNodeOf } from './placement.js';
 import { answers } from './pod-life.js';
-import { type ReplicaReader, replicaReader } from './replicas.js';
 import type { SchedulerProfiles } from './scheduler/profile.js';
 import { successionOf } from './succession.js';
 import { unmodelledIn } from './unmodelled.js';
@@ -63,7 +62,6 @@ export function objectionToBalancing(
   state: ClusterState,
   pod: Pod,
   profiles: SchedulerProfiles,
-  replicasOf: ReplicaReader = replicaReader(state),
 ): Objection | undefined {
   const succession = successionOf(state, pod);
   if (succession === 'SAME_NODE') return because('TIED', 'belongs to its node');
@@ -75,7 +73,8 @@ export function objectionToBalancing(
   if (isCritical(pod)) return because('DELICATE', 'is system-critical');
   const workload = servingGroupOf(state, pod);
   if (!workload) return because('IRREPLACEABLE', 'runs to completion, and would lose its work');
-  if (replicasOf(workload).revisions.some((name) => name !== pod.owner?.name))
+  const active = podSetOf(state, workload).where(isActive);
+  if (active.by(directOwnerOf).get(directOwnerOf(pod)).size < active.size)
     return because('UNSETTLED', 'is part of a rollout that is under way');
   if (pod.phase !== 'Running') return because('UNSETTLED', 'is still starting');
   return state.node(pod.nodeName)?.annotations?.[KARPENTER_KEEP] === 'true'

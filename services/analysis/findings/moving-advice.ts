@@ -6,8 +6,6 @@ import {
   type Objection,
   objectionToBalancing,
   objectionToLeaving,
-  type ReplicaReader,
-  replicaReader,
 } from '../../simulator/index.js';
 
 const BY_HAND = 'delete them one at a time, each when the last is ready.';
@@ -23,10 +21,10 @@ const ADVICE: Readonly<Record<Objection['ground'], (why: string) => string>> = {
   UNSETTLED: (why) => `No plan moves these pods for now: ${why}.`,
 };
 
-function refusalOf(state: ClusterState, pod: Pod, replicasOf: ReplicaReader): string | undefined {
+function refusalOf(state: ClusterState, pod: Pod): string | undefined {
   // A finding does not know which profiles a plan will be given.
   const profiles = [{ ...DEFAULT_PROFILE, schedulerName: pod.spec.schedulerName ?? DEFAULT_PROFILE.schedulerName }];
-  const objection = objectionToBalancing(state, pod, profiles, replicasOf) ?? objectionToLeaving(state, pod, false);
+  const objection = objectionToBalancing(state, pod, profiles) ?? objectionToLeaving(state, pod, false);
   if (objection) return ADVICE[objection.ground](`${qualifiedName(pod)} ${objection.reason}`);
   return evictionRefusal(state, pod)?.permanent
     ? 'Their budget allows no eviction, so no plan moves them: let it allow one first.'
@@ -40,9 +38,8 @@ export function movingAdvice(
   namespace: string | undefined,
   does: string,
 ): string {
-  const replicasOf = replicaReader(state);
-  const movable = pods.filter((pod) => !refusalOf(state, pod, replicasOf));
-  const refusal = movable.length === 0 && pods[0] && refusalOf(state, pods[0], replicasOf);
+  const movable = pods.filter((pod) => !refusalOf(state, pod));
+  const refusal = movable.length === 0 && pods[0] && refusalOf(state, pods[0]);
   if (refusal) return refusal;
   const losesData = movable.length > 0 && movable.every((pod) => hasLocalData(state, pod));
   const needsProfile = movable.length > 0 && movable.every(({ spec }) => spec.schedulerName !== undefined);

@@ -1,9 +1,11 @@
-import { formatPercent, isActive, type Node, nodeRef, type Pod, type Resources } from '../../kube/index.js';
+import { formatPercent, isActive, type Node, nodeRef, type Pod } from '../../kube/index.js';
 import type { Obstacle } from '../../simulator/index.js';
 import { type Balancer, byEaseOfMoving } from '../balancer.js';
-import { isInService, NOTHING } from '../loads.js';
+import { isInService } from '../loads.js';
 import type { Wish } from '../relocation.js';
+import { FailedSearches } from '../searches.js';
 import { isSearchable, type Shift, shortestReliefs } from './shortest-relief.js';
+import { Vacancies } from './vacancies.js';
 
 interface Candidate {
   readonly pod: Pod;
@@ -35,21 +37,26 @@ function candidatesOn({ draft, loads }: Balancer, index: number): Candidate[] {
     .sort((a, b) => a.left - b.left || a.size - b.size);
 }
 
-function relieve(balancer: Balancer, index: number, roomy: readonly number[], state: string): string | undefined {
+function relieve(
+  balancer: Balancer,
+  index: number,
+  vacancies: Vacancies,
+  failed: FailedSearches,
+  state: string,
+): string | undefined {
   const { loads } = balancer;
-  const noRoom = `would take any other node above ${formatPercent(loads.limit)}`;
   if (balancer.exhaustion) return balancer.exhaustion;
-  if (roomy.length === 0) return `no other node is below ${formatPercent(loads.limit)}`;
+  if (vacancies.isEmpty) return `no other node is below ${formatPercent(loads.limit)}`;
   const wishesFor = (pod: Pod): Wish[] | string => {
-    const weight = loads.weightOf(pod) as Resources;
-    if (!roomy.some((other) => loads.hasRoomFor(other, weight))) return noRoom;
+    const refusal = vacancies.refusalOf(pod);
+    if (refusal) return refusal;
     const wish = balancer.withRoom(pod, {});
     return balancer.preferences ? [balancer.sparingPreferences(pod, wish), wish] : [wish];
   };
   const candidates = candidatesOn(balancer, index);
   const equals = candidates.filter(({ left }) => left === candidates[0]?.left).slice(0, MOST_UNSTEERED_TRIES);
   const tryThese = (those: readonly Candidate[], mostCordons?: number): string | undefined =>
-    balancer.moveOne({ pods: those.map(({ pod }) => pod), wishesFor, reason: state, mostCordons });
+    balancer.moveOne({ pods: those.map(({ pod }) => pod), wishesFor, reason: state, mostCordons, failed });
   return tryThese(equals, 0) && tryThese(candidates);
 }
 
@@ -68,15 +75,16 @@ function relieveFullest(balancer: Balancer): Obstacle[] {
   const byLoad = (a: number, b: number): number => loads.loadOf(a) - loads.loadOf(b) || b - a;
   /** The fullest is last. */
   const overloaded = inService.filter((index) => loads.excessOf(index) > 0).sort(byLoad);
-  const roomy = inService.filter((index) => loads.hasRoomFor(index, NOTHING));
+  const vacancies = new Vacancies(loads, nodes, inService);
+  const failed = new FailedSearches(draft);
   const obstacles: Obstacle[] = [];
   for (let index = overloaded.pop(); index !== undefined; index = overloaded.pop()) {
     const { name } = nodes[index] as Node;
     const state = describeLoad(balancer, index);
-    const obstacle = relieve(balancer, index, roomy, state);
+    const obstacle = relieve(balancer, index, vacancies, failed, state);
     const relieved = index;
     if (obstacle) obstacles.push({ subject: nodeRef(name), reason: `${state}: ${obstacle}` });
-    else if (loads.excessOf(index) === 0) roomy.push(index);
+    else if (loads.excessOf(index) === 0) vacancies.add(index);
     else overloaded.splice(overloaded.findLastIndex((other) => byLoad(other, relieved) < 0) + 1, 0, index);
   }
   return obstacles;

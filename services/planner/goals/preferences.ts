@@ -1,10 +1,20 @@
 import { isSpreadable, spreadViolations } from '../../analysis/index.js';
-import { isEligible, type Node, type Pod, podsOf, type Ref, workloadName } from '../../kube/index.js';
+import {
+  groupBy,
+  HOSTNAME_LABEL,
+  isEligible,
+  labelValue,
+  type Node,
+  type Pod,
+  podsOf,
+  type Ref,
+  workloadName,
+} from '../../kube/index.js';
 import type { Obstacle } from '../../simulator/index.js';
 import { type Balancer, byEaseOfMoving, type MoveRequest } from '../balancer.js';
 import type { Draft } from '../draft.js';
 import { replicaGroupsIn } from '../groups.js';
-import { Preferences } from '../preferences.js';
+import { type Friction, Preferences } from '../preferences.js';
 import type { Wish } from '../relocation.js';
 import { type Easing, easingOf } from './skew.js';
 
@@ -14,24 +24,40 @@ function hasPreferences({ spec }: Pod): boolean {
   );
 }
 
+/** Of the nodes that differ only by host in the eyes of the pod's rules, the one with the least friction. */
+function calmestNodes(nodes: readonly Node[], { spec }: Pod, { ofNewcomer }: Friction): Node[] {
+  const keys = spec.preferredAntiAffinity?.map(({ term }) => term.topologyKey).filter((key) => key !== HOSTNAME_LABEL);
+  const eligible = nodes.filter((node) => isEligible(spec, node));
+  const alike = groupBy(eligible, ({ labels }) => JSON.stringify(keys?.map((key) => labelValue(labels, key))));
+  return [...alike.values()].map((group) => group.reduce((a, b) => (ofNewcomer(b) < ofNewcomer(a) ? b : a)));
+}
+
 /** More replicas than domains must share some. That is no fault until there is a place with less friction. */
 function partingOf(draft: Draft, preferences: Preferences, workload: Ref): Easing[] {
   const { state } = draft;
   const carriers = podsOf(state, workload).filter((pod) => pod.spec.preferredAntiAffinity && isSpreadable(pod));
   const crowded = new Map<Pod, { readonly friction: number; readonly wish: Wish }>();
-  for (const pod of carriers) {
-    const home = state.node(pod.nodeName);
-    const rank = preferences.frictionOf(pod);
-    const friction = home ? rank(home) : 0;
-    const accepts = (node: Node): boolean => rank(node) < friction;
-    if (friction > 0 && state.nodes().some((node) => accepts(node) && isEligible(pod.spec, node)))
-      crowded.set(pod, { friction, wish: { accepts, rank } });
+  for (const peers of groupBy(carriers, ({ labels, spec }) => JSON.stringify([labels, spec])).values()) {
+    const frictions = preferences.frictionFor(peers[0]);
+    let calmest: Node[] | undefined;
+    for (const pod of peers) {
+      const home = state.node(pod.nodeName);
+      const rank = frictions.of(pod);
+      const friction = home ? rank(home) : 0;
+      if (friction === 0) continue;
+      const accepts = (node: Node): boolean => rank(node) < friction;
+      calmest ??= calmestNodes(state.nodes(), pod, frictions);
+      if (calmest.some(accepts)) crowded.set(pod, { friction, wish: { accepts, rank } });
+    }
   }
   if (crowded.size === 0) return [];
   const frictionOf = (pod: Pod): number => crowded.get(pod)?.friction ?? 0;
   return [
     {
-      pods: byEaseOfMoving(draft, [...crowded.keys()]).sort((a, b) => frictionOf(b) - frictionOf(a)),
+      pods: byEaseOfMoving(
+        draft,
+        carriers.filter((pod) => crowded.has(pod)),
+      ).sort((a, b) => frictionOf(b) - frictionOf(a)),
       wishFor: (pod): Wish => crowded.get(pod)?.wish ?? {},
       reason: 'pods are together against a preferred anti-affinity rule',
     },

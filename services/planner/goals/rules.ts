@@ -3,6 +3,7 @@ import { listOf, nodeRef, type Pod, qualifiedName, type Ref } from '../../kube/i
 import type { Obstacle } from '../../simulator/index.js';
 import { type Balancer, byEaseOfMoving } from '../balancer.js';
 import type { Wish } from '../relocation.js';
+import { FailedSearches } from '../searches.js';
 import { spreadersIn } from '../spreaders.js';
 import { easingOf } from './skew.js';
 
@@ -16,7 +17,7 @@ function wishesOf(balancer: Balancer, pod: Pod, wish: Wish): Wish[] {
 }
 
 /** Moves the pod with the most opponents first, which takes the fewest moves. Returns why it could not finish. */
-function separate(balancer: Balancer, conflicting: readonly Pod[]): string | undefined {
+function separate(balancer: Balancer, conflicting: readonly Pod[], failed: FailedSearches): string | undefined {
   const { draft } = balancer;
   for (;;) {
     const present = conflicting.filter((pod) => draft.state.pod(pod.namespace, pod.name)?.uid === pod.uid);
@@ -31,6 +32,7 @@ function separate(balancer: Balancer, conflicting: readonly Pod[]): string | und
       wishesFor,
       reason: 'breaks a required anti-affinity rule',
       mayInterrupt: true,
+      failed,
     });
     if (!obstacle && !draft.sandbox.attempt(pods[0] as Pod).profile.filtersOff.includes('InterPodAffinity'))
       draft.forecast.caveats.add(ASSUMED_ENFORCED);
@@ -64,9 +66,10 @@ export function mendRules(balancer: Balancer): Obstacle[] {
   const { draft, limits } = balancer;
   const isInScope = (pod: Pod): boolean => limits.namespace === undefined || pod.namespace === limits.namespace;
   const conflicts = antiAffinityConflicts(draft.state).filter(({ pods }) => pods.some(isInScope));
+  const failed = new FailedSearches(draft);
   return [
     ...conflicts.flatMap(({ pods }) => {
-      const reason = separate(balancer, pods);
+      const reason = separate(balancer, pods, failed);
       return reason ? [{ subject: nodeRef(pods[0]?.nodeName ?? ''), reason }] : [];
     }),
     ...spreadersIn(draft.sandbox, limits.namespace, true).flatMap((workload) =>

@@ -1,5 +1,5 @@
 import { isActive, type Pod } from '../../kube/index.js';
-import { evictionRefusal, replicaReader, type Sandbox } from '../../simulator/index.js';
+import { evictionRefusal, type Sandbox } from '../../simulator/index.js';
 import type { Balancer } from '../balancer.js';
 import { isInService } from '../loads.js';
 import { Room } from '../room.js';
@@ -113,12 +113,8 @@ export function* shortestReliefs(balancer: Balancer, mostMoves: number): Generat
   const { loads, draft } = balancer;
   const { nodes, podsByNode } = draft.sandbox.snapshot;
   if (mostMoves <= 0 || nodes.every((_, index) => loads.excessOf(index) === 0)) return;
-  const replicasOf = replicaReader(draft.state);
   const isMovable = (pod: Pod): boolean =>
-    isActive(pod) &&
-    !!loads.weightOf(pod) &&
-    !balancer.objectionTo(pod, replicasOf) &&
-    !evictionRefusal(draft.state, pod);
+    isActive(pod) && !!loads.weightOf(pod) && !balancer.objectionTo(pod) && !evictionRefusal(draft.state, pod);
   const movable = new Map(
     nodes.flatMap((node, index) =>
       isInService(node) ? [[index, podsByNode[index]?.filter(isMovable) ?? []] as const] : [],

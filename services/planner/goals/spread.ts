@@ -37,8 +37,9 @@ function breakUp(balancer: Balancer, group: SpreadGroup): Obstacle[] {
   for (let pile = draft.groups.pileUp(group); pile && wayOut(draft.state, pile); pile = draft.groups.pileUp(group)) {
     const { pods, total, domain } = pile;
     const state = `${pods.length} of the ${total} pods of ${subject.kind} ${subject.name} are ${group.topologyKey === HOSTNAME_LABEL ? 'on' : 'in'} ${domain}`;
+    const piled = new Set(pods);
     const obstacle = evenOut(balancer, group, state, (pod, wish) =>
-      pods.includes(pod) ? balancer.preferringRoom(pod, [wish, { accepts: wish.accepts }]) : [],
+      piled.has(pod) ? balancer.preferringRoom(pod, [wish, { accepts: wish.accepts }]) : [],
     );
     if (obstacle) return [{ subject, reason: `${state}: ${obstacle}` }];
     if (subject.kind !== 'Service' && subject.kind !== 'Namespace')
