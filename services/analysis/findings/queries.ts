@@ -27,9 +27,9 @@ import {
   isAtLeast,
   severityRank,
 } from './finding.js';
-import { FindingIndex, REACH_OTHER_NODES } from './finding-index.js';
+import { coversItsNode, FindingIndex, REACH_OTHER_NODES } from './finding-index.js';
 import { blindSpans } from './kinds/blind.js';
-import { FindingReader, traitsOf } from './reader.js';
+import { FindingReader } from './reader.js';
 
 export interface FindingFilter {
   /** A sequence: findings that resolved after it are included. */
@@ -63,6 +63,10 @@ function worstFirst(a: Finding, b: Finding): number {
     a.openedAtMs - b.openedAtMs ||
     compareText(a.id, b.id)
   );
+}
+
+function distinct(findings: readonly Finding[]): Finding[] {
+  return [...new Map(findings.map((finding) => [finding.id, finding])).values()];
 }
 
 function nodesThatHeld(history: History, within: readonly Scope<Pod>[], since: number | undefined): Set<string> {
@@ -142,6 +146,7 @@ function sharedIndex(history: FoldedHistory, filter: Pick<FindingFilter, 'since'
   if (last && last.filter.since === filter.since && last.filter.wallClockMs === wallClockMs) return last.index;
   const since = Math.min(filter.since ?? Infinity, history.position.sequence);
   const index = new FindingIndex(
+    history.state,
     new FindingReader(history, wallClockMs),
     spansSince(history, since, wallClockMs),
     since,
@@ -160,25 +165,22 @@ export function findingsOfWorkload(
   const controller = state.controller(workload);
   const links = [workload, ...controllersUnder(state, workload)];
   const top = (controller && ownerChain(state, controller).at(-1)) ?? workload;
-  const isLink = (ref: Ref): boolean => links.some((link) => sameRef(link, ref));
-  const affects = ({ kind, subject, resolvedAtMs }: Finding, affected: () => readonly Ref[]): boolean => {
-    if (kind === 'BLIND' || isLink(subject)) return true;
-    if (traitsOf({ kind }).affectsWholeNode && resolvedAtMs === undefined)
-      return podsOf(state, workload).some((pod) => pod.nodeName === subject.name && !isFinished(pod));
-    // Another controller under the same operator is a neighbour, not this workload.
-    if (subject.namespace !== undefined && (subject.namespace !== workload.namespace || state.controller(subject)))
-      return false;
-    return affected().some((ref) => sameRef(ref, top));
-  };
+  const index = sharedIndex(history, filter);
   const nodeNames = nodesThatHeld(history, links.map(scopes.podsOwnedBy), filter.since);
-  const own = sharedIndex(history, filter)
-    .around([...links, ...Array.from(nodeNames, nodeRef)])
-    .filter((finding) => affects(finding, () => finding.affected))
-    .sort(worstFirst);
+  const inUse = once(() => new Set(podsOf(state, workload).flatMap((pod) => (isFinished(pod) ? [] : pod.nodeName))));
+  const ofNodes = [...nodeNames]
+    .flatMap((name) => index.about(nodeRef(name)))
+    .filter((finding) => coversItsNode(finding) && inUse().has(finding.subject.name));
+  const own = distinct([
+    ...index.blind(),
+    ...links.flatMap((link) => index.about(link)),
+    ...ofNodes,
+    ...index.affecting(top, nodeNames),
+  ]).sort(worstFirst);
   const rootsFirst = own.flatMap((finding) => causalChain(finding).reverse());
   const ownIds = new Set(own.map(({ id }) => id));
   const isWanted = ({ id, resolvedAtMs }: Finding): boolean => resolvedAtMs === undefined || ownIds.has(id);
-  return [...new Map(rootsFirst.filter(isWanted).map((finding) => [finding.id, finding])).values()];
+  return distinct(rootsFirst.filter(isWanted));
 }
 
 /** The findings that bear on an object or on a link of its diagnosis, with what caused them: root causes first. */
@@ -196,13 +198,12 @@ export function findingsAbout(
     ...(pod && workloadOf(state, pod) ? [workloadOf(state, pod) as Ref] : []),
   ]);
   const index = sharedIndex(history, filter);
-  const isOwn = (finding: Finding): boolean =>
-    links.some((link) => sameRef(link, finding.subject)) ||
-    (finding.subject.name === pod?.nodeName && finding.related.some((ref) => sameRef(ref, subject)));
-  const own = index
-    .around(pod?.nodeName === undefined ? links : [...links, nodeRef(pod.nodeName)])
-    .filter((finding) => finding.kind === 'BLIND' || isOwn(finding))
-    .sort(worstFirst);
+  const ofItsNode = pod?.nodeName === undefined ? [] : index.about(nodeRef(pod.nodeName));
+  const own = distinct([
+    ...index.blind(),
+    ...links.flatMap((link) => index.about(link)),
+    ...ofItsNode.filter(({ related }) => related.some((ref) => sameRef(ref, subject))),
+  ]).sort(worstFirst);
   const symptoms =
     subject.kind === 'Node' && own.length > 0
       ? index
@@ -211,9 +212,8 @@ export function findingsAbout(
           .sort(worstFirst)
       : [];
   const workloads = links.filter((ref) => state.controller(ref) ?? podsOf(state, ref).length > 0);
-  const found = [
+  return distinct([
     ...workloads.flatMap((workload) => findingsOfWorkload(history, workload, filter)),
     ...[...own, ...symptoms].flatMap((finding) => causalChain(finding).reverse()).filter(({ id }) => index.has(id)),
-  ];
-  return [...new Map(found.map((finding) => [finding.id, finding])).values()];
+  ]);
 }
