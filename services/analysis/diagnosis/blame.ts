@@ -1,4 +1,5 @@
-import { type Edit, type FieldChange, formatDuration, HOUR_MS, keyOf, sameRef } from '../../kube/index.js';
+import { type Edit, type FieldChange, formatDuration, HOUR_MS, keyOf, type Ref, sameRef } from '../../kube/index.js';
+import { recalled } from '../disruptions/recall.js';
 import { mentions } from '../words.js';
 import { type Assessment, type Concern, type FailureCourse, PATIENCE_MS, type Tie } from './assessment.js';
 import type { Inquiry } from './inquiry.js';
@@ -30,18 +31,24 @@ function pathsAbove(path: string): string[] {
   return [...path.matchAll(/[.[]|$/g)].map(({ index }) => path.slice(0, index));
 }
 
-/** An object's edits, newest first, each with the fields that no later one has written over. */
-function standingEdits(edits: readonly Edit[]): { edit: Edit; standing: FieldChange[] }[] {
-  const found: { edit: Edit; standing: FieldChange[] }[] = [];
+/** An edit, and those of its fields that no later one has written over. */
+interface StandingEdit {
+  readonly edit: Edit;
+  readonly standing: readonly FieldChange[];
+}
+
+/** Of an object, newest first. Many concerns and many failures can have the same one. */
+const standingEdits = recalled(keyOf, (history, subject: Ref): readonly StandingEdit[] => {
+  const found: StandingEdit[] = [];
   const later = new Set<string>();
-  for (const edit of edits) {
+  for (const edit of history.editsOf(subject, { newestFirst: true, limit: MOST_EDITS_READ })) {
     const isRewritten = ({ path }: FieldChange): boolean => pathsAbove(path).some((each) => later.has(each));
     found.push({ edit, standing: edit.fields.filter((field) => !isRewritten(field)) });
     if (edit.type !== 'MODIFIED') break;
     for (const { path } of edit.fields) later.add(path);
   }
   return found;
-}
+});
 
 /** The words of a changed value, and the key that holds it where that is somebody's choice. */
 function wordsOf({ path, from, to }: FieldChange): string[] {
@@ -109,16 +116,10 @@ function rulingOn(candidate: Candidate, concern: Concern, course: FailureCourse 
   return { role: 'CAUSE', weight, reason };
 }
 
-function judge(
-  concern: Concern,
-  course: FailureCourse | undefined,
-  text: string,
-  edits: readonly Edit[],
-  { history }: Inquiry,
-): Suspect[] {
+function judge(concern: Concern, course: FailureCourse | undefined, text: string, { history }: Inquiry): Suspect[] {
   const { tie, fields: pattern = OUTSIDE_METADATA, fits, isTemplate } = concern;
   const bearsOn = ({ path }: FieldChange): boolean => pattern.test(path);
-  const candidates = standingEdits(edits);
+  const candidates = standingEdits(history, concern.subject);
   const isHeir = candidates.some(
     ({ edit, standing }) => !isLate(edit, course?.onsetMs) && edit.fields.some(bearsOn) && !standing.some(bearsOn),
   );
@@ -136,20 +137,13 @@ function judge(
 /** The edits that could have caused a chain's failure: by how closely they touch it, and only then by time. */
 export function blame(chain: readonly Assessment[], inquiry: Inquiry): Suspect[] {
   const text = chain.map(({ says }) => says).join('\n');
-  const editsByObject = new Map<string, Edit[]>();
   const best = new Map<number, Suspect>();
   let course: FailureCourse | undefined;
   for (const link of chain) {
     course = link.course ?? course;
-    for (const concern of link.concerns ?? []) {
-      const key = keyOf(concern.subject);
-      const edits =
-        editsByObject.get(key) ??
-        inquiry.history.editsOf(concern.subject, { newestFirst: true, limit: MOST_EDITS_READ });
-      editsByObject.set(key, edits);
-      for (const suspect of judge(concern, course, text, edits, inquiry))
+    for (const concern of link.concerns ?? [])
+      for (const suspect of judge(concern, course, text, inquiry))
         if (suspect.weight > (best.get(suspect.edit.sequence)?.weight ?? 0)) best.set(suspect.edit.sequence, suspect);
-    }
   }
   const ranked = [...best.values()].sort((a, b) => b.weight - a.weight || b.edit.sequence - a.edit.sequence);
   const isOutranked = ({ edit }: Suspect, index: number): boolean =>

@@ -2,10 +2,12 @@ import {
   controllersUnder,
   GATEKEEPER_KINDS,
   type Gate,
+  groupBy,
   isActive,
   isController,
   keyOf,
   type Labels,
+  type ModelOf,
   matches,
   nodeRef,
   ownerChain,
@@ -15,11 +17,11 @@ import {
   podsOf,
   type Ref,
   refOf,
-  type Selector,
-  sameRef,
   scopes,
+  selecting,
   uniqueRefs,
 } from '../../kube/index.js';
+import { recalled } from '../disruptions/recall.js';
 import type { Tie, Topic } from './assessment.js';
 import type { Inquiry } from './inquiry.js';
 import { workloadsOnceSelected, workloadsSelected } from './selection.js';
@@ -79,11 +81,13 @@ function everyIn(kind: string, namespace: string, inquiry: Inquiry): Ref[] {
   return [...inquiry.state.list(kind, namespace), ...inquiry.editedVersions(kind, namespace)];
 }
 
-function selecting(kind: 'Service' | 'NetworkPolicy' | 'PodDisruptionBudget'): Edge['find'] {
-  return ({ namespace, labels }, inquiry) =>
-    (everyIn(kind, namespace, inquiry) as (Ref & { readonly selector?: Selector })[]).filter(({ selector }) =>
-      matches(selector, labels),
-    );
+function selectingIt(kind: 'Service' | 'NetworkPolicy' | 'PodDisruptionBudget'): Edge['find'] {
+  return ({ namespace, labels }, inquiry) => {
+    const { state } = inquiry;
+    const present =
+      kind === 'NetworkPolicy' ? state.list(kind, namespace) : selecting(state, kind, namespace, [labels]);
+    return [...present, ...inquiry.editedVersions(kind, namespace)].filter(({ selector }) => matches(selector, labels));
+  };
 }
 
 function gatekeepers({ namespace, labels }: PodPlan, { history, state, since }: Inquiry): Ref[] {
@@ -161,17 +165,19 @@ export const POD_EDGES: readonly Edge[] = [
   {
     reason: "This limits its pods' traffic.",
     ties: { CRASH: 'MAY_MATTER', PROBE: 'MAY_MATTER' },
-    find: selecting('NetworkPolicy'),
+    find: selectingIt('NetworkPolicy'),
   },
-  { reason: 'This leads traffic to its pods.', ties: {}, find: selecting('Service') },
-  { reason: 'This limits the eviction of its pods.', ties: {}, find: selecting('PodDisruptionBudget') },
+  { reason: 'This leads traffic to its pods.', ties: {}, find: selectingIt('Service') },
+  { reason: 'This limits the eviction of its pods.', ties: {}, find: selectingIt('PodDisruptionBudget') },
 ];
 
-export function autoscalersOf(workload: Ref, { state }: Inquiry): Ref[] {
-  const { namespace } = workload;
-  return state
-    .list('HorizontalPodAutoscaler', namespace)
-    .filter(({ target }) => sameRef({ ...target, namespace }, workload));
+function targetKeyOf({ target, namespace }: ModelOf<'HorizontalPodAutoscaler'>): string {
+  return keyOf({ ...target, namespace });
+}
+
+export function autoscalersOf(workload: Ref, { state }: Inquiry): readonly Ref[] {
+  const all = state.setOf(scopes.kind('HorizontalPodAutoscaler', workload.namespace));
+  return all.by(targetKeyOf).get(keyOf(workload)).list();
 }
 
 function ofWorkload(ref: Ref, pods: readonly Pod[], inquiry: Inquiry): Ref[] {
@@ -184,19 +190,32 @@ function ofWorkload(ref: Ref, pods: readonly Pod[], inquiry: Inquiry): Ref[] {
     ...(template ? [{ ...template, namespace }] : []),
   ];
   const near = uniqueRefs(plans.flatMap((plan) => POD_EDGES.flatMap((edge) => edge.find(plan, inquiry))));
-  const isRoutedTo = (serviceName: string): boolean =>
-    near.some(({ kind, name }) => kind === 'Service' && name === serviceName);
   return [
     ...near,
     ...autoscalersOf(ref, inquiry),
-    ...ingressesTo(namespace, isRoutedTo, inquiry),
+    ...near.flatMap(({ kind, name }) => (kind === 'Service' ? ingressesTo(namespace, name, inquiry) : [])),
     ...some.flatMap(({ nodeName }) => (nodeName ? nodeRef(nodeName) : [])),
   ];
 }
 
-function ingressesTo(namespace: string, isMeant: (serviceName: string) => boolean, inquiry: Inquiry): Ref[] {
-  const versions = [...inquiry.state.list('Ingress', namespace), ...inquiry.editedVersions('Ingress', namespace)];
-  return versions.filter(({ backends }) => backends.some(({ serviceName }) => isMeant(serviceName)));
+interface Route {
+  readonly ingress: Ref;
+  readonly serviceName: string;
+}
+
+const routesByService = recalled(String, ({ state }, namespace: string): ReadonlyMap<string, readonly Route[]> => {
+  const routes = state
+    .list('Ingress', namespace)
+    .flatMap((ingress) => ingress.backends.map(({ serviceName }): Route => ({ ingress, serviceName })));
+  return groupBy(routes, ({ serviceName }) => serviceName);
+});
+
+function ingressesTo(namespace: string, name: string, inquiry: Inquiry): Ref[] {
+  const routes = routesByService(inquiry.history, namespace).get(name) ?? [];
+  const edited = inquiry
+    .editedVersions('Ingress', namespace)
+    .filter(({ backends }) => backends.some(({ serviceName }) => serviceName === name));
+  return [...routes.map(({ ingress }) => ingress), ...edited];
 }
 
 /** `onward` are followed in their turn. `beside` are not: a Service's other pods are nothing to this workload. */
@@ -214,7 +233,7 @@ function edgesOf(ref: Ref, inquiry: Inquiry): { readonly onward?: readonly Ref[]
           ...workloadsSelected(state, namespace, selector),
           ...workloadsOnceSelected(namespace, selector, inquiry),
         ],
-        beside: ingressesTo(namespace, (name) => name === ref.name, inquiry),
+        beside: ingressesTo(namespace, ref.name, inquiry),
       };
     }
     case 'Ingress':

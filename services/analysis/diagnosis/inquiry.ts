@@ -9,6 +9,7 @@ import {
   type Ref,
   scopes,
 } from '../../kube/index.js';
+import { recalled } from '../disruptions/recall.js';
 import { happenedAtMs } from '../health/node-doubt.js';
 import { titleOf } from '../words.js';
 import { type Assessment, assessed, PATIENCE_MS, type Verdict } from './assessment.js';
@@ -18,12 +19,31 @@ export type Comparison = (subject: Ref, model: Model | undefined, inquiry: Inqui
 /** Bounds the search for an edit of an object that nothing leads to any more. */
 const MOST_EDITS_SEARCHED = 300;
 
+interface Search {
+  readonly since: number;
+  readonly namespace: string | undefined;
+  readonly kind?: string;
+}
+
+// Each finding and each diagnosis has an inquiry of its own, and those of one namespace search the same edits.
+const latestEdits = recalled(JSON.stringify, (history, { since, namespace }: Search): readonly Edit[] =>
+  history.editsIn(namespace, { after: since, newestFirst: true, limit: MOST_EDITS_SEARCHED }),
+);
+
+const versionsAroundEdits = recalled(JSON.stringify, (history, { since, namespace, kind }: Search): readonly Model[] =>
+  latestEdits(history, { since, namespace })
+    .filter(({ subject }) => subject.kind === kind)
+    .flatMap(({ sequence }) => {
+      const { model, before } = history.change(sequence) ?? {};
+      return [model ?? [], before ?? []].flat();
+    }),
+);
+
 /** One question: the history that it reads, and what it has found so far. */
 export class Inquiry {
   readonly state: ClusterState;
   readonly nowMs: number;
   private readonly found = new Map<string, Assessment | undefined>();
-  private readonly editsByNamespace = new Map<string | undefined, readonly Edit[]>();
 
   /** `since` is the sequence behind which it does not look for objects that have gone or changed. */
   constructor(
@@ -65,21 +85,12 @@ export class Inquiry {
 
   /** The latest edits of a namespace, or else of the whole cluster, newest first. */
   editsIn(namespace: string | undefined): readonly Edit[] {
-    const edits =
-      this.editsByNamespace.get(namespace) ??
-      this.history.editsIn(namespace, { after: this.since, newestFirst: true, limit: MOST_EDITS_SEARCHED });
-    this.editsByNamespace.set(namespace, edits);
-    return edits;
+    return latestEdits(this.history, { since: this.since, namespace });
   }
 
   /** Objects of a kind as they were on either side of their latest edits, so deleted ones too. */
-  editedVersions<Kind extends string>(kind: Kind, namespace: string | undefined): ModelOf<Kind>[] {
-    return this.editsIn(namespace)
-      .filter(({ subject }) => subject.kind === kind)
-      .flatMap(({ sequence }) => {
-        const { model, before } = this.history.change(sequence) ?? {};
-        return [model ?? [], before ?? []].flat() as ModelOf<Kind>[];
-      });
+  editedVersions<Kind extends string>(kind: Kind, namespace: string | undefined): readonly ModelOf<Kind>[] {
+    return versionsAroundEdits(this.history, { since: this.since, namespace, kind }) as readonly ModelOf<Kind>[];
   }
 
   /** The Events about an object and not about an earlier namesake, newest first. */

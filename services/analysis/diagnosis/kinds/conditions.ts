@@ -27,7 +27,7 @@ function conditionText({ type, status, reason, message }: StatusCondition): stri
 
 function concernsOf(object: OtherObject, { message = '' }: StatusCondition, inquiry: Inquiry): Concern[] {
   const edited = object.namespace === undefined ? [] : inquiry.editsIn(object.namespace).map(({ subject }) => subject);
-  const named = uniqueRefs(edited).filter(({ name }) => name !== object.name && mentions(message, name));
+  const named = uniqueRefs(edited.filter(({ name }) => name !== object.name && mentions(message, name)));
   return [
     {
       subject: object,
