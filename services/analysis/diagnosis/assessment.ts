@@ -86,6 +86,9 @@ export interface Trouble extends Particulars {
   readonly container?: string;
 }
 
+/** What keeps a pod from every node. */
+export type Obstacle = Pick<Trouble, 'topic' | 'cause' | 'concerns' | 'remedy'>;
+
 /** Kubernetes' own default for a rollout: whatever has not moved for this long is no longer on its way. */
 export const PATIENCE_MS: number = 600_000;
 

@@ -1,5 +1,4 @@
 import {
-  type Change,
   type Controller,
   type Metadata,
   type Node,
@@ -7,26 +6,18 @@ import {
   type Ref,
   repellingTaint,
   selectsNode,
-  uniqueRefs,
 } from '../../../kube/index.js';
 import { kubectlOn, titleOf } from '../../words.js';
 import type { Concern, Particulars } from '../assessment.js';
 import { autoscalersOf } from '../dependencies.js';
 import type { Inquiry } from '../inquiry.js';
+import { lostNodeConcerns } from '../node-edits.js';
 
 /** The edits that took its last nodes from a DaemonSet. */
 function nodeConcerns({ template }: Controller, inquiry: Inquiry): Concern[] {
   const takes = (node: Node): boolean =>
     template !== undefined && selectsNode(template.spec, node) && !repellingTaint(template.spec, node);
-  const fits = ({ type, model, before }: Change): boolean =>
-    type === 'DELETED' || (before !== undefined && takes(before as Node) && !takes(model as Node));
-  return uniqueRefs(inquiry.editedVersions('Node', undefined).filter(takes)).map((subject) => ({
-    subject,
-    tie: 'TOUCHES',
-    reason: 'Until then it ran on this node.',
-    fields: /./,
-    fits,
-  }));
+  return lostNodeConcerns(takes, 'Until then it ran on this node.', inquiry);
 }
 
 /** Why a replica group wants no pods: what follows its name, and the edits that could have done it. */

@@ -12,6 +12,7 @@ import {
   selectsNode,
   uniqueRefs,
 } from '../../../kube/index.js';
+import { itself, recalled } from '../../disruptions/recall.js';
 import { nodeDoubt } from '../../health/node-doubt.js';
 import { isNodeBound } from '../../rules/concentration.js';
 import { kubectl, plural, quoted } from '../../words.js';
@@ -72,14 +73,14 @@ function faultOf(node: Node, inquiry: Inquiry): Fault | undefined {
   );
 }
 
-/** The workloads that wait for a node and would select this one. */
-function keptWaiting(node: Node, { state }: Inquiry): string | undefined {
+/** The workloads that wait for a node and would select this one. The explanation of each of them asks. */
+const keptWaiting = recalled(itself<Node>, ({ state }, node: Node): string | undefined => {
   const waiting = state.podsOn('').filter((pod) => pod.unscheduled && isActive(pod) && selectsNode(pod.spec, node));
   const names = uniqueRefs(waiting.map((pod) => replicaGroupOf(state, pod) ?? pod)).map(qualifiedName);
   return names.length > 0
     ? `it takes no new pods, and ${listOf(names)} ${plural(names.length, 'is', 'are')} unschedulable`
     : undefined;
-}
+});
 
 /** Every drain waits while the replacement of the pod before starts. */
 function linkOfHold({ pod, budget, reason, remedy }: DrainHold, inquiry: Inquiry): Assessment {
@@ -108,7 +109,7 @@ function assessCordoned(node: Node, checked: readonly string[], inquiry: Inquiry
     `Node ${node.name} is ready but cordoned, with ${countOf(pods.length, 'pod')} that a drain would move`,
     {
       concerns: [cordon],
-      aside: keptWaiting(node, inquiry),
+      aside: keptWaiting(inquiry.history, node),
       remedy: `When it is back in service: ${kubectl('uncordon', node)}.`,
       checked,
     },
@@ -130,7 +131,7 @@ export function assessNode(node: Node, inquiry: Inquiry): Assessment {
   if (fault)
     return assessed(node, 'FAILING', `Node ${node.name} ${fault[0]}`, {
       ...fault[1],
-      aside: keptWaiting(node, inquiry),
+      aside: keptWaiting(inquiry.history, node),
       checked,
     });
   if (node.cordoned) return assessCordoned(node, checked, inquiry);
