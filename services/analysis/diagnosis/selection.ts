@@ -64,8 +64,11 @@ function nearMiss(namespace: string, selector: Selector, { state }: Inquiry): st
         value !== '' && requirement.values.some((wanted) => wanted.includes(value) || value.includes(wanted));
       return sum + (matches([requirement], template?.labels ?? {}) ? 2 : Number(isAlike));
     }, 0);
-  const nearest = makersIn(state, namespace).sort((a, b) => likeness(b) - likeness(a))[0];
-  if (!nearest?.template || likeness(nearest) === 0) return undefined;
+  const makers = makersIn(state, namespace);
+  const likenesses = makers.map(likeness);
+  const most = likenesses.reduce((a, b) => Math.max(a, b), 0);
+  const nearest = makers[likenesses.indexOf(most)];
+  if (!nearest?.template || most === 0) return undefined;
   const { labels } = nearest.template;
   const differences = selector
     .filter((requirement) => !matches([requirement], labels))
