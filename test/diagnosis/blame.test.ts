@@ -206,3 +206,32 @@ test('the deletion of a pod is not why it cannot go', async () => {
   pod.terminate();
   expect(await ask('pod/backup', 300)).toMatchObject({ verdict: 'FAILING', suspects: [] });
 });
+
+test.each([
+  { wasRelabelled: false, suspects: ['Node/gpu'] },
+  { wasRelabelled: true, suspects: [] },
+])('a deletion takes a node from a DaemonSet only if it still had it: %o', async ({ wasRelabelled, suspects }) => {
+  const { script, ask } = stage();
+  const node = script.node('gpu').label({ pool: 'gpu' });
+  script.daemonSet('agent', { on: [], spec: { ...SPEC, nodeSelector: { pool: 'gpu' } } });
+  script.wait(600);
+  if (wasRelabelled) node.label({ pool: 'spare' });
+  script.wait(600);
+  node.remove();
+  const diagnosis = await ask('ds/agent');
+  expect(diagnosis.verdict).toBe('IDLE');
+  expect(blamed(diagnosis).filter((name) => name.startsWith('Node/'))).toEqual(suspects);
+});
+
+test('pods with other needs get other obstacles from one history', async () => {
+  const { script } = stage();
+  for (const disk of ['ssd', 'tape'])
+    script
+      .deployment(disk, { on: [], spec: { ...SPEC, nodeSelector: { disk } } })
+      .scale(1)
+      .create()
+      .unschedulable("0/2 nodes are available: 2 node(s) didn't match Pod's node affinity/selector.");
+  const history = await script.wait(60).history();
+  for (const disk of ['ssd', 'tape'])
+    expect(why(history, `deploy/${disk}`).summary).toContain(`no node has the label disk=${disk}`);
+});
