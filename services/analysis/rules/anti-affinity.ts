@@ -8,6 +8,7 @@ import {
   keyOf,
   type Pod,
   type PodAffinityTerm,
+  podsMatching,
   scopes,
   termSelects,
 } from '../../kube/index.js';
@@ -21,49 +22,85 @@ export interface AntiAffinityConflict {
   readonly pods: readonly Pod[];
 }
 
+type PlacedPod = Pod & { readonly nodeName: string };
+type TermTest = (term: PodAffinityTerm) => boolean;
+
 function crossesNamespaces({ namespaces, namespaceSelector }: PodAffinityTerm): boolean {
   return namespaces !== undefined || namespaceSelector !== undefined;
 }
 
-function candidatesFor(state: ClusterState, term: PodAffinityTerm, carrier: Pod, nodeName: string): readonly Pod[] {
-  if (term.topologyKey === HOSTNAME_LABEL) return state.unfinishedPodsOn(nodeName);
-  return state.pods(crossesNamespaces(term) ? undefined : carrier.namespace);
+function isByHost({ topologyKey }: PodAffinityTerm): boolean {
+  return topologyKey === HOSTNAME_LABEL;
 }
 
-function isRepelled(state: ClusterState, term: PodAffinityTerm, carrier: Pod, other: Pod): boolean {
-  if (!termSelects(state, term, carrier.namespace, other) || other.uid === carrier.uid) return false;
+function isWide(term: PodAffinityTerm): boolean {
+  return !isByHost(term);
+}
+
+function anyTerm(): boolean {
+  return true;
+}
+
+function candidatesFor(state: ClusterState, term: PodAffinityTerm, namespace: string, domain: string): readonly Pod[] {
+  if (isByHost(term)) return state.unfinishedPodsOn(domain);
+  return crossesNamespaces(term) ? state.pods() : podsMatching(state, namespace, term.selector).list();
+}
+
+/** Whether the term, of a pod in this namespace and domain, is against `other`. */
+function isTarget(state: ClusterState, term: PodAffinityTerm, namespace: string, domain: string, other: Pod): boolean {
   // A partial pod's labels are unknown, and a selector may match by their absence.
-  if (!isPlaced(carrier) || !isPlaced(other) || isPartial(other)) return false;
-  const domain = domainNamed(state, carrier.nodeName, term.topologyKey);
-  return domain !== undefined && domain === domainNamed(state, other.nodeName, term.topologyKey);
+  if (!termSelects(state, term, namespace, other) || !isPlaced(other) || isPartial(other)) return false;
+  return domain === domainNamed(state, other.nodeName, term.topologyKey);
 }
 
-function repelledBy(state: ClusterState, term: PodAffinityTerm, carrier: Pod): Pod[] {
-  if (!isPlaced(carrier)) return [];
-  return candidatesFor(state, term, carrier, carrier.nodeName).filter((other) =>
-    isRepelled(state, term, carrier, other),
-  );
+function targetsOf(state: ClusterState, term: PodAffinityTerm, namespace: string, domain: string): Pod[] {
+  return candidatesFor(state, term, namespace, domain).filter((pod) => isTarget(state, term, namespace, domain, pod));
 }
 
-function conflictsFrom(state: ClusterState, carriers: Iterable<Pod>, within?: string): AntiAffinityConflict[] {
-  const found = new Map<string, { term: PodAffinityTerm; domain: string; pods: Map<string, Pod> }>();
+function repels(state: ClusterState, carrier: Pod, other: Pod, counts: TermTest): boolean {
+  const terms = carrier.spec.requiredAntiAffinity;
+  if (!terms || !isPlaced(carrier) || other.uid === carrier.uid) return false;
+  return terms.some((term) => {
+    const domain = counts(term) ? domainNamed(state, carrier.nodeName, term.topologyKey) : undefined;
+    return domain !== undefined && isTarget(state, term, carrier.namespace, domain, other);
+  });
+}
+
+function repelledBy(state: ClusterState, carrier: PlacedPod, counts: TermTest): Pod[] {
+  const targets = carrier.spec.requiredAntiAffinity?.filter(counts).flatMap((term) => {
+    const domain = domainNamed(state, carrier.nodeName, term.topologyKey);
+    return domain === undefined ? [] : targetsOf(state, term, carrier.namespace, domain);
+  });
+  return targets?.filter(({ uid }) => uid !== carrier.uid) ?? [];
+}
+
+/** Replicas carry the same term, so its targets in a domain are sought once for all of them. */
+function conflictsFrom(
+  state: ClusterState,
+  carriers: Iterable<Pod>,
+  counts: TermTest,
+  within?: string,
+): AntiAffinityConflict[] {
+  const targetsByRule = new Map<string, readonly Pod[]>();
+  const found = new Map<string, { term: PodAffinityTerm; domain: string; pods: Pod[] }>();
   for (const carrier of carriers) {
     if (!isPlaced(carrier)) continue;
     for (const term of carrier.spec.requiredAntiAffinity ?? []) {
-      const domain = domainNamed(state, carrier.nodeName, term.topologyKey);
+      const domain = counts(term) ? domainNamed(state, carrier.nodeName, term.topologyKey) : undefined;
       if (domain === undefined || (within && domain !== domainNamed(state, within, term.topologyKey))) continue;
-      const repelled = repelledBy(state, term, carrier);
-      if (repelled.length === 0) continue;
-      const key = JSON.stringify([carrier.namespace, domain, term]);
-      const conflict = found.get(key) ?? { term, domain, pods: new Map() };
-      for (const pod of [carrier, ...repelled]) conflict.pods.set(keyOf(pod), pod);
-      found.set(key, conflict);
+      const rule = JSON.stringify([carrier.namespace, domain, term]);
+      const targets = targetsByRule.get(rule) ?? targetsOf(state, term, carrier.namespace, domain);
+      targetsByRule.set(rule, targets);
+      if (targets.every(({ uid }) => uid === carrier.uid)) continue;
+      const conflict = found.get(rule) ?? { term, domain, pods: [...targets] };
+      conflict.pods.push(carrier);
+      found.set(rule, conflict);
     }
   }
   return [...found.values()].map(({ term, domain, pods }) => ({
     term,
     domain,
-    pods: [...pods.values()].sort(compareRefs),
+    pods: [...new Map(pods.map((pod) => [keyOf(pod), pod])).values()].sort(compareRefs),
   }));
 }
 
@@ -73,13 +110,27 @@ export function antiAffinityConflicts(state: ClusterState, namespace?: string): 
   return conflictsFrom(
     state,
     namespace === undefined ? carriers : carriers.filter((pod) => pod.namespace === namespace),
+    anyTerm,
   );
 }
 
 /** The conflicts in the domains that a node belongs to. */
 export function antiAffinityConflictsAround(state: ClusterState, nodeName: string): AntiAffinityConflict[] {
   const wide = state.members(scopes.podsWithWideAntiAffinity()).filter((pod) => pod.nodeName !== nodeName);
-  return conflictsFrom(state, [...state.unfinishedPodsOn(nodeName), ...wide], nodeName);
+  return conflictsFrom(state, [...state.unfinishedPodsOn(nodeName), ...wide], anyTerm, nodeName);
+}
+
+/** Every conflict over a zone, or another domain wider than one host. */
+export function wideConflicts(state: ClusterState): AntiAffinityConflict[] {
+  return conflictsFrom(state, state.members(scopes.podsWithWideAntiAffinity()), isWide);
+}
+
+/** The first pair settles it, however many pods are crowded there. */
+export function hasConflictOnHost(state: ClusterState, nodeName: string): boolean {
+  const pods = state.unfinishedPodsOn(nodeName);
+  return pods.some(
+    (carrier) => carrier.spec.requiredAntiAffinity && pods.some((other) => repels(state, carrier, other, isByHost)),
+  );
 }
 
 const carrierIndexes = new WeakMap<readonly Pod[], Map<string | undefined, Pod[]>>();
@@ -95,12 +146,27 @@ function wideCarriersFacing(state: ClusterState, namespace: string): (readonly P
   return [index.get(namespace) ?? [], index.get(undefined) ?? []];
 }
 
+function mayBeOpposed(state: ClusterState, pod: Pod): pod is PlacedPod {
+  return isPlaced(pod) && state.setOf(scopes.podsWithAffinity()).size > 0;
+}
+
+function opponentsBy(state: ClusterState, pod: PlacedPod, counts: TermTest, neighbours: readonly Pod[]): Pod[] {
+  const found = repelledBy(state, pod, counts);
+  for (const carriers of [neighbours, ...wideCarriersFacing(state, pod.namespace)])
+    for (const carrier of carriers) if (repels(state, carrier, pod, counts)) found.push(carrier);
+  return found.length > 1 ? [...new Map(found.map((other) => [other.uid, other])).values()] : found;
+}
+
 /** The pods that this one may not be with, by its terms or by theirs, and is. */
 export function opponentsOf(state: ClusterState, pod: Pod): Pod[] {
-  if (!isPlaced(pod) || state.setOf(scopes.podsWithAffinity()).size === 0) return [];
-  const found = pod.spec.requiredAntiAffinity?.flatMap((term) => repelledBy(state, term, pod)) ?? [];
-  for (const carriers of [state.unfinishedPodsOn(pod.nodeName), ...wideCarriersFacing(state, pod.namespace)])
-    for (const carrier of carriers)
-      if (carrier.spec.requiredAntiAffinity?.some((term) => isRepelled(state, term, carrier, pod))) found.push(carrier);
-  return found.length > 1 ? [...new Map(found.map((other) => [other.uid, other])).values()] : found;
+  return mayBeOpposed(state, pod) ? opponentsBy(state, pod, anyTerm, state.unfinishedPodsOn(pod.nodeName)) : [];
+}
+
+/** Its own node and those of its opponents, or none if it has no opponent. On its own node, the first settles it. */
+export function nodesOpposing(state: ClusterState, pod: Pod): string[] {
+  if (!mayBeOpposed(state, pod)) return [];
+  const afar = opponentsBy(state, pod, isWide, []).flatMap(({ nodeName }) => nodeName ?? []);
+  const isOpponent = (other: Pod): boolean =>
+    repels(state, pod, other, isByHost) || repels(state, other, pod, isByHost);
+  return afar.length > 0 || state.unfinishedPodsOn(pod.nodeName).some(isOpponent) ? [pod.nodeName, ...afar] : [];
 }

@@ -4,6 +4,7 @@ import {
   type Evidence,
   evidenceOf,
   formatSelector,
+  groupBy,
   HOSTNAME_LABEL,
   isPlaced,
   listOf,
@@ -11,7 +12,13 @@ import {
   type Pod,
   qualifiedName,
 } from '../../../kube/index.js';
-import { type AntiAffinityConflict, antiAffinityConflictsAround, opponentsOf } from '../../rules/anti-affinity.js';
+import {
+  type AntiAffinityConflict,
+  antiAffinityConflictsAround,
+  hasConflictOnHost,
+  nodesOpposing,
+  wideConflicts,
+} from '../../rules/anti-affinity.js';
 import { citeChange, citePods, domainNoun, sentences, workloadsAbove } from '../../words.js';
 import { breachText, causeOfBreach, NO_CAUSE_CAVEAT } from '../arrival.js';
 import type { NodeChange, PodChange } from '../changes.js';
@@ -42,10 +49,21 @@ function arrivalMs({ scheduledAtMs, createdAtMs }: Pod): number {
 }
 
 /** A conflict over a zone is reported once, on the node of the pod that came last. */
+function reportingNodeOf({ pods }: AntiAffinityConflict): string | undefined {
+  return pods.reduce((last, pod) => (arrivalMs(pod) >= arrivalMs(last) ? pod : last)).nodeName;
+}
+
 function conflictsOn(state: ClusterState, nodeName: string): AntiAffinityConflict[] {
-  return antiAffinityConflictsAround(state, nodeName).filter(
-    ({ pods }) => pods.reduce((last, pod) => (arrivalMs(pod) >= arrivalMs(last) ? pod : last)).nodeName === nodeName,
-  );
+  return antiAffinityConflictsAround(state, nodeName).filter((conflict) => reportingNodeOf(conflict) === nodeName);
+}
+
+/** One pod can have every node of a zone examined, and they share its conflicts. */
+const wideConflictsByNode = new WeakMap<Examination, Map<string | undefined, AntiAffinityConflict[]>>();
+
+function wideConflictsOn(nodeName: string, exam: Examination): AntiAffinityConflict[] {
+  const byNode = wideConflictsByNode.get(exam) ?? groupBy(wideConflicts(exam.state), reportingNodeOf);
+  wideConflictsByNode.set(exam, byNode);
+  return byNode.get(nodeName) ?? [];
 }
 
 function podsIn(conflicts: readonly AntiAffinityConflict[]): Pod[] {
@@ -57,12 +75,13 @@ function draftOf(
   { listed, cause, breach }: Occasion,
   exam: Examination,
 ): Draft<ConflictFacts> | undefined {
-  const ref = nodeRef(nodeName);
-  const pods = podsIn(conflictsOn(exam.state, nodeName));
-  if (pods.length === 0) return undefined;
-  const previous = exam.held<ConflictFacts>(KIND, ref);
-  const nodeNames = [...new Set(pods.map((pod) => pod.nodeName ?? ''))].sort();
-  const first = previous?.facts ?? { sinceMs: exam.began(listed, () => pods.map(arrivalMs)), cause, breach };
+  const { state } = exam;
+  const inWideConflict = podsIn(wideConflictsOn(nodeName, exam));
+  if (inWideConflict.length === 0 && !hasConflictOnHost(state, nodeName)) return undefined;
+  const previous = exam.held<ConflictFacts>(KIND, nodeRef(nodeName));
+  const nodeNames = [...new Set([nodeName, ...inWideConflict.map((pod) => pod.nodeName ?? '')])].sort();
+  const arrivalTimes = (): number[] => podsIn(conflictsOn(state, nodeName)).map(arrivalMs);
+  const first = previous?.facts ?? { sinceMs: exam.began(listed, arrivalTimes), cause, breach };
   // The scheduler never allows this even for a moment, so a list that shows it has not caught a passing state.
   const isCertain = previous ? exam.isShown(previous) : listed;
   const stages = rising({
@@ -83,17 +102,16 @@ function nodesInvolvedWith(nodeName: string | undefined, exam: Examination): str
 function onPod(change: PodChange, exam: Examination): void {
   const { pod, now, listed, moved, arrived } = change;
   if (!moved) return;
-  const opponents = now ? opponentsOf(exam.state, now) : [];
+  const opposing = now ? nodesOpposing(exam.state, now) : [];
   const involved = arrived ? [] : nodesInvolvedWith(pod.nodeName, exam);
-  if (opponents.length === 0 && involved.length === 0) return;
-  const isBreach = opponents.length > 0 && !listed;
+  if (opposing.length === 0 && involved.length === 0) return;
+  const isBreach = opposing.length > 0 && !listed;
   const occasion = {
     listed,
     cause: isBreach ? causeOfBreach(change) : undefined,
     breach: isBreach ? citeChange(change.change, breachText(change)) : undefined,
   };
-  for (const nodeName of new Set([...[pod, ...opponents].flatMap((each) => each.nodeName ?? []), ...involved]))
-    examine(nodeName, occasion, exam);
+  for (const nodeName of new Set([pod.nodeName ?? [], opposing, involved].flat())) examine(nodeName, occasion, exam);
 }
 
 function onNode({ ref, was, now, listed, relabelled }: NodeChange, exam: Examination): void {
