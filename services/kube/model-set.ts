@@ -30,7 +30,7 @@ export interface ViewName {
 }
 
 /**
- * Objects, and views of them that follow each write. Only the first call of `where`, `by` or `least` reads the whole
+ * Objects, and views of them that follow each write. Only the first call of `where`, `by` or `ranked` reads the whole
  * set, so a rule can ask about a large group at every record. A view is found again by its function: pass a constant one
  * that reads only the member, or give a `ViewName`. Sets and views are live: read them before the state's next write.
  */
@@ -80,9 +80,13 @@ export class ModelSet<Member extends Model> {
     return this.viewOf(keyOfMember, named, () => new Partition(this.list(), keyOfMember));
   }
 
-  /** The member of the lowest rank, and among equals the first by name. */
+  /** Lowest rank first, and equals by name. Unlike `list`, the array changes with the next write. */
+  ranked(rankOf: (member: Member) => number): readonly Member[] {
+    return this.viewOf(rankOf, undefined, () => new Ranking(this.list(), rankOf)).ranked;
+  }
+
   least(rankOf: (member: Member) => number): Member | undefined {
-    return this.viewOf(rankOf, undefined, () => new Ranking(this.list(), rankOf)).first;
+    return this.ranked(rankOf)[0];
   }
 
   /** For whoever owns the set. `key` is the object's `keyOf`, and `before` its version in this set, if any. */
@@ -205,17 +209,13 @@ export class Partition<Key, Member extends Model> implements View<Member> {
 }
 
 class Ranking<Member extends Model> implements View<Member> {
-  private readonly ranked: Member[];
+  readonly ranked: Member[];
 
   constructor(
     members: readonly Member[],
     private readonly rankOf: (member: Member) => number,
   ) {
     this.ranked = members.toSorted((a, b) => this.compare(a, b));
-  }
-
-  get first(): Member | undefined {
-    return this.ranked[0];
   }
 
   replace(_: string, before: Member | undefined, after: Member | undefined): void {

@@ -63,6 +63,7 @@ test.each([true, false])('views agree with a plain reading after every write, in
     ]);
     expect(set.least(ageOf)).toBe(plain.toSorted((a, b) => ageOf(a) - ageOf(b))[0]);
     if (step % 7 > 0) continue;
+    expect(set.ranked(ageOf)).toEqual(plain.toSorted((a, b) => ageOf(a) - ageOf(b)));
     expect(set.where(isReady).list()).toEqual(ready);
     expect(state.setOf(scopes.podsOn('n1')).size).toBe(state.pods().filter((pod) => pod.nodeName === 'n1').length);
     expect(podsMatching(state, 'shop', selector).list()).toEqual(

@@ -40,12 +40,10 @@ export function happenedAtMs(event: KubeEvent): number {
   return Math.min(event.lastSeenMs ?? Infinity, event.timeMs);
 }
 
-/** Oldest first. */
-export function kernelOomsOn(state: ClusterState, nodeName: string): KubeEvent[] {
-  return state
-    .members(scopes.eventsAbout(nodeRef(nodeName)))
-    .filter(isKernelOom)
-    .sort((a, b) => happenedAtMs(a) - happenedAtMs(b));
+/** Oldest first. Read them before the state's next write. */
+export function kernelOomsOn(state: ClusterState, nodeName: string): readonly KubeEvent[] {
+  const events = state.setOf(scopes.eventsAbout(nodeRef(nodeName)));
+  return events.size === 0 ? [] : events.where(isKernelOom).ranked(happenedAtMs);
 }
 
 export function conditionText({ type, status, reason, message }: NodeCondition): string {

@@ -2,11 +2,13 @@ import {
   type Change,
   type ClusterState,
   type Controller,
+  compareRefs,
   DAY_MS,
   isActive,
-  type ModelSet,
+  ModelSet,
   ownerRef,
   type Pod,
+  partitionPoint,
   type Ref,
   scopes,
 } from '../../../kube/index.js';
@@ -36,13 +38,38 @@ function subjectOf(state: ClusterState, ref: Ref, job: Controller | undefined = 
   return job?.owner?.kind === 'CronJob' ? ownerRef(job.owner, job.namespace) : ref;
 }
 
-/** Newest first. */
-function runsOf(state: ClusterState, subject: Ref): Controller[] {
-  const runs =
-    subject.kind === 'CronJob'
-      ? state.members(scopes.controllersOwnedBy(subject))
-      : [state.controller(subject) ?? []].flat();
-  return runs.toSorted((a, b) => (b.createdAtMs ?? 0) - (a.createdAtMs ?? 0));
+function runsOf(state: ClusterState, subject: Ref): ModelSet<Controller> {
+  return subject.kind === 'CronJob'
+    ? state.setOf(scopes.controllersOwnedBy(subject))
+    : ModelSet.of([state.controller(subject) ?? []].flat());
+}
+
+function newestFirst({ createdAtMs = 0 }: Controller): number {
+  return -createdAtMs;
+}
+
+function hasSucceeded({ finished, failure }: Controller): boolean {
+  return Boolean(finished) && !failure;
+}
+
+function hasFailed({ failure }: Controller): boolean {
+  return failure !== undefined;
+}
+
+function isRunning({ finished }: Controller): boolean {
+  return !finished;
+}
+
+/** Newest first. Runs that never end pile up by the thousand, so callers stop at the first that settles their question. */
+function runsAfter(good: Controller | undefined, runs: ModelSet<Controller>): readonly Controller[] {
+  const ranked = runs.ranked(newestFirst);
+  if (!good) return ranked;
+  const isNewer = (run: Controller): boolean => (newestFirst(run) - newestFirst(good) || compareRefs(run, good)) < 0;
+  return ranked.slice(0, partitionPoint(ranked, isNewer));
+}
+
+function podsOfRun(state: ClusterState, run: Controller): ModelSet<Pod> {
+  return state.setOf(scopes.podsOwnedBy(run));
 }
 
 function creationMs({ createdAtMs = 0 }: Pod): number {
@@ -65,11 +92,13 @@ function waitingSinceMs({ scheduledAtMs, createdAtMs = 0 }: Pod): number {
 
 /** `seenMs` is when the wait was first seen: a pod that has queued is older than that. */
 function waitingDraft(
-  podSets: readonly ModelSet<Pod>[],
+  running: readonly Controller[],
   seenMs: number,
-  { thresholds }: Examination,
+  { state, thresholds }: Examination,
 ): Draft<JobFacts> | undefined {
-  const timesMs = podSets.flatMap((pods) => pods.where(isWaiting).least(waitingSinceMs) ?? []).map(waitingSinceMs);
+  const timesMs = running
+    .flatMap((run) => podsOfRun(state, run).where(isWaiting).least(waitingSinceMs) ?? [])
+    .map(waitingSinceMs);
   if (timesMs.length === 0) return undefined;
   const sinceMs = Math.max(Math.min(...timesMs), seenMs);
   return {
@@ -87,33 +116,33 @@ function draftOf(
   const { state, thresholds } = exam;
   const controller = state.controller(subject);
   const runs = runsOf(state, subject);
-  if (controller ? controller.paused || controller.deletionDueMs : runs.length === 0 || state.covers(subject.kind))
+  if (controller ? controller.paused || controller.deletionDueMs : runs.size === 0 || state.covers(subject.kind))
     return undefined;
   const held = exam.held<JobFacts>(KIND, subject)?.facts;
   const previous = held?.onlyWaits ? undefined : held;
-  const goodAt = runs.findIndex(({ finished, failure }) => finished && !failure);
-  const open = goodAt < 0 ? runs : runs.slice(0, goodAt);
-  const failed = open.filter(({ failure }) => failure);
+  const good = runs.where(hasSucceeded).least(newestFirst);
+  const failed = runsAfter(good, runs.where(hasFailed));
   const [last] = failed;
-  const hasRecovered = goodAt >= 0 && !last && (runs[goodAt]?.timeMs ?? 0) >= (previous?.sinceMs ?? 0);
+  const hasRecovered = good !== undefined && !last && good.timeMs >= (previous?.sinceMs ?? 0);
   const isOvertaken = (controller?.lastSuccessMs ?? 0) > (last?.failure?.sinceMs ?? Infinity);
   const counted = hasRecovered
     ? 0
     : (previous?.failures ?? 0) + Number(last !== undefined && last.uid !== previous?.lastFailed);
   const failures = isOvertaken ? 0 : Math.min(Math.max(counted, failed.length), 2);
-  const podSets = open.filter(({ finished }) => !finished).map((run) => state.setOf(scopes.podsOwnedBy(run)));
-  const stuck = podSets.flatMap((pods) => pods.where(isStuck).least(creationMs) ?? []);
+  const running = runsAfter(good, runs.where(isRunning));
+  const stuckRun = running.find((run) => podsOfRun(state, run).where(isStuck).size > 0);
+  const stuck = stuckRun && podsOfRun(state, stuckRun).where(isStuck).least(creationMs);
   const refused =
     (refusedMs !== undefined || previous?.refused) &&
     !hasRecovered &&
-    podSets.every((pods) => pods.where(isActive).size === 0)
+    running.every((run) => podsOfRun(state, run).where(isActive).size === 0)
       ? true
       : undefined;
-  if (failures === 0 && stuck.length === 0 && !refused)
-    return waitingDraft(podSets, held?.sinceMs ?? (listed ? 0 : exam.nowMs), exam);
+  if (failures === 0 && !stuck && !refused)
+    return waitingDraft(running, held?.sinceMs ?? (listed ? 0 : exam.nowMs), exam);
   const sinceMs =
     (hasRecovered ? undefined : previous?.sinceMs) ??
-    exam.began(listed, () => [failed.at(-1)?.failure?.sinceMs ?? stuck[0]?.createdAtMs ?? refusedMs]);
+    exam.began(listed, () => [failed.at(-1)?.failure?.sinceMs ?? stuck?.createdAtMs ?? refusedMs]);
   const stages = rising({
     INFO: exam.shownFrom(sinceMs, listed || failures > 0, exam.held(KIND, subject)),
     WARNING: failures > 1 ? sinceMs : after(sinceMs, thresholds.stalledSeconds),
@@ -147,10 +176,12 @@ function onOther({ model, type, listed }: Change, exam: Examination): void {
     model.about.kind.endsWith('Job')
   ) {
     const subject = subjectOf(state, model.about);
-    const isPast = runsOf(state, subject).some(
-      ({ finished, createdAtMs = 0, name }) =>
-        finished && (name === model.about.name || createdAtMs > happenedAtMs(model)),
-    );
+    const isPast = runsOf(state, subject)
+      .list()
+      .some(
+        ({ finished, createdAtMs = 0, name }) =>
+          finished && (name === model.about.name || createdAtMs > happenedAtMs(model)),
+      );
     if (!isPast) exam.settle(KIND, subject, draftOf(subject, model.firstSeenMs ?? happenedAtMs(model), listed, exam));
   }
 }
