@@ -12,6 +12,11 @@ export class Histogram {
     return Math.min(...this.frequencies.keys());
   }
 
+  /** The sum of what each count has over the limit. */
+  excessOver(limit: number): number {
+    return [...this.frequencies].reduce((sum, [count, times]) => sum + Math.max(count - limit, 0) * times, 0);
+  }
+
   add(count: number, times: 1 | -1): void {
     const frequency = (this.frequencies.get(count) ?? 0) + times;
     if (frequency > 0) this.frequencies.set(count, frequency);

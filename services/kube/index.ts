@@ -21,6 +21,7 @@ export * from './memory-state.js';
 export * from './model.js';
 export * from './model-set.js';
 export * from './node.js';
+export * from './node-traits.js';
 export * from './once.js';
 export * from './other-object.js';
 export * from './partition-point.js';

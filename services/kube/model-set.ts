@@ -8,6 +8,7 @@ import { compareRefs, keyOf, type Ref } from './ref.js';
 const MOST_INSERTIONS = 16;
 /** Every view adds to the cost of a write, so the oldest gives way. */
 const MOST_VIEWS = 32;
+const NO_WRITES: readonly string[] = [];
 
 function equalRank(): number {
   return 0;
@@ -18,7 +19,7 @@ class Departure {
 }
 
 /** What a set keeps up to date for its readers. */
-interface View<Member> {
+export interface View<Member> {
   replace(key: string, before: Member | undefined, after: Member | undefined): void;
 }
 
@@ -40,6 +41,7 @@ export class ModelSet<Member extends Model> {
   private edits: Map<string, Member | Departure> | undefined;
   private growth = 0;
   private views: Map<unknown, { view: View<Member>; basis: unknown }> | undefined;
+  private written: string[] | undefined;
 
   /** `inherited` gives the members before any write, by namespace and name. */
   constructor(private inherited?: () => readonly Member[]) {}
@@ -57,6 +59,16 @@ export class ModelSet<Member extends Model> {
   /** By namespace and name. Unlike `list`, it copies nothing after a write. */
   get first(): Member | undefined {
     return this.least(equalRank);
+  }
+
+  /**
+   * The names of the members written, come or gone since it was first asked for, so that what was derived from the set can
+   * catch up. Once that would cost more than starting afresh, another array takes its place: key the result by it.
+   */
+  get journal(): readonly string[] {
+    if (this.size === 0) return NO_WRITES;
+    this.written ??= [];
+    return this.written;
   }
 
   /** By namespace and name. The same array comes back until the next write, and never changes. */
@@ -99,10 +111,12 @@ export class ModelSet<Member extends Model> {
     else this.edits.set(key, after ?? new Departure(model));
     // Keeps departed members from piling up in a set that is no longer listed.
     if (this.sorted && this.edits.size > this.sorted.length) this.list();
+    if (this.written && this.written.push(model.name) > this.size) this.written = undefined;
     if (this.views) for (const { view } of this.views.values()) view.replace(key, before, after);
   }
 
-  private viewOf<Kind extends View<Member>>(work: unknown, named: ViewName | undefined, make: () => Kind): Kind {
+  /** For other sorts of view. `make` is called only when there is none of that name and basis. */
+  viewOf<Kind extends View<Member>>(work: unknown, named: ViewName | undefined, make: () => Kind): Kind {
     const { name = work, basis } = named ?? {};
     this.views ??= new Map();
     const known = this.views.get(name);
@@ -181,6 +195,11 @@ export class Partition<Key, Member extends Model> implements View<Member> {
   /** Infinity without parts. */
   get smallestSize(): number {
     return this.sizes.fewest;
+  }
+
+  /** How many members would have to go for no part to be larger than this. */
+  excessOver(size: number): number {
+    return this.sizes.excessOver(size);
   }
 
   get(key: Key): ModelSet<Member> {

@@ -11,13 +11,15 @@ import {
   isPlaced,
   ModelSet,
   type Node,
+  nodeNameOf,
+  nodeTrait,
   ownerRef,
   type Partition,
   type Pod,
   podSetOf,
+  podsByTrait,
   type Ref,
 } from '../../kube/index.js';
-import { domainNamed } from './domains.js';
 
 /** Most or all of a group's pods in one domain. */
 export interface PileUp {
@@ -45,22 +47,18 @@ export function isSpreadable(pod: Pod): pod is Pod & { readonly nodeName: string
   return isPlaced(pod) && !isBatch(pod) && !isNodeBound(pod) && !isPartial(pod);
 }
 
-function hostOf({ nodeName }: Pod): string | undefined {
-  return nodeName;
-}
-
 function makerOf(pod: Pod): string {
   return pod.owner ? directOwnerOf(pod) : pod.name;
 }
 
 function byDomain(state: ClusterState, pods: ModelSet<Pod>, topologyKey: string): Partition<string, Pod> {
-  if (topologyKey === HOSTNAME_LABEL) return pods.by(hostOf);
-  const named = { name: `domain ${topologyKey}`, basis: state.nodes() };
-  return pods.by(({ nodeName = '' }) => domainNamed(state, nodeName, topologyKey), named);
+  if (topologyKey === HOSTNAME_LABEL) return pods.by(nodeNameOf);
+  const domain = nodeTrait(state, `domain ${topologyKey}`, (node) => domainOf(node, topologyKey));
+  return podsByTrait(pods, domain);
 }
 
 export function hostCount(pods: ModelSet<Pod>): number {
-  return pods.where(isSpreadable).by(hostOf).count;
+  return pods.where(isSpreadable).by(nodeNameOf).count;
 }
 
 /** The domain that holds `leastShare` (over a half) of these pods, and at least two. */

@@ -3,23 +3,22 @@ import {
   compareText,
   groupBy,
   HOSTNAME_LABEL,
-  isEligible,
   isPlaced,
   labelValue,
   type ModelSet,
   matches,
-  type Node,
+  nodeNameOf,
   once,
-  type PlacementRules,
+  type Partition,
   type Pod,
   podSetOf,
+  podsByTrait,
   podsMatching,
   type Ref,
-  repellingTaint,
   type Selector,
   type SpreadConstraint,
-  selectsNode,
 } from '../../kube/index.js';
+import { type Domains, topologyOf } from './topology.js';
 
 export interface SpreadViolation {
   readonly constraint: SpreadConstraint;
@@ -36,63 +35,36 @@ export interface SpreadViolation {
   isCrowded(pod: Pod): boolean;
 }
 
-interface Topology {
-  /** Equal for constraints that count the same nodes. */
-  readonly key: string;
-  /** For the nodes that the constraint counts. */
-  readonly domainByNode: ReadonlyMap<string, string>;
-  readonly domainCount: number;
-  /** Domains with a node that could take a pod. */
-  readonly open: ReadonlySet<string>;
-}
-
-/** Most workloads share their node selection, and the list of nodes seldom changes. */
-const topologies = new WeakMap<readonly Node[], Map<string, Topology>>();
-
-function surveyTopology(
-  nodes: readonly Node[],
-  rules: PlacementRules,
-  constraint: SpreadConstraint,
-  keys: string[],
-): Omit<Topology, 'key'> {
-  const domainByNode = new Map<string, string>();
-  const open = new Set<string>();
-  for (const node of nodes) {
-    const domain = labelValue(node.labels, constraint.topologyKey);
-    if (domain === undefined || keys.some((key) => labelValue(node.labels, key) === undefined)) continue;
-    if (constraint.honorsNodeAffinity && !selectsNode(rules, node)) continue;
-    if (constraint.honorsTaints && repellingTaint(rules, node)) continue;
-    domainByNode.set(node.name, domain);
-    if (isEligible(rules, node)) open.add(domain);
-  }
-  return { domainByNode, open, domainCount: new Set(domainByNode.values()).size };
-}
-
-function topologyOf(state: ClusterState, rules: PlacementRules, constraint: SpreadConstraint): Topology {
-  const nodes = state.nodes();
-  const alike = rules.spreadConstraints?.filter(({ required }) => required === constraint.required) ?? [];
-  const keys = alike.map(({ topologyKey }) => topologyKey);
-  const { topologyKey, honorsNodeAffinity, honorsTaints } = constraint;
-  const { nodeSelector, requiredNodeTerms, tolerations } = rules;
-  const key = JSON.stringify([
-    topologyKey,
-    honorsNodeAffinity,
-    honorsTaints,
-    keys,
-    nodeSelector,
-    requiredNodeTerms,
-    tolerations,
-  ]);
-  const known = topologies.get(nodes) ?? new Map<string, Topology>();
-  const topology = known.get(key) ?? { key, ...surveyTopology(nodes, rules, constraint, keys) };
-  topologies.set(nodes, known.set(key, topology));
-  return topology;
+/** Where the pods that a constraint counts are. */
+interface Layout {
+  readonly domains: Domains;
+  readonly byDomain: Partition<string, Pod>;
+  /** Pods in the emptiest domain that could take another. Infinity when none could. */
+  readonly fewest: number;
 }
 
 /** Without nodes, the hosts of the pods are the only domains known, so the skew found is a lower bound. */
-function topologyOfHosts(pods: ModelSet<Pod>): Topology {
-  const open = new Set(pods.list().flatMap(({ nodeName }) => nodeName ?? []));
-  return { key: '', domainByNode: new Map([...open].map((name) => [name, name])), open, domainCount: Infinity };
+const HOSTS: Domains = { domainOf: (nodeName) => nodeName, openDomains: [], snapshot: () => () => HOSTS };
+
+function layoutOverNodes(
+  state: ClusterState,
+  pods: ModelSet<Pod>,
+  { spec }: Pod,
+  constraint: SpreadConstraint,
+): Layout {
+  const topology = topologyOf(state, spec, constraint);
+  const inOpen = podsByTrait(pods, topology.openDomain);
+  const hasEmpty = topology.domainCount < (constraint.minDomains ?? 1) || inOpen.count < topology.openCount;
+  return {
+    domains: topology,
+    byDomain: podsByTrait(pods, topology.domain),
+    fewest: hasEmpty ? 0 : inOpen.smallestSize,
+  };
+}
+
+function layoutOverHosts(pods: ModelSet<Pod>): Layout {
+  const byDomain = pods.by(nodeNameOf);
+  return { domains: HOSTS, byDomain, fewest: byDomain.smallestSize };
 }
 
 function selectorFor({ selector, matchLabelKeys = [] }: SpreadConstraint, pod: Pod): Selector {
@@ -103,42 +75,44 @@ function selectorFor({ selector, matchLabelKeys = [] }: SpreadConstraint, pod: P
   return selector ? [...selector, ...own] : [];
 }
 
+function censusOf(pods: readonly Pod[], domains: Domains, limit: number): Pick<SpreadViolation, 'counts' | 'crowded'> {
+  const domainOfPod = ({ nodeName = '' }: Pod): string | undefined => domains.domainOf(nodeName);
+  const byDomain = groupBy(pods, domainOfPod);
+  const countIn = (domain: string | undefined): number => (domain && byDomain.get(domain)?.length) || 0;
+  const names = [...new Set([...domains.openDomains, ...byDomain.keys()])].filter((domain) => domain !== undefined);
+  return {
+    counts: new Map(names.sort(compareText).map((domain) => [domain, countIn(domain)])),
+    crowded: pods.filter((pod) => countIn(domainOfPod(pod)) > limit),
+  };
+}
+
 function violationOf(state: ClusterState, pod: Pod, constraint: SpreadConstraint): SpreadViolation | undefined {
   const selector = selectorFor(constraint, pod);
   // The scheduler counts no pod for an empty selector.
   if (selector.length === 0) return undefined;
   const pods = podsMatching(state, pod.namespace, selector).where(isPlaced);
   const onlyHosts = constraint.topologyKey === HOSTNAME_LABEL && !state.covers('Node');
-  const topology = onlyHosts ? topologyOfHosts(pods) : topologyOf(state, pod.spec, constraint);
-  const { key, domainByNode, domainCount, open } = topology;
-  const domainOfPod = ({ nodeName = '' }: Pod): string | undefined => domainByNode.get(nodeName);
-  const openDomainOfPod = (each: Pod): string | undefined =>
-    open.has(domainOfPod(each) as string) ? domainOfPod(each) : undefined;
-  const domains = pods.by(domainOfPod, { name: `counted ${key}`, basis: topology });
-  const most = domains.largestSize;
-  const inOpen = pods.by(openDomainOfPod, { name: `open ${key}`, basis: topology });
-  const hasEmpty = domainCount < (constraint.minDomains ?? 1) || inOpen.count < open.size;
-  const fewest = hasEmpty ? 0 : Math.min(most, inOpen.smallestSize);
-  if (most - fewest <= constraint.maxSkew) return undefined;
+  const layout = onlyHosts ? layoutOverHosts(pods) : layoutOverNodes(state, pods, pod, constraint);
+  const { domains, byDomain } = layout;
+  const most = byDomain.largestSize;
+  const fewest = Math.min(most, layout.fewest);
+  const limit = fewest + constraint.maxSkew;
+  if (most <= limit) return undefined;
   // Few callers need the rest, which reads every pod.
-  const counted = pods.list();
-  const byDomain = once(() => groupBy(counted, domainOfPod));
-  const countIn = (domain: string | undefined): number => (domain && byDomain().get(domain)?.length) || 0;
-  const crowded = once(() => counted.filter((each) => countIn(domainOfPod(each)) - fewest > constraint.maxSkew));
+  const [counted, recall] = [pods.list(), domains.snapshot(state)];
+  const census = once(() => censusOf(counted, recall(), limit));
   return {
     constraint,
     skew: most - fewest,
     fewest,
-    excess: () =>
-      domains.entries().reduce((sum, [, { size }]) => sum + Math.max(size - fewest - constraint.maxSkew, 0), 0),
-    isCrowded: (each) =>
-      matches(selector, each.labels) && domains.get(domainOfPod(each) ?? '').size - fewest > constraint.maxSkew,
+    excess: () => byDomain.excessOver(limit),
+    isCrowded: ({ labels, nodeName = '' }) =>
+      matches(selector, labels) && byDomain.get(domains.domainOf(nodeName) ?? '').size > limit,
     get crowded(): readonly Pod[] {
-      return crowded();
+      return census().crowded;
     },
     get counts(): ReadonlyMap<string, number> {
-      const names = [...new Set([...open, ...byDomain().keys()])].filter((domain) => domain !== undefined);
-      return new Map(names.sort(compareText).map((domain) => [domain, countIn(domain)]));
+      return census().counts;
     },
   };
 }

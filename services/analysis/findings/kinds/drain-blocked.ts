@@ -10,8 +10,9 @@ import {
   type Labels,
   listOf,
   type ModelSet,
-  nodeNameOf,
+  nodeTrait,
   type Pod,
+  podsByTrait,
   qualifiedName,
   type Ref,
   selecting,
@@ -24,7 +25,7 @@ import {
   podSetUnderBudget,
   podsUnderBudget,
 } from '../../../simulator/index.js';
-import { isLeavingService, leavingNodes, leavingSinceMs } from '../../diagnosis/drain-holds.js';
+import { isLeavingService, leavingSinceMs } from '../../diagnosis/drain-holds.js';
 import { isNodeBound } from '../../rules/concentration.js';
 import { citePods, kubectl, sentences, titleOf, workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
@@ -67,13 +68,14 @@ function draftOf(ref: Ref, listed: boolean, exam: Examination): Draft<BudgetFact
   if (areAllHandedOver(state, pods) || !blocksForEver(state, budget)) return undefined;
   const previous = exam.held<BudgetFacts>(KIND, ref);
   const sinceMs = previous?.facts.sinceMs ?? exam.began(listed, () => [budget.createdAtMs]);
-  const activeByNode = pods.where(isActive).by(nodeNameOf);
-  const drained = leavingNodes(state).filter(({ name }) => activeByNode.get(name).size > 0);
+  const drained = podsByTrait(pods.where(isActive), nodeTrait(state, 'leaving', isLeavingService)).get(true);
+  const cordonTimes = (): number[] =>
+    drained
+      .list()
+      .flatMap(({ nodeName }) => state.node(nodeName) ?? [])
+      .map((node) => leavingSinceMs(node) ?? nowMs);
   const holdsDrainSinceMs =
-    drained.length > 0
-      ? (previous?.facts.holdsDrainSinceMs ??
-        exam.began(listed, () => drained.map((node) => leavingSinceMs(node) ?? nowMs)))
-      : undefined;
+    drained.size > 0 ? (previous?.facts.holdsDrainSinceMs ?? exam.began(listed, cordonTimes)) : undefined;
   const stages = rising({
     INFO: exam.shownFrom(sinceMs, listed, previous),
     WARNING: holdsDrainSinceMs !== undefined && after(holdsDrainSinceMs, thresholds.drainBlockedSeconds),

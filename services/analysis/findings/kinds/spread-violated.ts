@@ -84,13 +84,14 @@ function onPod(change: PodChange, exam: Examination): void {
   examine(change.group, change.listed, onset, exam);
 }
 
+function ownerKeyOf({ owner, namespace }: Pod): string {
+  return owner?.uid ?? `${namespace}/${owner?.name}`;
+}
+
 function groupsWithConstraints(state: ClusterState): Ref[] {
-  const oneOfEach = new Map(
-    state
-      .members(scopes.podsWithRequiredSpread())
-      .map((pod) => [pod.owner?.uid ?? `${pod.namespace}/${pod.owner?.name}`, pod]),
-  );
-  return uniqueRefs([...oneOfEach.values()].filter(isConstrained).flatMap((pod) => replicaGroupOf(state, pod) ?? []));
+  const byOwner = state.setOf(scopes.podsWithRequiredSpread()).by(ownerKeyOf);
+  const oneOfEach = byOwner.entries().flatMap(([, pods]) => pods.list().at(-1) ?? []);
+  return uniqueRefs(oneOfEach.filter(isConstrained).flatMap((pod) => replicaGroupOf(state, pod) ?? []));
 }
 
 function onNode({ ref, was, listed, offerChanged }: NodeChange, exam: Examination): void {
