@@ -83,7 +83,7 @@ export function podsMatching(state: ClusterState, namespace: string, selector: S
     : new ModelSet();
 }
 
-type Selecting = ModelOf<'Service' | 'PodDisruptionBudget'>;
+type Selecting = ModelOf<'Service' | 'PodDisruptionBudget' | 'NetworkPolicy'>;
 
 /** One label that every pod it selects must have, or '' where it has no such demand. */
 function demandedLabelOf({ selector }: Selecting): string {
@@ -91,7 +91,7 @@ function demandedLabelOf({ selector }: Selecting): string {
   return exact ? `${exact.key}=${exact.values[0]}` : '';
 }
 
-/** The Services or the budgets that select any of these sets of labels, by name. The others are not read. */
+/** The Services, budgets or NetworkPolicies that select any of these sets of labels, by name. The others are not read. */
 export function selecting<Kind extends Selecting['kind']>(
   state: ClusterState,
   kind: Kind,

@@ -78,16 +78,9 @@ export class Preferences {
     const { sandbox, spreaders } = this;
     const home = sandbox.state.node(pod.nodeName) as Node;
     const [frictionAt, appealOf] = [this.frictionFor(pod).of(pod), this.appealTo(pod)];
-    const groups = spreaders.over(pod);
-    const before = spreaders.excessesOf(groups);
-    return (node): boolean => {
-      if (frictionAt(node) > frictionAt(home) || appealOf(node) < appealOf(home)) return false;
-      const rollBack = sandbox.checkpoint();
-      sandbox.put({ ...pod, nodeName: node.name });
-      const after = spreaders.excessesOf(groups);
-      rollBack();
-      return [...after].every(([constraint, excess]) => excess <= (before.get(constraint) ?? 0));
-    };
+    const isSkewing = spreaders.harmedBy(pod);
+    return (node): boolean =>
+      frictionAt(node) <= frictionAt(home) && appealOf(node) >= appealOf(home) && !isSkewing?.(node.name);
   }
 
   /** By node: what draws the pod there. No move is made for these, but none gives them up. */

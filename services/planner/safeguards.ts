@@ -19,8 +19,11 @@ import { Spreaders } from './spreaders.js';
 /** Anti-affinity is never given up. A drain may have to give up the other rules for a while. */
 export type Breach = 'ANTI_AFFINITY' | 'OTHER_RULE';
 
-/** Counts a pod's required affinity terms that no other pod meets. It is good while the state stays as it is. */
-function unmetTermsIn(state: ClusterState): (pod: Pod) => number {
+/** How many of a pod's required affinity terms no other pod meets. `moved` stands in for the pod of its uid. */
+type UnmetTerms = (pod: Pod, moved?: Pod) => number;
+
+/** It is good while the state stays as it is. */
+function unmetTermsIn(state: ClusterState): UnmetTerms {
   const domainOf = ({ nodeName }: Pod, { topologyKey }: PodAffinityTerm): string | undefined =>
     labelValue(state.node(nodeName)?.labels, topologyKey);
   const companies = new Map<string, Map<string | undefined, Pod[]>>();
@@ -36,8 +39,25 @@ function unmetTermsIn(state: ClusterState): (pod: Pod) => number {
     }
     return byDomain.get(domainOf(pod, term)) ?? [];
   };
-  return (pod) =>
-    pod.spec.requiredAffinity?.filter((term) => companyOf(pod, term).every(({ uid }) => uid === pod.uid)).length ?? 0;
+  const isMet = (pod: Pod, term: PodAffinityTerm, moved: Pod = pod): boolean =>
+    companyOf(pod, term).some(({ uid }) => uid !== pod.uid && uid !== moved.uid) ||
+    (moved.uid !== pod.uid &&
+      isPlaced(moved) &&
+      termSelects(state, term, pod.namespace, moved) &&
+      domainOf(moved, term) === domainOf(pod, term));
+  return (pod, moved) => pod.spec.requiredAffinity?.filter((term) => !isMet(pod, term, moved)).length ?? 0;
+}
+
+/** A test of whether a move leaves the pod, or one that counted on it, without the company that it requires. */
+function partsCompany({ state, snapshot }: Sandbox, pod: Pod): ((moved: Pod) => boolean) | undefined {
+  const unmetTermsOf = unmetTermsIn(state);
+  const suffers = (other: Pod, moved: Pod): boolean =>
+    unmetTermsOf(other.uid === pod.uid ? moved : other, moved) > unmetTermsOf(other);
+  const gone = { ...pod, nodeName: undefined };
+  const concerned = [...new Set([pod, ...snapshot.pods.mayMind(pod)])].filter(
+    (other) => other.spec.requiredAffinity && isPlaced(other) && (other.uid === pod.uid || suffers(other, gone)),
+  );
+  return concerned.length > 0 ? (moved): boolean => concerned.some((other) => suffers(other, moved)) : undefined;
 }
 
 /** The workloads in which required pod affinity held `before`, and no longer does. */
@@ -63,32 +83,13 @@ export class Safeguards {
   /** A test of what would break if the pod were on another node. */
   forMoving(pod: Pod): (nodeName: string) => Breach | undefined {
     const { sandbox } = this;
-    const groups = this.spreaders.over(pod);
-    const dependants = [...sandbox.snapshot.pods.mayMind(pod)].filter(({ spec }) => spec.requiredAffinity);
+    const [isSkewing, isParting] = [this.spreaders.harmedBy(pod), partsCompany(sandbox, pod)];
     const isUnchecked = sandbox.attempt(pod).profile.filtersOff.length > 0;
-    if (groups.length + dependants.length === 0 && !isUnchecked) return (): undefined => undefined;
-    const faults = (): Map<string, number> => this.faultsOf(groups, [pod, ...dependants]);
-    const before = faults();
+    if (!isSkewing && !isParting && !isUnchecked) return (): undefined => undefined;
     return (nodeName): Breach | undefined => {
-      const rollBack = sandbox.checkpoint();
       const moved = { ...pod, nodeName };
-      sandbox.put(moved);
-      const isOpposed = opponentsOf(sandbox.state, moved).length > 0;
-      const isWorse = [...faults()].some(([rule, amount]) => amount > (before.get(rule) ?? 0));
-      rollBack();
-      if (isOpposed) return 'ANTI_AFFINITY';
-      return isWorse ? 'OTHER_RULE' : undefined;
+      if (opponentsOf(sandbox.state, moved).length > 0) return 'ANTI_AFFINITY';
+      return isSkewing?.(nodeName) || isParting?.(moved) ? 'OTHER_RULE' : undefined;
     };
-  }
-
-  private faultsOf(groups: readonly Ref[], withAffinity: readonly Pod[]): Map<string, number> {
-    const { state } = this.sandbox;
-    const faults = this.spreaders.excessesOf(groups);
-    const unmetTermsOf = unmetTermsIn(state);
-    for (const { namespace, name, uid } of withAffinity) {
-      const pod = state.pod(namespace, name);
-      if (pod && isPlaced(pod)) faults.set(uid, unmetTermsOf(pod));
-    }
-    return faults;
   }
 }

@@ -1,4 +1,4 @@
-import { spreadViolations } from '../analysis/index.js';
+import { spreadEffectKey, spreadViolations } from '../analysis/index.js';
 import { keyOf, matches, type Pod, podsOf, type Ref, type Selector } from '../kube/index.js';
 import type { Sandbox } from '../simulator/index.js';
 import { replicaGroupsIn } from './groups.js';
@@ -26,8 +26,31 @@ export class Spreaders {
     private readonly required: boolean,
   ) {}
 
+  /** A test of whether the pod's move to a node takes a constraint further from holding. Undefined if none counts it. */
+  harmedBy(pod: Pod): ((nodeName: string) => boolean) | undefined {
+    const { sandbox, required } = this;
+    const groups = this.over(pod);
+    if (groups.length === 0) return undefined;
+    const before = this.excessesOf(groups);
+    // A thousand nodes may tie, and few of them differ to the constraints.
+    const verdicts = new Map<string, boolean>();
+    return (nodeName): boolean => {
+      const effect = groups.map((group) => spreadEffectKey(sandbox.state, group, required, pod, nodeName)).join('|');
+      if (!verdicts.has(effect)) {
+        const rollBack = sandbox.checkpoint();
+        sandbox.put({ ...pod, nodeName });
+        verdicts.set(
+          effect,
+          [...this.excessesOf(groups)].some(([rule, excess]) => excess > (before.get(rule) ?? 0)),
+        );
+        rollBack();
+      }
+      return verdicts.get(effect) === true;
+    };
+  }
+
   /** The workloads with a constraint that counts the pod. */
-  over({ namespace, labels }: Pod): Ref[] {
+  private over({ namespace, labels }: Pod): Ref[] {
     const spreaders =
       this.byNamespace.get(namespace) ??
       spreadersIn(this.sandbox, namespace, this.required).map((group) => this.spreaderOf(group));
@@ -36,7 +59,7 @@ export class Spreaders {
   }
 
   /** For each constraint of theirs that does not hold, under a name that stays the same from move to move. */
-  excessesOf(groups: readonly Ref[]): Map<string, number> {
+  private excessesOf(groups: readonly Ref[]): Map<string, number> {
     const excesses = new Map<string, number>();
     for (const group of groups)
       for (const violation of spreadViolations(this.sandbox.state, group, this.required))

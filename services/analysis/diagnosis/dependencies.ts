@@ -83,9 +83,7 @@ function everyIn(kind: string, namespace: string, inquiry: Inquiry): Ref[] {
 
 function selectingIt(kind: 'Service' | 'NetworkPolicy' | 'PodDisruptionBudget'): Edge['find'] {
   return ({ namespace, labels }, inquiry) => {
-    const { state } = inquiry;
-    const present =
-      kind === 'NetworkPolicy' ? state.list(kind, namespace) : selecting(state, kind, namespace, [labels]);
+    const present = selecting(inquiry.state, kind, namespace, [labels]);
     return [...present, ...inquiry.editedVersions(kind, namespace)].filter(({ selector }) => matches(selector, labels));
   };
 }

@@ -5,4 +5,4 @@ export {
   opponentsOf,
 } from './anti-affinity.js';
 export { isSpreadable, type PileUp, pileUpOf, wayOut } from './concentration.js';
-export { type SpreadViolation, spreadViolations } from './spread-constraints.js';
+export { type SpreadViolation, spreadEffectKey, spreadViolations } from './spread-constraints.js';

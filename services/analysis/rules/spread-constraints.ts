@@ -41,6 +41,14 @@ interface Layout {
   readonly byDomain: Partition<string, Pod>;
   /** Pods in the emptiest domain that could take another. Infinity when none could. */
   readonly fewest: number;
+  isOpen(nodeName: string): boolean;
+}
+
+interface Count {
+  readonly constraint: SpreadConstraint;
+  readonly selector: Selector;
+  readonly pods: ModelSet<Pod>;
+  readonly layout: Layout;
 }
 
 /** Without nodes, the hosts of the pods are the only domains known, so the skew found is a lower bound. */
@@ -59,12 +67,13 @@ function layoutOverNodes(
     domains: topology,
     byDomain: podsByTrait(pods, topology.domain),
     fewest: hasEmpty ? 0 : inOpen.smallestSize,
+    isOpen: (nodeName) => topology.openDomain.keyOfNode(nodeName) !== undefined,
   };
 }
 
 function layoutOverHosts(pods: ModelSet<Pod>): Layout {
   const byDomain = pods.by(nodeNameOf);
-  return { domains: HOSTS, byDomain, fewest: byDomain.smallestSize };
+  return { domains: HOSTS, byDomain, fewest: byDomain.smallestSize, isOpen: () => true };
 }
 
 function selectorFor({ selector, matchLabelKeys = [] }: SpreadConstraint, pod: Pod): Selector {
@@ -86,13 +95,17 @@ function censusOf(pods: readonly Pod[], domains: Domains, limit: number): Pick<S
   };
 }
 
-function violationOf(state: ClusterState, pod: Pod, constraint: SpreadConstraint): SpreadViolation | undefined {
+function countOf(state: ClusterState, pod: Pod, constraint: SpreadConstraint): Count[] {
   const selector = selectorFor(constraint, pod);
   // The scheduler counts no pod for an empty selector.
-  if (selector.length === 0) return undefined;
+  if (selector.length === 0) return [];
   const pods = podsMatching(state, pod.namespace, selector).where(isPlaced);
   const onlyHosts = constraint.topologyKey === HOSTNAME_LABEL && !state.covers('Node');
   const layout = onlyHosts ? layoutOverHosts(pods) : layoutOverNodes(state, pods, pod, constraint);
+  return [{ constraint, selector, pods, layout }];
+}
+
+function violationOf(state: ClusterState, { constraint, selector, pods, layout }: Count): SpreadViolation | undefined {
   const { domains, byDomain } = layout;
   const most = byDomain.largestSize;
   const fewest = Math.min(most, layout.fewest);
@@ -121,9 +134,24 @@ function ageRank({ createdAtMs = 0 }: Pod): number {
   return -createdAtMs;
 }
 
-/** The DoNotSchedule constraints of a group's newest pod, or else its ScheduleAnyway ones, that do not hold where the pods are now. */
-export function spreadViolations(state: ClusterState, group: Ref, required: boolean = true): SpreadViolation[] {
+function countsOf(state: ClusterState, group: Ref, required: boolean): Count[] {
   const newest = podSetOf(state, group).where(isPlaced).least(ageRank);
   const constraints = newest?.spec.spreadConstraints?.filter((each) => each.required === required) ?? [];
-  return constraints.flatMap((each) => (newest && violationOf(state, newest, each)) ?? []);
+  return constraints.flatMap((each) => (newest ? countOf(state, newest, each) : []));
+}
+
+/** The DoNotSchedule constraints of a group's newest pod, or else its ScheduleAnyway ones, that do not hold where the pods are now. */
+export function spreadViolations(state: ClusterState, group: Ref, required: boolean = true): SpreadViolation[] {
+  return countsOf(state, group, required).flatMap((count) => violationOf(state, count) ?? []);
+}
+
+/** Equal for the destinations of one pod that would leave these constraints with the same skew and excess. */
+export function spreadEffectKey(state: ClusterState, group: Ref, required: boolean, pod: Pod, to: string): string {
+  const effects = countsOf(state, group, required).map(({ layout: { domains, byDomain, isOpen } }) => {
+    const domain = domains.domainOf(to);
+    return (
+      domain !== undefined && [byDomain.get(domain).size, isOpen(to), domain === domains.domainOf(pod.nodeName ?? '')]
+    );
+  });
+  return effects.join(';');
 }
