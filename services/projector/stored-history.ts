@@ -60,7 +60,8 @@ export class StoredHistory implements RecordedHistory {
   private knownRecording: Recording | undefined;
 
   constructor(
-    private readonly origin: Origin,
+    /** Reasoning keeps under it what serves several positions. */
+    readonly origin: Origin,
     readonly position: Position,
     private knownState?: ClusterState,
   ) {}

@@ -1,4 +1,4 @@
-import type { History } from '../../kube/index.js';
+import { type History, HOUR_MS } from '../../kube/index.js';
 
 /** Nothing orders the watches of two kinds: a cause can be recorded this long after its effect. */
 export const WATCH_SKEW_MS: number = 3000;
@@ -6,6 +6,11 @@ export const WATCH_SKEW_MS: number = 3000;
 /** The records between two times, both included. */
 export function rangeOf(history: History, fromMs: number, toMs: number = Infinity): { after: number; upTo: number } {
   return { after: history.positionAt(fromMs - 1)?.sequence ?? 0, upTo: history.positionAt(toMs)?.sequence ?? 0 };
+}
+
+/** What many questions would each read is read once for every hour of the log. */
+export function hourOf(timeMs: number): number {
+  return Math.floor(timeMs / HOUR_MS);
 }
 
 /** The history up to a time, or at its start. */
@@ -25,6 +30,27 @@ export function recalled<Input, Result>(
     const key = keyOfInput(input);
     if (!results.has(key)) results.set(key, work(history, input));
     return results.get(key) as Result;
+  };
+}
+
+/** A history may name what all its positions have in common. One that does not shares nothing. */
+type Rooted = History & { readonly origin?: object };
+
+/**
+ * Keeps the `most` things that were last asked for, across the positions of a history: the fold, and a list of resolved
+ * findings, ask at a new position each time. What is kept may have read further than its asker, and must hide that.
+ */
+export function keptAcrossPositions<Kept>(most: number): (history: Rooted, key: unknown, make: () => Kept) => Kept {
+  const byOrigin = new WeakMap<object, Map<unknown, Kept>>();
+  return (history, key, make) => {
+    const origin = history.origin ?? history;
+    const kept = byOrigin.get(origin) ?? new Map<unknown, Kept>();
+    byOrigin.set(origin, kept);
+    const thing = kept.get(key) ?? make();
+    kept.delete(key);
+    kept.set(key, thing);
+    if (kept.size > most) kept.delete(kept.keys().next().value);
+    return thing;
   };
 }
 

@@ -10,7 +10,7 @@ import {
   type Taint,
 } from '../../kube/index.js';
 import { nodeShifts } from './marks.js';
-import { rangeOf, recalled, WATCH_SKEW_MS } from './recall.js';
+import { hourOf, rangeOf, recalled, WATCH_SKEW_MS } from './recall.js';
 import { type DisruptionCause, isPressure, PRESSURE_CONDITIONS } from './signals.js';
 
 export type SpellCause = Exclude<DisruptionCause, 'PREEMPTION' | 'EVICTION_API'>;
@@ -158,7 +158,7 @@ const spellsOfHour = recalled(
 
 /** Each spell of a cause within ten minutes of a time, whole, and perhaps others. Oldest first. */
 export function spellsNear(history: History, nodeName: string, cause: SpellCause, timeMs: number): readonly Spell[] {
-  return spellsOfHour(history, { nodeName, cause, hour: Math.floor(timeMs / HOUR_MS) });
+  return spellsOfHour(history, { nodeName, cause, hour: hourOf(timeMs) });
 }
 
 export function openSpells(history: History, nodeName: string): Spell[] {
