@@ -69,6 +69,10 @@ export class Cascade implements EvictionCascade {
     this.#root = root;
   }
 
+  get root(): Episode {
+    return this.#root;
+  }
+
   get episodes(): EvictionCascade['episodes'] {
     this.#episodes ??= episodesFrom(this.#history, this.#root);
     return this.#episodes;

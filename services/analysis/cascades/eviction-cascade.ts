@@ -20,7 +20,7 @@ export interface Eviction extends Position {
   readonly recoveredAtMs?: number;
 }
 
-/** `id`, `cause` and `startedAtMs` are at hand. The rest is worked out when first read. */
+/** `id`, `cause`, `startedAtMs` and `root` are at hand. The rest is worked out when first read. */
 export interface EvictionCascade {
   /** From the uid of its first victim. */
   readonly id: string;
@@ -37,6 +37,8 @@ export interface EvictionCascade {
   readonly summary: string;
   readonly evidence: readonly Evidence[];
   readonly caveats: readonly string[];
+  /** The first of its episodes. */
+  readonly root: Episode;
   /** Its parts, one node and one cause each. It began with the first. */
   readonly episodes: readonly [Episode, ...Episode[]];
   /** The culprit, with the grounds for naming it. */

@@ -1,18 +1,19 @@
-import { type History, HOUR_MS, keyOf, MINUTE_MS, replicaGroupOf } from '../../kube/index.js';
+import { groupBy, type History, HOUR_MS, keyOf, MINUTE_MS, partitionPoint, replicaGroupOf } from '../../kube/index.js';
 import {
   admittedPredecessorOf,
   compareLosses,
   earliestMs,
+  hourOf,
   isPressure,
   itself,
   type Loss,
   lossMarks,
   lossOf,
-  rangeOf,
   recalled,
 } from '../disruptions/index.js';
 import { culpritOf } from './culprit.js';
 import { type Episode, episodeOf, lastLoss, PREEMPTING_TOGETHER_MS } from './episodes.js';
+import { canFollow, compareEpisodes, pressureFollowersIn, unpressedFollowersIn } from './followers.js';
 import { arrivalMs } from './growth.js';
 
 /** No link spans more, so the rest of a cascade is always near in the log. */
@@ -27,10 +28,6 @@ function firstVictim({ losses }: Episode): string {
 
 function leadsTo(earlier: Loss, later: Loss): boolean {
   return compareLosses(earlier, later) < 0 && Math.abs(later.recordedMs - earlier.recordedMs) <= LONGEST_LINK_MS;
-}
-
-function canFollow({ cause, losses: [first] }: Episode): boolean {
-  return isPressure(cause) || cause === 'PREEMPTION' || (cause === 'NODE_LOST' && first.signal !== 'EVICTION_API');
 }
 
 /** The eviction whose replacement set this episode off. */
@@ -48,24 +45,6 @@ export const triggerOf: (history: History, episode: Episode) => Loss | undefined
     return loss.cause === episode.cause || first.timeMs - arrivalMs(history, culprit) <= SETTLING_MS ? loss : undefined;
   },
 );
-
-/** The episodes that began in one hour of the log and could belong to an earlier one, in order. */
-const followersIn = recalled(itself<number>, (history, hour): Episode[] => {
-  const found = new Set<Episode>();
-  for (const { key, data } of lossMarks(
-    history,
-    undefined,
-    rangeOf(history, hour * HOUR_MS, (hour + 1) * HOUR_MS - 1),
-  )) {
-    const episode = data.signal === 'EVICTION_API' ? undefined : episodeOf(history, { nodeName: key, uid: data.uid });
-    if (episode && firstVictim(episode) === data.uid && canFollow(episode)) found.add(episode);
-  }
-  return [...found].sort((a, b) => compareLosses(a.losses[0], b.losses[0]));
-});
-
-function hourOf(timeMs: number): number {
-  return Math.floor(timeMs / HOUR_MS);
-}
 
 function lostAtMs({ spell, losses }: Episode): number {
   return spell && earliestMs(spell) > -Infinity ? earliestMs(spell) : losses[0].timeMs;
@@ -85,14 +64,31 @@ function sharesRoot(history: History, earlier: Episode, later: Episode): boolean
   return group !== undefined && group === preemptingGroup(history, earlier) && !triggerOf(history, earlier);
 }
 
+/** Episodes that share a root are of one kin. */
+function kinOf(history: History, episode: Episode): string | undefined {
+  return episode.cause === 'NODE_LOST' ? episode.cause : preemptingGroup(history, episode);
+}
+
+const kinIn = recalled(itself<number>, (history, hour) =>
+  groupBy(unpressedFollowersIn(history, hour), (episode) => kinOf(history, episode)),
+);
+
+/** The latest episode of an hour that shares its root with this one. */
+function siblingIn(history: History, hour: number, episode: Episode): Episode | undefined {
+  const kin = kinOf(history, episode);
+  const others = (kin !== undefined && kinIn(history, hour).get(kin)) || [];
+  for (let index = partitionPoint(others, (other) => compareEpisodes(other, episode) < 0) - 1; index >= 0; index--)
+    if (sharesRoot(history, others[index] as Episode, episode)) return others[index];
+  return undefined;
+}
+
 function parentOf(history: History, episode: Episode): Episode | undefined {
   if (!canFollow(episode)) return undefined;
   const trigger = triggerOf(history, episode);
   if (trigger) return episodeOf(history, trigger);
   if (isPressure(episode.cause)) return undefined;
   const hour = hourOf(episode.losses[0].recordedMs);
-  const isSibling = (other: Episode): boolean => sharesRoot(history, other, episode);
-  return followersIn(history, hour).findLast(isSibling) ?? followersIn(history, hour - 1).findLast(isSibling);
+  return siblingIn(history, hour, episode) ?? siblingIn(history, hour - 1, episode);
 }
 
 /** The node of the loss just before this pod's, if the two have one root cause: a cheap way to a growing cascade. */
@@ -124,22 +120,19 @@ export function rootOf(history: History, episode: Episode): Episode {
 
 /** A root and all that follows from it, in order. */
 export function episodesFrom(history: History, root: Episode): [Episode, ...Episode[]] {
-  const found = new Set<Episode>();
-  let reachMs = lastLoss(root).recordedMs + LONGEST_LINK_MS;
-  for (
-    let hour = hourOf(root.losses[0].recordedMs);
-    hour <= hourOf(Math.min(reachMs, history.position.timeMs));
-    hour++
-  ) {
-    for (const episode of followersIn(history, hour)) {
-      if (!leadsFrom(root, episode) || rootOf(history, episode) !== root) continue;
-      found.add(episode);
-      reachMs = Math.max(reachMs, lastLoss(episode).recordedMs + LONGEST_LINK_MS);
+  const found = new Set([root]);
+  const firstHour = hourOf(root.losses[0].recordedMs);
+  const hoursRead = new Set<number>();
+  for (const episode of found) {
+    const fromHour = Math.max(hourOf(episode.losses[0].recordedMs - LONGEST_LINK_MS), firstHour);
+    const toHour = hourOf(Math.min(lastLoss(episode).recordedMs + LONGEST_LINK_MS, history.position.timeMs));
+    for (let hour = fromHour; hour <= toHour; hour++) {
+      const unpressed = hoursRead.has(hour) ? [] : unpressedFollowersIn(history, hour);
+      hoursRead.add(hour);
+      for (const other of [...unpressed, ...pressureFollowersIn(history, hour, episode)])
+        if (compareEpisodes(root, other) < 0 && rootOf(history, other) === root) found.add(other);
     }
   }
-  return [root, ...[...found].sort((a, b) => compareLosses(a.losses[0], b.losses[0]))];
-}
-
-function leadsFrom(root: Episode, episode: Episode): boolean {
-  return compareLosses(root.losses[0], episode.losses[0]) < 0;
+  found.delete(root);
+  return [root, ...[...found].sort(compareEpisodes)];
 }

@@ -1,5 +1,5 @@
 import { type Change, type History, HOUR_MS, isReady, type Pod, type Range, type Ref } from '../../kube/index.js';
-import { rangeOf, recalled } from './recall.js';
+import { rangeOf, recalled, WATCH_SKEW_MS } from './recall.js';
 import { isActiveAfter, isRejected } from './signals.js';
 import { turnoverAround } from './turnover.js';
 
@@ -94,6 +94,26 @@ export function predecessorOf(history: History, pod: PodIdentity): Life | undefi
   if (life?.last.model.owner?.kind === 'StatefulSet') return namesake(history, life, -1);
   const departure = life && turnoverAround(history, life.first)?.predecessors.get(pod.uid);
   return departure && lifeOf(history, departure.model);
+}
+
+/** An hour's turnover pairs the pods that were created in it, so each hour within reach may name another successor. */
+function possibleSuccessorsOf(history: History, life: Life): Life[] {
+  const { departure } = life;
+  if (!departure) return [];
+  const { model, timeMs } = departure;
+  const timesMs = [timeMs - WATCH_SKEW_MS, timeMs, Math.min(timeMs + HOUR_MS, history.position.timeMs)];
+  const creations = timesMs.map((each) => turnoverAround(history, { model, timeMs: each })?.successors.get(model.uid));
+  return [namesake(history, life, 1), ...creations.map((each) => each && lifeOf(history, each.model))].filter(
+    (each) => each !== undefined,
+  );
+}
+
+/** Every pod whose `admittedPredecessorOf` is this one, and perhaps others. */
+export function possibleHeirsOf(history: History, life: Life): Life[] {
+  const heirs = new Set(possibleSuccessorsOf(history, life));
+  for (const heir of heirs)
+    if (isRejected(heir.last.model)) for (const next of possibleSuccessorsOf(history, heir)) heirs.add(next);
+  return [...heirs];
 }
 
 type Relative = (history: History, pod: PodIdentity) => Life | undefined;

@@ -1,5 +1,11 @@
 import { countOf, type Evidence, evidenceOf, nodeRef, type Pod, qualifiedName, type Ref } from '../../../kube/index.js';
-import { cascadeOfPod, type EvictionCascade, evictionCascades, siblingNodeOf } from '../../cascades/index.js';
+import {
+  cascadeOfPod,
+  type Episode,
+  type EvictionCascade,
+  evictionCascades,
+  siblingNodeOf,
+} from '../../cascades/index.js';
 import { type DisruptionCause, isPressure, type Signal, signalOfChange } from '../../disruptions/index.js';
 import { citeChange, kubectl, sentences, workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
@@ -70,7 +76,8 @@ function onPod({ change, pod, was, listed }: PodChange, exam: Examination): void
   const known = heldAt(nodeName, exam) ?? heldAt(siblingNodeOf(exam.history, { nodeName, uid: pod.uid }), exam);
   const cascade = known ? undefined : cascadeOfPod(exam.history, nodeName, pod.uid);
   // A replacement can bring pressure to its new node after a drain, and that is no longer the drain's doing.
-  const origin = cascade?.episodes.find(({ cause, nodeName }) => RAISED_FOR.includes(cause) && !isGone(nodeName));
+  const isOrigin = ({ cause, nodeName }: Episode): boolean => RAISED_FOR.includes(cause) && !isGone(nodeName);
+  const origin = cascade && (isOrigin(cascade.root) ? cascade.root : cascade.episodes.find(isOrigin));
   const subject = known?.subject ?? (origin && nodeRef(origin.nodeName));
   const previous = subject && beganAt(subject.name, exam);
   const disruption = previous?.facts.disruption ?? origin?.cause;
