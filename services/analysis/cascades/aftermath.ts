@@ -1,7 +1,6 @@
 import { type History, type Mark, type Pod, replicaGroupOf, uniqueRefs } from '../../kube/index.js';
 import {
   earliestMs,
-  historyAt,
   isPressure,
   PRESSURE_CONDITIONS,
   type RejectionMark,
@@ -10,7 +9,7 @@ import {
   spellsNear,
   WATCH_SKEW_MS,
 } from '../disruptions/index.js';
-import { type Outage, outagesOf, workloadGroup } from '../spread/index.js';
+import { type Outage, outagesBegunIn } from '../spread/index.js';
 import { type Episode, hasCleared, lastLoss } from './episodes.js';
 import { victimOf } from './traces.js';
 
@@ -57,15 +56,11 @@ export function outagesCausedBy(history: History, episodes: readonly Episode[]):
   );
   const fromMs = episodes.reduce((least, episode) => Math.min(least, beganMs(episode)), Infinity) - REFUSING_LEAD_MS;
   const toMs = losses.reduce((most, { timeMs }) => Math.max(most, timeMs), 0);
-  const since = historyAt(history, fromMs).position.sequence;
   const lost = new Set<string | undefined>(
     episodes.flatMap(({ cause, nodeName }) => (cause === 'NODE_LOST' ? nodeName : [])),
   );
   return groups
-    .flatMap((group) => outagesOf(history, workloadGroup(group), since, toMs))
-    .filter(
-      ({ lastPod, cause, fromMs: onsetMs }) =>
-        onsetMs >= fromMs && (victims.has(lastPod.uid) || (cause === 'NODE_LOST' && lost.has(lastPod.nodeName))),
-    )
+    .flatMap((group) => outagesBegunIn(history, group, fromMs, toMs))
+    .filter(({ lastPod, cause }) => victims.has(lastPod.uid) || (cause === 'NODE_LOST' && lost.has(lastPod.nodeName)))
     .sort((a, b) => a.onset.sequence - b.onset.sequence);
 }

@@ -7,19 +7,22 @@ import {
   formatDuration,
   gapCaveats,
   type History,
+  HOUR_MS,
   isControllerKind,
   isMinorKind,
+  keyOf,
   type Pod,
   type Position,
+  partitionPoint,
   type Ref,
   replicaGroupOf,
   uniqueRefs,
 } from '../../kube/index.js';
-import { controllerChanges, departureOf, historyAt, isResize, lifeOf } from '../disruptions/index.js';
+import { controllerChanges, departureOf, historyAt, hourOf, isResize, lifeOf, recalled } from '../disruptions/index.js';
 import { isBatch } from '../rules/concentration.js';
 import { memberChangesIn, rewoundUntil, stretchesAfter } from './group-replay.js';
 import { describePhases, type Outage, phasesOf, serves, wantsPods } from './outage.js';
-import { groupName, podsOfGroup, type ResolvedGroup } from './pod-group.js';
+import { groupName, podsOfGroup, type ResolvedGroup, workloadGroup } from './pod-group.js';
 
 /** A time without a ready pod, whether or not anything wanted one. */
 interface Lapse {
@@ -143,6 +146,29 @@ function outageOf(history: History, group: ResolvedGroup, lapse: Lapse): Outage 
     evidence,
     caveats: [...silenceCaveats(history, onset), ...gapCaveats(history, onset.timeMs - 1, toMs ?? Infinity, ['Pod'])],
   };
+}
+
+const lapsesBegunInHour = recalled(
+  ({ workload, hour }: { workload: Ref; hour: number }) => `${hour} ${keyOf(workload)}`,
+  (history, { workload, hour }): Lapse[] => {
+    const lastMs = (hour + 1) * HOUR_MS - 1;
+    const lapses = lapsesOf(history, workloadGroup(workload), historyAt(history, lastMs - HOUR_MS), lastMs);
+    return [...lapses].filter(({ onset }) => hourOf(onset.timeMs) === hour);
+  },
+);
+
+/** A workload's outages that began between two times, oldest first. Questions about one hour share a replay. */
+export function outagesBegunIn(history: History, workload: Ref, fromMs: number, toMs: number): Outage[] {
+  const outages: Outage[] = [];
+  for (let hour = hourOf(Math.max(fromMs, history.start.timeMs)); hour <= hourOf(toMs); hour++) {
+    const lapses = lapsesBegunInHour(history, { workload, hour });
+    const begun = lapses.slice(
+      partitionPoint(lapses, ({ onset }) => onset.timeMs < fromMs),
+      partitionPoint(lapses, ({ onset }) => onset.timeMs <= toMs),
+    );
+    outages.push(...begun.flatMap((lapse) => outageOf(history, workloadGroup(workload), lapse) ?? []));
+  }
+  return outages;
 }
 
 /** Those that lasted to the sequence `since` or later and began by `begunByMs`, oldest first. */
