@@ -6,4 +6,5 @@ export * from './recall.js';
 export * from './resizing.js';
 export * from './signals.js';
 export * from './spells.js';
+export * from './zone-census.js';
 export { zoneOf, zoneWitnesses } from './zone-witnesses.js';

@@ -12,10 +12,9 @@ import {
   type NodeCondition,
   nodeCondition,
   type Pod,
-  scopes,
   tolerates,
 } from '../../../kube/index.js';
-import { zoneOf } from '../../disruptions/index.js';
+import { zoneCensusAt, zoneOf } from '../../disruptions/index.js';
 import { conditionText, happenedAtMs, kernelOomsOn, silenceOf } from '../../health/node-doubt.js';
 import { isNodeBound } from '../../rules/concentration.js';
 import { kubectl, plural, quoted, sentences, workloadsAbove } from '../../words.js';
@@ -116,21 +115,10 @@ function fateOf(pods: readonly Pod[], node: Node, { facts, state }: Case<LostFac
   );
 }
 
-function isDown({ ready }: Node): boolean {
-  return !ready;
-}
-
-function zoneNote(state: ClusterState, node: Node): string | false {
+function zoneNote(node: Node, { asked, history }: Case<LostFacts>): string | false {
   const zone = zoneOf(node);
-  const peers = state
-    .setOf(scopes.kind('Node'))
-    .by(zoneOf)
-    .get(zone ?? '');
-  const down = peers.where(isDown).size;
-  return (
-    down > 1 &&
-    `${down < peers.size ? `${down} of the ${peers.size} nodes` : 'All the nodes'} in zone ${zone} are down.`
-  );
+  const { nodes, down } = zoneCensusAt(asked, zone ?? '', history.position);
+  return down > 1 && `${down < nodes ? `${down} of the ${nodes} nodes` : 'All the nodes'} in zone ${zone} are down.`;
 }
 
 function describe(held: Case<LostFacts>): Description {
@@ -155,7 +143,7 @@ function describe(held: Case<LostFacts>): Description {
       `Node ${node.name} ${what}: ${why}.`,
       facts.expected === 'MAINTENANCE' && 'It was taken out of service first.',
       hadRunOutOfMemory && 'Shortly before, its kernel was killing processes for lack of memory.',
-      zoneNote(state, node),
+      zoneNote(node, held),
       fateOf(pods, node, held),
     ),
     remedy: sentences(
