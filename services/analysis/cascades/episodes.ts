@@ -105,9 +105,10 @@ const knownEpisodes = recalled(
 export function episodeOf(history: History, pod: Pick<Loss, 'nodeName' | 'uid'>): Episode | undefined {
   const known = knownEpisodes(history, undefined);
   const loss = known.has(pod.uid) ? undefined : lossOf(history, pod);
+  // A wider company can hold episodes that are known already. Those must stay, since cascades are told apart by identity.
   if (loss)
     for (const [uid, episode] of findEpisodes(history, companyOf(history, loss).sort(compareLosses)))
-      known.set(uid, episode);
+      if (!known.has(uid)) known.set(uid, episode);
   return known.get(pod.uid);
 }
 
