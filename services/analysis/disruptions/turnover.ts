@@ -20,7 +20,7 @@ interface Reading {
   readonly reached: Position;
 }
 
-const MOST_LEDGERS_KEPT = 32;
+const MOST_LEDGERS_KEPT = 16;
 const keptReading = keptAcrossPositions<{ latest?: Reading }>(MOST_LEDGERS_KEPT);
 
 function readResizes(history: History, owner: Ref, ledger: Ledger, after: number): void {

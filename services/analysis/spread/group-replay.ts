@@ -69,10 +69,15 @@ export function memberChangesIn(
     .map((change) => ({ change, member: change.type !== 'DELETED' && belongs(change.model) }));
 }
 
-/** The log after a position in growing stretches, so that a reader who stops early has read little. */
-export function* stretchesAfter(history: History, from: Position): Generator<{ after: number; upTo: number }> {
+/** The log after a position in growing stretches, so that a reader who stops soon after `neededToMs` has read little. */
+export function* stretchesAfter(
+  history: History,
+  from: Position,
+  neededToMs: number = from.timeMs,
+): Generator<{ after: number; upTo: number }> {
   let { sequence: after, timeMs } = from;
-  for (let lengthMs = 10 * MINUTE_MS; after < history.position.sequence; ) {
+  let lengthMs = Math.min(Math.max(neededToMs - timeMs, 0) + 10 * MINUTE_MS, LONGEST_STRETCH_MS);
+  while (after < history.position.sequence) {
     timeMs += lengthMs;
     const upTo = history.positionAt(timeMs)?.sequence ?? after;
     if (upTo > after) yield { after, upTo };

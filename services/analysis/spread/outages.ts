@@ -50,7 +50,7 @@ function* lapsesOf(history: History, group: ResolvedGroup, from: History, begunB
   const pods = new Map(podsOfGroup(from.state, group).map((pod) => [pod.uid, pod]));
   const ready = new Set([...pods.values()].filter(serves).map(({ uid }) => uid));
   let open: Lapse | undefined;
-  for (const range of stretchesAfter(history, from.position)) {
+  for (const range of stretchesAfter(history, from.position, begunByMs)) {
     for (const { change, member } of memberChangesIn(history, group, range)) {
       const { model } = change;
       if (!open && change.timeMs > begunByMs) return;
