@@ -3,7 +3,7 @@ import {
   compareLosses,
   isPressure,
   itself,
-  keptAcrossPositions,
+  KeptAcrossPositions,
   type LossMark,
   lossMarks,
   possibleHeirsOf,
@@ -21,11 +21,12 @@ interface HourOfMarks {
 }
 
 const MOST_HOURS_KEPT = 8;
-const keptMarks = keptAcrossPositions<HourOfMarks>(MOST_HOURS_KEPT);
+const keptMarks = new KeptAcrossPositions<HourOfMarks>(MOST_HOURS_KEPT);
 
 const marksOfHour = recalled(itself<number>, (history, hour): HourOfMarks => {
   const { after, upTo } = rangeOf(history, hour * HOUR_MS, (hour + 1) * HOUR_MS - 1);
-  const marks = keptMarks(history, `${hour} ${after}`, () => ({ upTo: after, pressureByNode: new Map(), others: [] }));
+  const name = `${hour} ${after}`;
+  const marks: HourOfMarks = keptMarks.take(history, name) ?? { upTo: after, pressureByNode: new Map(), others: [] };
   for (const mark of lossMarks(history, undefined, { after: marks.upTo, upTo })) {
     const { key, data } = mark;
     if (data.signal === 'EVICTION_API') continue;
@@ -33,6 +34,7 @@ const marksOfHour = recalled(itself<number>, (history, hour): HourOfMarks => {
     else if (!marks.pressureByNode.get(key)?.push(mark)) marks.pressureByNode.set(key, [mark]);
   }
   marks.upTo = Math.max(marks.upTo, upTo);
+  keptMarks.put(history, name, marks);
   return marks;
 });
 

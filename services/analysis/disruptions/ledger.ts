@@ -51,12 +51,15 @@ export class Ledger {
   private readonly vacancies = new Map<string, (Change<Pod> | undefined)[]>();
   private unexplained: Change<Pod> | undefined;
   private resizesSeen = 0;
+  /** Of pods: what it would cost to fill in again. */
+  versionsRead: number;
 
   constructor(
     private readonly owner: Ref,
     pods: readonly Pod[],
     private wanted: number | undefined,
   ) {
+    this.versionsRead = pods.length;
     this.active = new Set(pods.filter((pod) => isActive(pod) && isOwnedBy(pod, owner)).map(({ uid }) => uid));
     this.fitVacancies();
   }
@@ -87,6 +90,7 @@ export class Ledger {
 
   /** Passes over the pods of other owners. */
   follow(change: Change<Pod>): void {
+    this.versionsRead++;
     for (let next = this.resizes[this.resizesSeen]; next && next.sequence < change.sequence; ) {
       this.wanted = wantedAfter(next);
       this.fitVacancies();

@@ -37,21 +37,33 @@ export function recalled<Input, Result>(
 type Rooted = History & { readonly origin?: object };
 
 /**
- * Keeps the `most` things that were last asked for, across the positions of a history: the fold, and a list of resolved
+ * Keeps the `most` things that were last put in, across the positions of a history: the fold, and a list of resolved
  * findings, ask at a new position each time. What is kept may have read further than its asker, and must hide that.
  */
-export function keptAcrossPositions<Kept>(most: number): (history: Rooted, key: unknown, make: () => Kept) => Kept {
-  const byOrigin = new WeakMap<object, Map<unknown, Kept>>();
-  return (history, key, make) => {
-    const origin = history.origin ?? history;
-    const kept = byOrigin.get(origin) ?? new Map<unknown, Kept>();
-    byOrigin.set(origin, kept);
-    const thing = kept.get(key) ?? make();
+export class KeptAcrossPositions<Kept> {
+  private readonly byOrigin = new WeakMap<object, Map<string, Kept>>();
+
+  constructor(private readonly most: number) {}
+
+  /** The taker puts it back, so a read that fails leaves nothing half done behind. */
+  take(history: Rooted, key: string): Kept | undefined {
+    const kept = this.keptFor(history);
+    const thing = kept.get(key);
     kept.delete(key);
-    kept.set(key, thing);
-    if (kept.size > most) kept.delete(kept.keys().next().value);
     return thing;
-  };
+  }
+
+  put(history: Rooted, key: string, thing: Kept): void {
+    const kept = this.keptFor(history).set(key, thing);
+    if (kept.size > this.most) kept.delete(kept.keys().next().value as string);
+  }
+
+  private keptFor(history: Rooted): Map<string, Kept> {
+    const origin = history.origin ?? history;
+    const kept = this.byOrigin.get(origin) ?? new Map<string, Kept>();
+    this.byOrigin.set(origin, kept);
+    return kept;
+  }
 }
 
 export function itself<Value>(value: Value): Value {

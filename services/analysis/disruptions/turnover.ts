@@ -11,7 +11,7 @@ import {
   scopes,
 } from '../../kube/index.js';
 import { Ledger, type Turnover } from './ledger.js';
-import { hourOf, keptAcrossPositions, rangeOf, recalled } from './recall.js';
+import { hourOf, KeptAcrossPositions, rangeOf, recalled } from './recall.js';
 import { isResize } from './resizing.js';
 
 /** A ledger, and the position up to which it has been filled in. */
@@ -21,7 +21,9 @@ interface Reading {
 }
 
 const MOST_LEDGERS_KEPT = 16;
-const keptReading = keptAcrossPositions<{ latest?: Reading }>(MOST_LEDGERS_KEPT);
+/** A smaller ledger is soon read again, and would only push out one that is not. */
+const FEWEST_READ_TO_KEEP = 40;
+const keptReadings = new KeptAcrossPositions<Reading>(MOST_LEDGERS_KEPT);
 
 function readResizes(history: History, owner: Ref, ledger: Ledger, after: number): void {
   const { kind } = owner;
@@ -44,23 +46,24 @@ function readAfresh(history: History, owner: Ref, after: number): Reading {
   return { ledger, reached: history.position };
 }
 
-/** One ledger serves two positions, unless a resize between them casts a new light on what came before the earlier. */
-function turnoverSince(history: History, owner: Ref, after: number): Turnover {
+/** A ledger serves another position, unless a resize between the two casts a new light on what came before the earlier. */
+function broughtTo(history: History, owner: Ref, reading: Reading): Reading | undefined {
+  const { ledger, reached } = reading;
   const { position } = history;
-  const kept = keptReading(history, `${after} ${keyOf(owner)}`, () => ({}));
-  const known = kept.latest;
-  if (known && known.reached.sequence >= position.sequence) {
-    const { ledger } = known.ledger.hasResizeJustAfter(position) ? readAfresh(history, owner, after) : known;
-    return ledger.at(position.sequence);
-  }
-  // A read that fails must not leave half a stretch behind.
-  kept.latest = undefined;
-  if (known) readResizes(history, owner, known.ledger, known.reached.sequence);
-  if (known && !known.ledger.hasResizeJustAfter(known.reached)) {
-    readPods(history, owner, known.ledger, known.reached.sequence);
-    kept.latest = { ledger: known.ledger, reached: position };
-  } else kept.latest = readAfresh(history, owner, after);
-  return kept.latest.ledger.at(position.sequence);
+  if (reached.sequence >= position.sequence) return ledger.hasResizeJustAfter(position) ? undefined : reading;
+  readResizes(history, owner, ledger, reached.sequence);
+  if (ledger.hasResizeJustAfter(reached)) return undefined;
+  readPods(history, owner, ledger, reached.sequence);
+  return { ledger, reached: position };
+}
+
+function turnoverSince(history: History, owner: Ref, after: number): Turnover {
+  const key = `${after} ${keyOf(owner)}`;
+  const known = keptReadings.take(history, key);
+  const reading = (known && broughtTo(history, owner, known)) ?? readAfresh(history, owner, after);
+  const furthest = known && known.reached.sequence > reading.reached.sequence ? known : reading;
+  if (furthest.ledger.versionsRead >= FEWEST_READ_TO_KEEP) keptReadings.put(history, key, furthest);
+  return reading.ledger.at(history.position.sequence);
 }
 
 const turnoverInHour = recalled(
