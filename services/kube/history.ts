@@ -104,6 +104,8 @@ export interface History {
   /** The oldest position that can be asked for. */
   readonly start: Position;
   readonly state: ClusterState;
+  /** One object for all positions that show the same records to the same caller. What serves several is kept under it. */
+  readonly origin: object;
 
   /** The same history, ending at the last record at or before `sequence`, and no earlier than `start`. */
   at(sequence: number): History;

@@ -60,7 +60,6 @@ export class StoredHistory implements RecordedHistory {
   private knownRecording: Recording | undefined;
 
   constructor(
-    /** Reasoning keeps under it what serves several positions. */
     readonly origin: Origin,
     readonly position: Position,
     private knownState?: ClusterState,

@@ -33,9 +33,6 @@ export function recalled<Input, Result>(
   };
 }
 
-/** A history may name what all its positions have in common. One that does not shares nothing. */
-type Rooted = History & { readonly origin?: object };
-
 /**
  * Keeps the `most` things that were last put in, across the positions of a history: the fold, and a list of resolved
  * findings, ask at a new position each time. What is kept may have read further than its asker, and must hide that.
@@ -46,20 +43,19 @@ export class KeptAcrossPositions<Kept> {
   constructor(private readonly most: number) {}
 
   /** The taker puts it back, so a read that fails leaves nothing half done behind. */
-  take(history: Rooted, key: string): Kept | undefined {
+  take(history: History, key: string): Kept | undefined {
     const kept = this.keptFor(history);
     const thing = kept.get(key);
     kept.delete(key);
     return thing;
   }
 
-  put(history: Rooted, key: string, thing: Kept): void {
+  put(history: History, key: string, thing: Kept): void {
     const kept = this.keptFor(history).set(key, thing);
     if (kept.size > this.most) kept.delete(kept.keys().next().value as string);
   }
 
-  private keptFor(history: Rooted): Map<string, Kept> {
-    const origin = history.origin ?? history;
+  private keptFor({ origin }: History): Map<string, Kept> {
     const kept = this.byOrigin.get(origin) ?? new Map<string, Kept>();
     this.byOrigin.set(origin, kept);
     return kept;

@@ -58,6 +58,7 @@ export class NarrowedHistory implements RecordedHistory {
   readonly position: Position;
   readonly start: Position;
   readonly thresholds: Thresholds;
+  readonly origin: object;
 
   constructor(
     private readonly whole: RecordedHistory,
@@ -70,6 +71,7 @@ export class NarrowedHistory implements RecordedHistory {
     this.position = whole.position;
     this.start = whole.start;
     this.thresholds = whole.thresholds;
+    this.origin = sight;
   }
 
   get state(): ClusterState {
