@@ -1,35 +1,9 @@
 // Histories in the shapes that incidents give. Each grows with one number, and has the Deployment shop/web.
 import { Dice } from './dice.js';
-import { HOST, START_MS, Stage, templateOf, times, ZONE } from './stage.js';
-
-const WEB = { matchLabels: { app: 'web' } };
-const APART = {
-  affinity: {
-    podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey: HOST, labelSelector: WEB }] },
-  },
-};
-const EVEN = {
-  topologySpreadConstraints: [ZONE, HOST].map((topologyKey) => ({
-    maxSkew: 1,
-    topologyKey,
-    whenUnsatisfiable: 'DoNotSchedule',
-    labelSelector: WEB,
-  })),
-};
-
-function web(stage: Stage, nodeCount: number, replicas: number, podSpec: object = {}) {
-  const nodes = stage.nodes(nodeCount);
-  const { top, set } = stage.deployment('web', replicas, podSpec);
-  const pods = times(replicas, (index) => stage.oldPod(set, index % nodeCount));
-  return { nodes, top, set, pods };
-}
-
-function guard(stage: Stage, namespace: string, pods: number, spare = 1): void {
-  stage.add('v1', 'Service', { name: 'web', namespace }, { spec: { selector: WEB.matchLabels } });
-  const status = { disruptionsAllowed: spare, currentHealthy: pods, desiredHealthy: pods - spare, expectedPods: pods };
-  const spec = { selector: WEB, minAvailable: pods - spare };
-  stage.add('policy/v1', 'PodDisruptionBudget', { name: 'web', namespace }, { spec, status });
-}
+import { PLACEMENT_SHAPES } from './placement-shapes.js';
+import { APART, crash, EVEN, guard, RATHER_APART, release, type Shape, unschedulablePod, web } from './shape-parts.js';
+import { START_MS, Stage, templateOf, times } from './stage.js';
+import { SWEEPING_SHAPES } from './sweeping-shapes.js';
 
 /** Each of n replicas is replaced once. */
 function turnover(stage: Stage, n: number, nodeCount: number, podSpec: object = {}, cordons = 0): void {
@@ -42,14 +16,9 @@ function turnover(stage: Stage, n: number, nodeCount: number, podSpec: object = 
   }
 }
 
-interface Shape {
-  /** The smaller of the two sizes that the benchmark compares. */
-  readonly size: number;
-  readonly about: string;
-  write(stage: Stage, n: number): void;
-}
-
 export const SHAPES = {
+  ...PLACEMENT_SHAPES,
+  ...SWEEPING_SHAPES,
   plain: {
     size: 500,
     about: 'N replicas, each replaced once',
@@ -61,6 +30,11 @@ export const SHAPES = {
     write: (stage, n) => turnover(stage, n, Math.ceil(n / 10), EVEN),
   },
   anti: { size: 240, about: 'the same, one to a node', write: (stage, n) => turnover(stage, n, n, APART) },
+  soft: {
+    size: 500,
+    about: 'the same, sharing nodes though they would rather not',
+    write: (stage, n) => turnover(stage, n, Math.ceil(n / 4), RATHER_APART),
+  },
   guarded: {
     size: 500,
     about: 'the same, behind a Service and a budget',
@@ -75,16 +49,6 @@ export const SHAPES = {
     write(stage, n) {
       guard(stage, 'shop', n, 0);
       turnover(stage, n, Math.ceil(n / 10), {}, 1);
-    },
-  },
-  piled: {
-    size: 200,
-    about: 'N replicas in one zone, behind a Service and a budget',
-    write(stage, n) {
-      const { length } = stage.nodes(Math.ceil(n / 10) * 3);
-      const { set } = stage.deployment('web', n);
-      guard(stage, 'shop', n);
-      times(n, (index) => stage.oldPod(set, (index * 3) % length));
     },
   },
   evictedLying: {
@@ -138,12 +102,7 @@ export const SHAPES = {
       const { set } = stage.deployment('web', n + 5);
       times(5, (index) => stage.oldPod(set, index));
       stage.wait(60);
-      const message = '0/50 nodes are available: 50 Insufficient cpu.';
-      times(n, () => {
-        stage.nowMs += 50;
-        const conditions = [{ ...stage.condition('PodScheduled', 'False', 'Unschedulable'), message }];
-        stage.edit(stage.pod(set, undefined, { phase: 'Pending' }), { status: { phase: 'Pending', conditions } });
-      });
+      times(n, () => unschedulablePod(stage, set));
     },
   },
   flap: {
@@ -308,11 +267,7 @@ export const SHAPES = {
         stage.edit(settings, { data: { level: String(index + 1) } }, 60_000);
         stage.editSpec(top, (spec) => Object.assign(spec, { minReadySeconds: index }));
       });
-      for (const pod of pods) {
-        const state = { waiting: { reason: 'CrashLoopBackOff' } };
-        pod.status.containerStatuses = [{ name: 'c', ready: false, restartCount: 3, state }];
-        stage.edit(stage.setCondition(pod, 'Ready', 'False'));
-      }
+      for (const pod of pods) crash(stage, pod);
     },
   },
   custom: {
@@ -338,8 +293,7 @@ export const SHAPES = {
       const { top, set: old, pods } = web(stage, Math.ceil(n / 10), n);
       guard(stage, 'shop', n);
       stage.wait(60);
-      stage.editSpec(top, ({ template }) => Object.assign(template.spec.containers[0], { image: 'r/x:2' }));
-      const set = stage.replicaSet(top);
+      const set = release(stage, top);
       stage.editSpec(set, (spec) => Object.assign(spec, { replicas: n / 2 }));
       stage.editSpec(old, (spec) => Object.assign(spec, { replicas: n - n / 4 }));
       for (const pod of pods.slice(0, n / 4)) stage.write('DELETED', pod, 10);

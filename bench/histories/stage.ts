@@ -75,16 +75,18 @@ export class Stage {
     this.add('v1', 'Namespace', { name }, { status: { phase: 'Active' } });
   }
 
-  nodes(count: number): any[] {
+  nodes(count: number, specOf: (index: number) => object = () => ({}), first = 0): any[] {
     const capacity = { cpu: '32', memory: '128Gi', pods: '110' };
-    return times(count, (index) => {
+    return times(count, (offset) => {
+      const index = first + offset;
       const name = `node-${index}`;
       const conditions = [
         this.condition('MemoryPressure', 'False', 'KubeletHasSufficientMemory', LONG_AGO),
         this.condition('Ready', 'True', 'KubeletReady', LONG_AGO),
       ];
       const status = { capacity, allocatable: capacity, conditions };
-      return this.add('v1', 'Node', { name, labels: { [HOST]: name, [ZONE]: `z${index % 3}` } }, { spec: {}, status });
+      const labels = { [HOST]: name, [ZONE]: `z${index % 3}` };
+      return this.add('v1', 'Node', { name, labels }, { spec: specOf(index), status });
     });
   }
 
