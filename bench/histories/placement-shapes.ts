@@ -80,13 +80,14 @@ export const PLACEMENT_SHAPES = {
   },
   paired: {
     size: 200,
-    about: 'N replicas in one zone, on which N others depend by affinity',
+    about: 'N replicas in one zone, which a pod on every node wants beside it',
     write(stage, n) {
       const { length } = stage.nodes((n / 4) * 3);
       const terms = [{ topologyKey: HOST, labelSelector: WEB }];
       const affinity = { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms } };
-      for (const { set } of [stage.deployment('web', n), stage.deployment('worker', n, { affinity })])
-        times(n, (index) => stage.oldPod(set, (index * 3) % length));
+      const [{ set }, workers] = [stage.deployment('web', n), stage.deployment('worker', length, { affinity })];
+      times(n, (index) => stage.oldPod(set, (index * 3) % length));
+      times(length, (index) => stage.oldPod(workers.set, index));
     },
   },
 } satisfies Record<string, Shape>;

@@ -13,7 +13,7 @@ type History = ReturnType<typeof historyOfLog>;
 const GROWTH = 4;
 const SMALL = 28;
 /** A plan gives up on 12 nodes of a zone, and steers with 20 cordons: both sizes must be past these. */
-const LARGER: Partial<Record<ShapeName, number>> = { together: 80, paired: 88, scaleUp: 72 };
+const LARGER: Partial<Record<ShapeName, number>> = { together: 80, scaleUp: 72 };
 /** IMBALANCED compares a change with up to 200 nodes. */
 const IMBALANCE = /^import: (kube|projector)\/|imbalanced|node-overloaded|examination|concentration.ts (@|isNodeBound)/;
 /** What has a cap that these sizes do not reach. The benchmark's sizes do. */
