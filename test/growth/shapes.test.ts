@@ -6,6 +6,7 @@ const { diagnose, diagnosesIn, evictionCascades, findingsAt, postmortemOf, Sprea
   '../../services/analysis/index.js'
 );
 const { assumptionsFrom, rebalancePlan } = await import('../../services/planner/index.js');
+const { whatIf } = await import('../../services/simulator/index.js');
 const { historyOfLog, logOfLines } = await import('../support/history.js');
 
 type History = ReturnType<typeof historyOfLog>;
@@ -74,4 +75,13 @@ test.each(SHAPE_NAMES)('nothing reads more for each record as %s grows', async (
     }),
   );
   expect(steep.filter((line) => !CAPPED[name]?.test(line)).join('\n')).toBe('');
+});
+
+test('losing a zone does not read the anti-affinity of other namespaces with the same labels', async () => {
+  const lookUpsAt = async (n: number) => {
+    const { state } = historyOfLog(await logOfLines(linesOfShape('spaces', n).map((line) => JSON.parse(line))));
+    const steps = await stepsOf(() => whatIf(state, [{ loseNodes: 'topology.kubernetes.io/zone=z0' }]));
+    return [...steps].find(([place]) => place.includes(' mayMind@'))![1];
+  };
+  expect(await lookUpsAt(60 * GROWTH)).toBeLessThan(2 * GROWTH * (await lookUpsAt(60)));
 });

@@ -39,6 +39,7 @@ export function affinityTermsOf(spec: PodSpec): PodAffinityTerm[] {
 }
 
 const ANY_LABELS = '';
+const ANY_NAMESPACE = '';
 
 /** A pod that the selector matches carries one of these labels. */
 function anchorsOf(selector: Selector | undefined): string[] {
@@ -50,7 +51,8 @@ function anchorsOf(selector: Selector | undefined): string[] {
 /** Finds pods by selector, and pods by what their affinity terms select, without a pass over the cluster. */
 export class PodIndex {
   private readonly byNamespace = new PodsByKey();
-  private readonly byAnchor = new PodsByKey();
+  /** By the namespace that a term looks at: tenants often use the same labels. */
+  private readonly byAnchor = new Map<string, PodsByKey>();
   private readonly byClaim = new PodsByKey();
   /** By namespace and label key. A key is indexed when a selector first asks for it. */
   private readonly byLabel = new Map<string, Map<string, PodsByKey>>();
@@ -64,8 +66,12 @@ export class PodIndex {
     for (const name of pod.spec.claimNames ?? []) this.byClaim.set(`${pod.namespace}/${name}`, pod, host);
     const { requiredAffinity, requiredAntiAffinity, preferredAffinity, preferredAntiAffinity } = pod.spec;
     if (!(requiredAffinity || requiredAntiAffinity || preferredAffinity || preferredAntiAffinity)) return;
-    for (const term of affinityTermsOf(pod.spec))
-      for (const key of anchorsOf(term.selector)) this.byAnchor.set(key, pod, host);
+    for (const { namespaces, namespaceSelector, selector } of affinityTermsOf(pod.spec)) {
+      const reach = namespaces || namespaceSelector ? ANY_NAMESPACE : pod.namespace;
+      const anchored = this.byAnchor.get(reach) ?? new PodsByKey();
+      this.byAnchor.set(reach, anchored);
+      for (const key of anchorsOf(selector)) anchored.set(key, pod, host);
+    }
   }
 
   usersOf(namespace: string, claimName: string): Iterable<Pod> {
@@ -91,9 +97,13 @@ export class PodIndex {
 
   /** A superset of the pods with an affinity or anti-affinity term that selects `pod`. */
   mayMind(pod: Pod): Set<Pod> {
-    const found = new Set(this.byAnchor.get(ANY_LABELS).keys());
-    for (const key in pod.labels)
-      for (const other of this.byAnchor.get(`${key}=${pod.labels[key]}`).keys()) found.add(other);
+    const found = new Set<Pod>();
+    for (const anchored of [this.byAnchor.get(pod.namespace), this.byAnchor.get(ANY_NAMESPACE)]) {
+      if (!anchored) continue;
+      for (const other of anchored.get(ANY_LABELS).keys()) found.add(other);
+      for (const key in pod.labels)
+        for (const other of anchored.get(`${key}=${pod.labels[key]}`).keys()) found.add(other);
+    }
     return found;
   }
 
