@@ -20,8 +20,8 @@ import { turmoil } from './turmoil.js';
 /** The same history, which shares nothing with its other positions. */
 function alone(history: History): History {
   return new Proxy(history, {
-    get(_, field: keyof History | 'origin') {
-      if (field === 'origin') return undefined;
+    get(_, field: keyof History) {
+      if (field === 'origin') return {};
       if (field === 'at') return (sequence: number) => alone(history.at(sequence));
       const value = history[field];
       return typeof value === 'function' ? value.bind(history) : value;
