@@ -56,6 +56,11 @@ export function isEligible(rules: PlacementRules, node: Node): boolean {
   return node.ready && !node.cordoned && selectsNode(rules, node) && !repellingTaint(rules, node);
 }
 
+/** Whether it says which namespaces it looks at. Otherwise that is its own pod's. */
+export function crossesNamespaces({ namespaces, namespaceSelector }: PodAffinityTerm): boolean {
+  return namespaces !== undefined || namespaceSelector !== undefined;
+}
+
 /** Whether a term of a pod in `ownNamespace` looks at pods in `namespace`. */
 export function termReaches(
   state: ClusterState,
@@ -63,7 +68,7 @@ export function termReaches(
   ownNamespace: string,
   namespace: string,
 ): boolean {
-  if (!term.namespaces && !term.namespaceSelector) return namespace === ownNamespace;
+  if (!crossesNamespaces(term)) return namespace === ownNamespace;
   if (term.namespaces?.includes(namespace)) return true;
   const labels = state.get('Namespace', undefined, namespace)?.labels ?? { [NAMESPACE_NAME_LABEL]: namespace };
   // The stand-in of a namespace has its real name only in this label.

@@ -1,6 +1,7 @@
 import { opponentsOf } from '../analysis/index.js';
 import {
   type ClusterState,
+  crossesNamespaces,
   groupBy,
   isPlaced,
   labelValue,
@@ -32,7 +33,7 @@ function unmetTermsIn(state: ClusterState): UnmetTerms {
     let byDomain = companies.get(key);
     if (!byDomain) {
       const selected = state
-        .pods(term.namespaces || term.namespaceSelector ? undefined : pod.namespace)
+        .pods(crossesNamespaces(term) ? undefined : pod.namespace)
         .filter((other) => termSelects(state, term, pod.namespace, other) && isPlaced(other));
       byDomain = groupBy(selected, (other) => domainOf(other, term));
       companies.set(key, byDomain);

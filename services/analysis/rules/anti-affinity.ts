@@ -1,6 +1,7 @@
 import {
   type ClusterState,
   compareRefs,
+  crossesNamespaces,
   groupBy,
   HOSTNAME_LABEL,
   isPartial,
@@ -24,10 +25,6 @@ export interface AntiAffinityConflict {
 
 type PlacedPod = Pod & { readonly nodeName: string };
 type TermTest = (term: PodAffinityTerm) => boolean;
-
-function crossesNamespaces({ namespaces, namespaceSelector }: PodAffinityTerm): boolean {
-  return namespaces !== undefined || namespaceSelector !== undefined;
-}
 
 function isByHost({ topologyKey }: PodAffinityTerm): boolean {
   return topologyKey === HOSTNAME_LABEL;

@@ -2,6 +2,7 @@
 import {
   type Claim,
   type ClusterState,
+  crossesNamespaces,
   isFinished,
   kindInfo,
   kindNamed,
@@ -71,7 +72,7 @@ function isInScope({ spec }: Pod, scope: Requirement): boolean {
     case 'PriorityClass':
       return matches([scope], spec.priorityClassName ? { PriorityClass: spec.priorityClassName } : {});
     case 'CrossNamespacePodAffinity':
-      return affinityTermsOf(spec).some(({ namespaces, namespaceSelector }) => namespaces ?? namespaceSelector);
+      return affinityTermsOf(spec).some(crossesNamespaces);
     default:
       return false;
   }

@@ -1,4 +1,5 @@
 import {
+  crossesNamespaces,
   isTerminating,
   labelValue,
   matches,
@@ -66,11 +67,11 @@ export class PodIndex {
     for (const name of pod.spec.claimNames ?? []) this.byClaim.set(`${pod.namespace}/${name}`, pod, host);
     const { requiredAffinity, requiredAntiAffinity, preferredAffinity, preferredAntiAffinity } = pod.spec;
     if (!(requiredAffinity || requiredAntiAffinity || preferredAffinity || preferredAntiAffinity)) return;
-    for (const { namespaces, namespaceSelector, selector } of affinityTermsOf(pod.spec)) {
-      const reach = namespaces || namespaceSelector ? ANY_NAMESPACE : pod.namespace;
+    for (const term of affinityTermsOf(pod.spec)) {
+      const reach = crossesNamespaces(term) ? ANY_NAMESPACE : pod.namespace;
       const anchored = this.byAnchor.get(reach) ?? new PodsByKey();
       this.byAnchor.set(reach, anchored);
-      for (const key of anchorsOf(selector)) anchored.set(key, pod, host);
+      for (const key of anchorsOf(term.selector)) anchored.set(key, pod, host);
     }
   }
 

@@ -1,4 +1,5 @@
 import {
+  crossesNamespaces,
   formatSelector,
   isActive,
   keyOf,
@@ -116,11 +117,10 @@ function rivalry(pod: Pod, rivals: readonly Pod[], { state }: Inquiry): Assessme
 
 function missingCompanion(pod: Pod, inquiry: Inquiry): Assessment | undefined {
   const lonely = pod.spec.requiredAffinity?.find(
-    ({ selector, namespaces, namespaceSelector }) =>
-      !namespaces &&
-      !namespaceSelector &&
-      !matches(selector, pod.labels) &&
-      podsMatching(inquiry.state, pod.namespace, selector).where(isActive).size === 0,
+    (term) =>
+      !crossesNamespaces(term) &&
+      !matches(term.selector, pod.labels) &&
+      podsMatching(inquiry.state, pod.namespace, term.selector).where(isActive).size === 0,
   );
   if (!lonely?.selector) return undefined;
   return assessed(

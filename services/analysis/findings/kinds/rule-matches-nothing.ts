@@ -1,5 +1,6 @@
 import {
   type ClusterState,
+  crossesNamespaces,
   domainOf,
   evidenceOf,
   formatSelector,
@@ -32,7 +33,7 @@ const MOST_DOMAINS_LISTED = 6;
 function rulesAboutOthers({ spec, labels }: Pod): PlacementRule[] {
   const { spreadConstraints = [], requiredAntiAffinity = [], preferredAntiAffinity = [] } = spec;
   const terms = [...requiredAntiAffinity, ...preferredAntiAffinity.map(({ term }) => term)].filter(
-    (term) => !term.namespaces && !term.namespaceSelector,
+    (term) => !crossesNamespaces(term),
   );
   return [
     ...spreadConstraints

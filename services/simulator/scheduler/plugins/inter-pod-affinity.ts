@@ -1,4 +1,5 @@
 import {
+  crossesNamespaces,
   matches,
   type Pod,
   type PodAffinityTerm,
@@ -89,7 +90,7 @@ function ownTermReaches({ state }: Snapshot, term: PodAffinityTerm, pod: Pod, na
 
 /** The bound pods that a term of `pod` means. */
 function podsSelectedBy(snapshot: Snapshot, term: PodAffinityTerm, pod: Pod): Pod[] {
-  const candidates = term.namespaceSelector || term.namespaces ? snapshot.pods.namespaces() : [pod.namespace];
+  const candidates = crossesNamespaces(term) ? snapshot.pods.namespaces() : [pod.namespace];
   return [...candidates]
     .filter((namespace) => ownTermReaches(snapshot, term, pod, namespace))
     .flatMap((namespace) => snapshot.pods.matching(namespace, term.selector));
