@@ -1,6 +1,11 @@
 // Pods that are in the wrong place, whether or not a plan can move them.
 import { APART, EVEN, guard, requesting, type Shape, WEB, web } from './shape-parts.js';
-import { HOST, templateOf, times } from './stage.js';
+import { HOST, type Stage, templateOf, times } from './stage.js';
+
+/** Every third node is in it. */
+function pileInFirstZone(stage: Stage, owner: any, replicas: number, nodeCount: number): void {
+  times(replicas, (index) => stage.oldPod(owner, (index * 3) % nodeCount));
+}
 
 export const PLACEMENT_SHAPES = {
   piled: {
@@ -10,7 +15,7 @@ export const PLACEMENT_SHAPES = {
       const { length } = stage.nodes(Math.ceil(n / 10) * 3);
       const { set } = stage.deployment('web', n);
       guard(stage, 'shop', n);
-      times(n, (index) => stage.oldPod(set, (index * 3) % length));
+      pileInFirstZone(stage, set, n, length);
     },
   },
   rooted: {
@@ -19,7 +24,7 @@ export const PLACEMENT_SHAPES = {
     write(stage, n) {
       const { length } = stage.nodes(Math.ceil(n / 2) * 3);
       const { set } = stage.deployment('web', n);
-      times(n, (index) => stage.oldPod(set, (index * 3) % length));
+      pileInFirstZone(stage, set, n, length);
       const ballast = stage.deployment('ballast', n, requesting('32')).set;
       times(length, (index) => index % 3 && stage.oldPod(ballast, index));
     },
@@ -75,7 +80,7 @@ export const PLACEMENT_SHAPES = {
     write(stage, n) {
       const { length } = stage.nodes((n / 4) * 3);
       const { set } = stage.deployment('web', n, EVEN);
-      times(n, (index) => stage.oldPod(set, (index * 3) % length));
+      pileInFirstZone(stage, set, n, length);
     },
   },
   paired: {
@@ -86,7 +91,7 @@ export const PLACEMENT_SHAPES = {
       const terms = [{ topologyKey: HOST, labelSelector: WEB }];
       const affinity = { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms } };
       const [{ set }, workers] = [stage.deployment('web', n), stage.deployment('worker', length, { affinity })];
-      times(n, (index) => stage.oldPod(set, (index * 3) % length));
+      pileInFirstZone(stage, set, n, length);
       times(length, (index) => stage.oldPod(workers.set, index));
     },
   },

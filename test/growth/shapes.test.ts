@@ -17,7 +17,7 @@ const SMALL = 28;
 const LARGER: Partial<Record<ShapeName, number>> = { together: 80, scaleUp: 72 };
 /** IMBALANCED compares a change with up to 200 nodes. */
 const IMBALANCE = /^import: (kube|projector)\/|imbalanced|node-overloaded|examination|concentration.ts (@|isNodeBound)/;
-/** What has a cap that these sizes do not reach. The benchmark's sizes do. */
+/** What has a cap that these sizes do not reach. */
 const CAPPED: Partial<Record<ShapeName, RegExp>> = {
   full: IMBALANCE,
   scaleUp: IMBALANCE,
