@@ -2,7 +2,7 @@ import { ClusterState } from './cluster-state.js';
 import type { Model, ModelOf } from './model.js';
 import { ModelSet } from './model-set.js';
 import type { Position } from './recorded.js';
-import { keyOf, type Ref } from './ref.js';
+import type { Ref } from './ref.js';
 import { RefMap } from './ref-map.js';
 import { type Scope, type ScopeMove, scopeMoveOf } from './scope.js';
 
@@ -57,16 +57,15 @@ export class MemoryState extends ClusterState {
   }
 
   private reindex(ref: Ref, after: Model | undefined): ScopeMove {
-    const key = keyOf(ref);
     const before = this.get(ref.kind, ref.namespace, ref.name);
     const move = scopeMoveOf(before, after);
     for (const scope of move.left) {
       const members = this.membersOf(scope);
-      members.replace(key, before, undefined);
+      members.replace(before, undefined);
       if (!this.base && members.size === 0) this.scopes.delete(scope);
     }
-    for (const scope of move.kept) this.membersOf(scope).replace(key, before, after);
-    for (const scope of move.joined) this.membersOf(scope).replace(key, undefined, after);
+    for (const scope of move.kept) this.membersOf(scope).replace(before, after);
+    for (const scope of move.joined) this.membersOf(scope).replace(undefined, after);
     this.writes++;
     return move;
   }

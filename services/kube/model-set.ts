@@ -2,25 +2,32 @@ import { groupBy } from './group-by.js';
 import { Histogram } from './histogram.js';
 import type { Model } from './model.js';
 import { partitionPoint } from './partition-point.js';
-import { compareRefs, keyOf, type Ref } from './ref.js';
+import { compareRefs, type Ref, sameRef } from './ref.js';
 
 /** Past this many unread edits, sorting afresh is cheaper than inserting each. */
 const MOST_INSERTIONS = 16;
 /** Every view adds to the cost of a write, so the oldest gives way. */
 const MOST_VIEWS = 32;
+const FEWEST_STALE_TO_DROP = 64;
 const NO_WRITES: readonly string[] = [];
 
 function equalRank(): number {
   return 0;
 }
 
-class Departure {
-  constructor(readonly ref: Ref) {}
+class Departure implements Ref {
+  constructor(
+    readonly kind: string,
+    readonly namespace: string | undefined,
+    readonly name: string,
+  ) {}
 }
+
+type Edit<Member> = Member | Departure;
 
 /** What a set keeps up to date for its readers. */
 export interface View<Member> {
-  replace(key: string, before: Member | undefined, after: Member | undefined): void;
+  replace(before: Member | undefined, after: Member | undefined): void;
 }
 
 /** Names a view whose function is a closure, and so differs from call to call. */
@@ -37,8 +44,10 @@ export interface ViewName {
  */
 export class ModelSet<Member extends Model> {
   private sorted: readonly Member[] | undefined;
-  /** A write only notes the edit, so a set that nobody lists is never sorted. */
-  private edits: Map<string, Member | Departure> | undefined;
+  /** A write only notes the edit, so a set that nobody lists is seldom sorted. */
+  private edits: Edit<Member>[] | undefined;
+  /** How many of the edits outdate a version that the set still holds. */
+  private stale = 0;
   private growth = 0;
   private views: Map<unknown, { view: View<Member>; basis: unknown }> | undefined;
   private written: string[] | undefined;
@@ -76,10 +85,10 @@ export class ModelSet<Member extends Model> {
     const before = this.sorted ?? this.inherited?.() ?? [];
     const { edits } = this;
     if (!edits) this.sorted = before;
-    else this.sorted = edits.size > MOST_INSERTIONS ? merged(before, edits) : spliced(before, edits);
+    else this.sorted = edits.length > MOST_INSERTIONS ? merged(before, edits) : spliced(before, edits);
     this.inherited = undefined;
     this.edits = undefined;
-    this.growth = 0;
+    this.growth = this.stale = 0;
     return this.sorted;
   }
 
@@ -101,18 +110,17 @@ export class ModelSet<Member extends Model> {
     return this.ranked(rankOf)[0];
   }
 
-  /** For whoever owns the set. `key` is the object's `keyOf`, and `before` its version in this set, if any. */
-  replace(key: string, before: Member | undefined, after: Member | undefined): void {
+  /** For whoever owns the set. `before` is the object's version in this set, if any. */
+  replace(before: Member | undefined, after: Member | undefined): void {
     const model = after ?? before;
     if (!model) return;
     this.growth += Number(after !== undefined) - Number(before !== undefined);
-    this.edits ??= new Map();
-    if (!after && !this.sorted && !this.inherited) this.edits.delete(key);
-    else this.edits.set(key, after ?? new Departure(model));
-    // Keeps departed members from piling up in a set that is no longer listed.
-    if (this.sorted && this.edits.size > this.sorted.length) this.list();
+    const edit = after ?? new Departure(model.kind, model.namespace, model.name);
+    if (!this.edits?.push(edit)) this.edits = [edit];
+    // Keeps old versions from piling up in a set that is not listed.
+    if (before && ++this.stale >= FEWEST_STALE_TO_DROP && 2 * this.stale > this.size) this.list();
     if (this.written && this.written.push(model.name) > this.size) this.written = undefined;
-    if (this.views) for (const { view } of this.views.values()) view.replace(key, before, after);
+    if (this.views) for (const { view } of this.views.values()) view.replace(before, after);
   }
 
   /** For other sorts of view. `make` is called only when there is none of that name and basis. */
@@ -128,20 +136,19 @@ export class ModelSet<Member extends Model> {
   }
 }
 
-type Edits<Member> = ReadonlyMap<string, Member | Departure>;
-
-function merged<Member extends Model>(before: readonly Member[], edits: Edits<Member>): Member[] {
-  const after = before.filter((model) => !edits.has(keyOf(model)));
-  for (const edit of edits.values()) if (!(edit instanceof Departure)) after.push(edit);
-  return after.sort(compareRefs);
+/** The sort is stable, so the last word on each name ends its run. */
+function merged<Member extends Model>(before: readonly Edit<Member>[], edits: readonly Edit<Member>[]): Member[] {
+  return before
+    .concat(edits)
+    .sort(compareRefs)
+    .filter((edit, at, all): edit is Member => !(edit instanceof Departure || sameRef(edit, all[at + 1])));
 }
 
-function spliced<Member extends Model>(before: readonly Member[], edits: Edits<Member>): Member[] {
+function spliced<Member extends Model>(before: readonly Member[], edits: readonly Edit<Member>[]): Member[] {
   const after = before.slice();
-  for (const edit of edits.values()) {
-    const ref = edit instanceof Departure ? edit.ref : edit;
-    const index = partitionPoint(after, (other) => compareRefs(other, ref) < 0);
-    const replaced = index < after.length && compareRefs(after[index] as Member, ref) === 0 ? 1 : 0;
+  for (const edit of edits) {
+    const index = partitionPoint(after, (other) => compareRefs(other, edit) < 0);
+    const replaced = Number(sameRef(after[index], edit));
     if (edit instanceof Departure) after.splice(index, replaced);
     else after.splice(index, replaced, edit);
   }
@@ -158,9 +165,8 @@ class Subset<Member extends Model> implements View<Member> {
     this.members = ModelSet.of(all.filter((member) => test(member)));
   }
 
-  replace(key: string, before: Member | undefined, after: Member | undefined): void {
+  replace(before: Member | undefined, after: Member | undefined): void {
     this.members.replace(
-      key,
       before && this.test(before) ? before : undefined,
       after && this.test(after) ? after : undefined,
     );
@@ -211,16 +217,16 @@ export class Partition<Key, Member extends Model> implements View<Member> {
     return [...this.parts];
   }
 
-  replace(name: string, before: Member | undefined, after: Member | undefined): void {
+  replace(before: Member | undefined, after: Member | undefined): void {
     const [from, to] = [before && this.keyOfMember(before), after && this.keyOfMember(after)];
-    if (from !== undefined) this.edit(from, name, before, from === to ? after : undefined);
-    if (to !== undefined && from !== to) this.edit(to, name, undefined, after);
+    if (from !== undefined) this.edit(from, before, from === to ? after : undefined);
+    if (to !== undefined && from !== to) this.edit(to, undefined, after);
   }
 
-  private edit(key: Key, name: string, before: Member | undefined, after: Member | undefined): void {
+  private edit(key: Key, before: Member | undefined, after: Member | undefined): void {
     const part = this.get(key);
     if (this.parts.delete(key)) this.sizes.add(part.size, -1);
-    part.replace(name, before, after);
+    part.replace(before, after);
     if (part.size <= 0) return;
     this.parts.set(key, part);
     this.sizes.add(part.size, 1);
@@ -237,7 +243,7 @@ class Ranking<Member extends Model> implements View<Member> {
     this.ranked = members.toSorted((a, b) => this.compare(a, b));
   }
 
-  replace(_: string, before: Member | undefined, after: Member | undefined): void {
+  replace(before: Member | undefined, after: Member | undefined): void {
     if (before) this.ranked.splice(this.placeOf(before), 1);
     if (after) this.ranked.splice(this.placeOf(after), 0, after);
   }

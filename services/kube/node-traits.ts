@@ -3,7 +3,6 @@ import { type ModelSet, Partition, type View } from './model-set.js';
 import type { Node } from './node.js';
 import type { Pod } from './pod.js';
 import { nodeNameOf } from './pod-sets.js';
-import { keyOf } from './ref.js';
 import { scopes } from './scope.js';
 
 /** Something that is true of a node, and can change while its pods do not. */
@@ -34,8 +33,8 @@ class TraitView<Key> implements View<Pod> {
     this.entriesRead = journal.length;
   }
 
-  replace(key: string, before: Pod | undefined, after: Pod | undefined): void {
-    this.partition.replace(key, before, after);
+  replace(before: Pod | undefined, after: Pod | undefined): void {
+    this.partition.replace(before, after);
     if (after?.nodeName !== undefined && !this.keys.has(after.nodeName)) this.newNodes.add(after.nodeName);
   }
 
@@ -53,9 +52,9 @@ class TraitView<Key> implements View<Pod> {
 
   private rekey(nodeName: string, key: Key | undefined): void {
     const moving = key === this.keys.get(nodeName) ? [] : this.pods.by(nodeNameOf).get(nodeName).list();
-    for (const pod of moving) this.partition.replace(keyOf(pod), pod, undefined);
+    for (const pod of moving) this.partition.replace(pod, undefined);
     this.keys.set(nodeName, key);
-    for (const pod of moving) this.partition.replace(keyOf(pod), undefined, pod);
+    for (const pod of moving) this.partition.replace(undefined, pod);
   }
 }
 

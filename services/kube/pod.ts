@@ -82,6 +82,43 @@ export function podOf(manifest: Manifest, position: Position): Pod {
   });
 }
 
+/** As `{ ...pod, ...changes }`, which V8 makes ten times more slowly, and in a layout that differs from pod to pod. */
+export function podWith(pod: Pod, changes?: Partial<Pod>): Pod {
+  const copy = {
+    kind: pod.kind,
+    namespace: pod.namespace,
+    name: pod.name,
+    uid: pod.uid,
+    sequence: pod.sequence,
+    timeMs: pod.timeMs,
+    createdAtMs: pod.createdAtMs,
+    labels: pod.labels,
+    annotations: pod.annotations,
+    owner: pod.owner,
+    deletionDueMs: pod.deletionDueMs,
+    finalizers: pod.finalizers,
+    spec: pod.spec,
+    nodeName: pod.nodeName,
+    nominatedNodeName: pod.nominatedNodeName,
+    phase: pod.phase,
+    reason: pod.reason,
+    message: pod.message,
+    qosClass: pod.qosClass,
+    readyCondition: pod.readyCondition,
+    readyReason: pod.readyReason,
+    readyChangedAtMs: pod.readyChangedAtMs,
+    containersReady: pod.containersReady,
+    initialized: pod.initialized,
+    scheduledAtMs: pod.scheduledAtMs,
+    unscheduled: pod.unscheduled,
+    disruption: pod.disruption,
+    startedAtMs: pod.startedAtMs,
+    deletionGraceSeconds: pod.deletionGraceSeconds,
+    containers: pod.containers,
+  } satisfies Record<keyof Pod, unknown>;
+  return Object.assign(copy, changes);
+}
+
 export function isTerminating(pod: Pod): boolean {
   return pod.deletionDueMs !== undefined;
 }

@@ -84,8 +84,9 @@ export function ownerRef(owner: Owner, namespace: string | undefined): Ref {
   return { kind: owner.kind, namespace, name: owner.name };
 }
 
-function podScopes(pod: Pod): Scope[] {
-  const found: Scope[] = [scopes.podsOn(pod.nodeName)];
+/** All of a pod's scopes but its node. */
+function replicaScopes(pod: Pod): Scope[] {
+  const found: Scope[] = [];
   for (const owner of [pod.owner, impliedOwner(pod)])
     if (owner) found.push(scopes.podsOwnedBy(ownerRef(owner, pod.namespace)));
   const { requiredAffinity, preferredAffinity, requiredAntiAffinity, preferredAntiAffinity } = pod.spec;
@@ -94,16 +95,28 @@ function podScopes(pod: Pod): Scope[] {
   if (pod.spec.spreadConstraints?.some(({ required }) => required)) found.push(scopes.podsWithRequiredSpread());
   if (requiredAntiAffinity?.some(({ topologyKey }) => topologyKey !== HOSTNAME_LABEL))
     found.push(scopes.podsWithWideAntiAffinity());
-  return found;
+  return [...found, scopes.kind('Pod'), scopes.kind('Pod', pod.namespace)];
+}
+
+/** Replicas share their owner, and can share the names of their scopes: a new string is dear to look up. */
+const lastScopedByOwner = new WeakMap<Owner, { readonly pod: Pod; readonly shared: readonly Scope[] }>();
+
+function podScopes(pod: Pod): Scope[] {
+  let last = pod.owner && lastScopedByOwner.get(pod.owner);
+  if (last?.pod.namespace !== pod.namespace || !isScopedAlikeButForNode(last.pod, pod)) {
+    last = { pod, shared: replicaScopes(pod) };
+    if (pod.owner) lastScopedByOwner.set(pod.owner, last);
+  }
+  return [scopes.podsOn(pod.nodeName), ...last.shared];
 }
 
 /** Every scope that holds this version of an object. */
 export function scopesOf(model: Model): Scope[] {
-  const found = model.kind === 'Pod' ? podScopes(model) : [];
-  found.push(scopes.kind(model.kind));
+  if (model.kind === 'Pod') return podScopes(model);
+  const found: Scope[] = [scopes.kind(model.kind)];
   if (model.kind === 'Event') found.push(scopes.eventsAbout(model.about));
   else if (model.namespace !== undefined) found.push(scopes.kind(model.kind, model.namespace));
-  if (model.kind !== 'Pod' && 'owner' in model && model.owner) {
+  if ('owner' in model && model.owner) {
     const owner = ownerRef(model.owner, model.namespace);
     found.push(isController(model) ? scopes.controllersOwnedBy(owner) : scopes.othersOwnedBy(owner));
   }
@@ -123,15 +136,18 @@ const NO_SCOPES: readonly Scope[] = [];
 type Scoping = Ref & Partial<Record<'nodeName' | 'owner' | 'labels' | 'annotations' | 'spec' | 'about', unknown>>;
 
 /** Versions share what has not changed, so most writes need no comparing. */
-function isScopedAlike(a: Scoping, b: Scoping): boolean {
+function isScopedAlikeButForNode(a: Scoping, b: Scoping): boolean {
   return (
-    a.nodeName === b.nodeName &&
     a.owner === b.owner &&
     a.labels === b.labels &&
     a.annotations === b.annotations &&
     a.spec === b.spec &&
     a.about === b.about
   );
+}
+
+function isScopedAlike(a: Scoping, b: Scoping): boolean {
+  return a.nodeName === b.nodeName && isScopedAlikeButForNode(a, b);
 }
 
 export function scopeMoveOf(before: Model | undefined, after: Model | undefined): ScopeMove {

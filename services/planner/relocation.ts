@@ -1,4 +1,4 @@
-import { domainOf, isScalingDown, type Node, type Pod, pressuresOf, ZONE_LABEL } from '../kube/index.js';
+import { domainOf, isScalingDown, type Node, type Pod, podWith, pressuresOf, ZONE_LABEL } from '../kube/index.js';
 import {
   type Decision,
   failureOf,
@@ -158,7 +158,9 @@ export class Relocation {
       (successionOf(sandbox.state, pod) === 'AT_ONCE' && !refusalOfSuccessor(sandbox, pod, 'BESIDE'));
     const { [TEMPLATE_HASH_LABEL]: _, ...labels } = pod.labels;
     if (lingers)
-      sandbox.put(this.startsReplacementFirst ? { ...pod, labels, owner: undefined } : terminating(sandbox.state, pod));
+      sandbox.put(
+        this.startsReplacementFirst ? podWith(pod, { labels, owner: undefined }) : terminating(sandbox.state, pod),
+      );
     let decision = lingers ? sandbox.decide(successor) : undefined;
     // A replacement that finds no room waits for the old pod to go, unless it can preempt instead.
     if (!decision || (decision.best.length === 0 && !this.startsReplacementFirst && !preempts(decision))) {

@@ -8,6 +8,7 @@ import {
   type Pod,
   type PodAffinityTerm,
   podsOf,
+  podWith,
   type Ref,
   replicaGroupOf,
   scopes,
@@ -54,7 +55,7 @@ function partsCompany({ state, snapshot }: Sandbox, pod: Pod): ((moved: Pod) => 
   const unmetTermsOf = unmetTermsIn(state);
   const suffers = (other: Pod, moved: Pod): boolean =>
     unmetTermsOf(other.uid === pod.uid ? moved : other, moved) > unmetTermsOf(other);
-  const gone = { ...pod, nodeName: undefined };
+  const gone = podWith(pod, { nodeName: undefined });
   const concerned = [...new Set([pod, ...snapshot.pods.mayMind(pod)])].filter(
     (other) => other.spec.requiredAffinity && isPlaced(other) && (other.uid === pod.uid || suffers(other, gone)),
   );
@@ -88,7 +89,7 @@ export class Safeguards {
     const isUnchecked = sandbox.attempt(pod).profile.filtersOff.length > 0;
     if (!isSkewing && !isParting && !isUnchecked) return (): undefined => undefined;
     return (nodeName): Breach | undefined => {
-      const moved = { ...pod, nodeName };
+      const moved = podWith(pod, { nodeName });
       if (opponentsOf(sandbox.state, moved).length > 0) return 'ANTI_AFFINITY';
       return isSkewing?.(nodeName) || isParting?.(moved) ? 'OTHER_RULE' : undefined;
     };

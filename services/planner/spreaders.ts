@@ -1,5 +1,5 @@
 import { spreadEffectKey, spreadViolations } from '../analysis/index.js';
-import { keyOf, matches, type Pod, podsOf, type Ref, type Selector } from '../kube/index.js';
+import { keyOf, matches, type Pod, podsOf, podWith, type Ref, type Selector } from '../kube/index.js';
 import type { Sandbox } from '../simulator/index.js';
 import { replicaGroupsIn } from './groups.js';
 
@@ -38,7 +38,7 @@ export class Spreaders {
       const effect = groups.map((group) => spreadEffectKey(sandbox.state, group, required, pod, nodeName)).join('|');
       if (!verdicts.has(effect)) {
         const rollBack = sandbox.checkpoint();
-        sandbox.put({ ...pod, nodeName });
+        sandbox.put(podWith(pod, { nodeName }));
         verdicts.set(
           effect,
           [...this.excessesOf(groups)].some(([rule, excess]) => excess > (before.get(rule) ?? 0)),

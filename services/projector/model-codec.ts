@@ -1,5 +1,5 @@
 import QuickLRU from 'quick-lru';
-import type { Fields, Model, Position, Ref } from '../kube/index.js';
+import { type Fields, type Model, type Position, podWith, type Ref } from '../kube/index.js';
 import { idsAfterSteps, packNumbers, stepsBetween, unpackNumbers } from './packed-numbers.js';
 import type { Parts } from './parts.js';
 
@@ -122,7 +122,8 @@ export class ModelCodec {
 
   decode(packed: Buffer, identity: Identity, { sequence, timeMs }: Position): Decoded {
     const { shape, numbers, partIds } = this.unpack(packed);
-    const model = { ...this.blankOf(shape) };
+    const blank = this.blankOf(shape);
+    const model: Record<string, unknown> = identity.kind === 'Pod' ? (podWith(blank as never) as never) : { ...blank };
     model.kind = identity.kind;
     model.namespace = identity.namespace;
     model.name = identity.name;

@@ -65,6 +65,8 @@ export function limited<Item>(oldestFirst: Item[], { limit, newestFirst }: Windo
 /** Reads the versions of objects. A version never changes, so every position shares one cache. */
 export class Versions {
   private readonly cache = new QuickLRU<number, Version>({ maxSize: CACHED_VERSIONS });
+  /** Kinds and namespaces. */
+  private readonly words = new Map<string, string>();
 
   constructor(
     private readonly tables: Tables,
@@ -154,12 +156,20 @@ export class Versions {
 
   forget(): void {
     this.cache.clear();
+    this.words.clear();
+  }
+
+  /** SQLite makes a new string for each row. One that all share takes no room, and is compared at a glance. */
+  private shared(word: string): string {
+    const known = this.words.get(word);
+    if (known === undefined) this.words.set(word, word);
+    return known ?? word;
   }
 
   private decode([sequence, timeMs, objectId, type, listed, packed, kind, namespace, name, uid]: VersionRow): Version {
     const { model, actor } = this.codec.decode(
       packed,
-      { kind, namespace: namespace || undefined, name, uid },
+      { kind: this.shared(kind), namespace: this.shared(namespace) || undefined, name, uid },
       { sequence, timeMs },
     );
     const version = { model, actor, objectId, type: CHANGE_TYPES[type] as ChangeType, listed: listed === 1 };

@@ -8,6 +8,7 @@ import {
   ownerRef,
   type Pod,
   podsOf,
+  podWith,
   qualifiedName,
   type Ref,
   type Resources,
@@ -147,7 +148,7 @@ export class Aftermath {
       return;
     }
     const copy = successorOf(this.sandbox, pod);
-    const successor = succession === 'SAME_NODE' ? { ...copy, nodeName: pod.nodeName } : copy;
+    const successor = succession === 'SAME_NODE' ? podWith(copy, { nodeName: pod.nodeName }) : copy;
     const refusal = this.arrivals.admit({
       pod: successor,
       predecessor: pod,
@@ -190,7 +191,7 @@ export class Aftermath {
     const hasStopped = answers(this.state, pod.nodeName);
     // At rest its grace period is long over, and a quota no longer counts it.
     if (this.state.list('ResourceQuota', pod.namespace).length > 0)
-      this.sandbox.put({ ...pod, deletionDueMs: this.state.position.timeMs - 1, deletionGraceSeconds: 0 });
+      this.sandbox.put(podWith(pod, { deletionDueMs: this.state.position.timeMs - 1, deletionGraceSeconds: 0 }));
     if (succession === 'WHEN_STOPPED' && hasStopped) this.replace(departure);
     else if (succession === 'WHEN_GONE' || succession === 'WHEN_STOPPED' || succession === 'UNKNOWN') {
       this.outcome.block(pod, `${stuck}; its ${pod.owner?.kind} makes no replacement until it is gone`);

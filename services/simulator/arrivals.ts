@@ -4,6 +4,7 @@ import {
   isTerminating,
   type Pod,
   type PodSpec,
+  podWith,
   type Resources,
   resourcesOf,
   scopes,
@@ -42,7 +43,8 @@ interface Misfit {
 /** For two pods of one spec. */
 function areAlike(a: Pod, b: Pod): boolean {
   const traits = (pod: Pod): string => JSON.stringify([pod.namespace, pod.owner, pod.labels, pod.nodeName]);
-  return traits(a) === traits(b);
+  const sharesParts = a.owner === b.owner && a.labels === b.labels;
+  return sharesParts ? a.namespace === b.namespace && a.nodeName === b.nodeName : traits(a) === traits(b);
 }
 
 /** Only such a pod can be helped by the arrival of another. */
@@ -82,7 +84,11 @@ export class Arrivals {
     this.waiting = state
       .members(scopes.podsOn(undefined))
       .filter((pod) => isActive(pod) && isForeseeable(pod))
-      .map((pod) => ({ pod: { ...pod, nodeName: pinnedNodeOf(state, pod) }, reason: 'was pending', wasPending: true }));
+      .map((pod) => ({
+        pod: podWith(pod, { nodeName: pinnedNodeOf(state, pod) }),
+        reason: 'was pending',
+        wasPending: true,
+      }));
   }
 
   get isBusy(): boolean {
@@ -110,7 +116,7 @@ export class Arrivals {
     if (refusal) return refusal;
     // Until it is placed only rollouts and quotas look for it, and the loss of a zone makes tens of thousands.
     if (arrival.slot !== undefined || sandbox.state.list('ResourceQuota', pod.namespace).length > 0)
-      sandbox.put({ ...pod, nodeName: undefined });
+      sandbox.put(podWith(pod, { nodeName: undefined }));
     this.fresh.push(pod === arrival.pod ? arrival : { ...arrival, pod });
     return undefined;
   }
@@ -140,7 +146,7 @@ export class Arrivals {
     const { pod, footprint = resourcesOf(pod.spec.requests), isFaulty } = arrival;
     const conflict = pod.spec.claimNames && attachConflict(sandbox, pod, nodeName);
     if (conflict) {
-      const bound = { ...pod, nodeName, unscheduled: undefined };
+      const bound = podWith(pod, { nodeName, unscheduled: undefined });
       if (sandbox.state.pod(pod.namespace, pod.name)?.nodeName !== nodeName) sandbox.put(bound);
       this.stalled.set({ ...arrival, pod: bound }, conflict);
       return;
@@ -212,12 +218,12 @@ export class Arrivals {
     const { message, preemption } = this.failureFor(choice);
     if (preemption && (isFinal || !preemption.victims.some(isTerminating))) {
       this.preempt(preemption.victims, pod);
-      return this.place({ ...arrival, pod: { ...pod, nominatedNodeName: preemption.nodeName } }, true);
+      return this.place({ ...arrival, pod: podWith(pod, { nominatedNodeName: preemption.nodeName }) }, true);
     }
     if (!isNews) return false;
     this.report(arrival, choice, `${arrival.reason}; ${message}`);
     const unscheduled = { reason: 'Unschedulable', message, sinceMs: sandbox.state.position.timeMs };
-    sandbox.put({ ...pod, nodeName: undefined, unscheduled });
+    sandbox.put(podWith(pod, { nodeName: undefined, unscheduled }));
     return false;
   }
 

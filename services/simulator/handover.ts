@@ -7,6 +7,7 @@ import {
   matches,
   type Pod,
   podsOf,
+  podWith,
   replicaGroupOf,
   workloadOf,
 } from '../kube/index.js';
@@ -48,6 +49,6 @@ export function handOver(sandbox: Sandbox, { pod, budget, heir }: Handover): voi
       ...Object.entries(taker.labels).filter(([key]) => !keys.has(key)),
       ...Object.entries(giver.labels).filter(([key]) => keys.has(key)),
     ]);
-  sandbox.put({ ...pod, labels: withRoleOf(pod, heir) });
+  sandbox.put(podWith(pod, { labels: withRoleOf(pod, heir) }));
   sandbox.put({ ...heir, labels: withRoleOf(heir, pod) });
 }

@@ -1,4 +1,4 @@
-import { type ClusterState, once, ownerRef, type Pod, qualifiedName } from '../kube/index.js';
+import { type ClusterState, once, ownerRef, type Pod, podWith, qualifiedName } from '../kube/index.js';
 import { budgetStanding } from './budgets.js';
 import { type Choice, type Decision, decide } from './scheduler/cycle.js';
 import { type Failure, failureOf } from './scheduler/failure.js';
@@ -104,7 +104,9 @@ function judged<Result>(
   const isInCluster = pod.nodeName !== undefined && state.pod(pod.namespace, pod.name)?.uid === pod.uid;
   const lifted = isInCluster ? snapshot.remove(pod) : undefined;
   try {
-    const pending = isInCluster ? { ...pod, nodeName: pinnedNodeOf(state, pod), nominatedNodeName: undefined } : pod;
+    const pending = isInCluster
+      ? podWith(pod, { nodeName: pinnedNodeOf(state, pod), nominatedNodeName: undefined })
+      : pod;
     const profile = profileOf(profiles, pod) ?? DEFAULT_PROFILE;
     return read({ pod: pending, snapshot, profile });
   } finally {

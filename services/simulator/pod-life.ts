@@ -7,6 +7,7 @@ import {
   type Pod,
   type PodTemplate,
   podUsage,
+  podWith,
   type Resources,
   resourcesOf,
 } from '../kube/index.js';
@@ -30,7 +31,7 @@ export function inventPod(
   if (!name && sandbox.state.pod(namespace, generated))
     return inventPod(sandbox, namespace, owner, { labels, spec, nodeName, annotations });
   const { sequence, timeMs } = sandbox.state.position;
-  return {
+  return podWith({
     kind: 'Pod',
     namespace,
     name: name ?? generated,
@@ -48,7 +49,7 @@ export function inventPod(
     containersReady: false,
     initialized: false,
     containers: [],
-  };
+  });
 }
 
 /** Copied from the pod and not from its template, because admission adds sidecars, tolerations and a priority. */
@@ -80,8 +81,7 @@ export function answers(state: ClusterState, nodeName: string | undefined): bool
 
 export function runningOn(state: ClusterState, pod: Pod, nodeName: string, ready: boolean): Pod {
   const { timeMs } = state.position;
-  return {
-    ...pod,
+  return podWith(pod, {
     nodeName,
     nominatedNodeName: undefined,
     unscheduled: undefined,
@@ -92,13 +92,13 @@ export function runningOn(state: ClusterState, pod: Pod, nodeName: string, ready
     scheduledAtMs: timeMs,
     startedAtMs: timeMs,
     readyChangedAtMs: timeMs,
-  };
+  });
 }
 
 export function terminating(state: ClusterState, pod: Pod): Pod {
   const deletionGraceSeconds = pod.spec.terminationGraceSeconds ?? DEFAULT_GRACE_SECONDS;
   const deletionDueMs = pod.deletionDueMs ?? state.position.timeMs + deletionGraceSeconds * 1000;
-  return { ...pod, deletionDueMs, deletionGraceSeconds };
+  return podWith(pod, { deletionDueMs, deletionGraceSeconds });
 }
 
 /** What a pod uses: its last measurement, or else its requests. */

@@ -1,4 +1,4 @@
-import { isPartial, type Model, type Pod } from '../../kube/index.js';
+import { isPartial, type Model, type Pod, podWith } from '../../kube/index.js';
 import type { Sandbox } from '../sandbox.js';
 import { claimOutOfRange, podOutOfRange, withDefaults } from './limit-ranges.js';
 
@@ -6,7 +6,7 @@ import { claimOutOfRange, podOutOfRange, withDefaults } from './limit-ranges.js'
 export function defaultedPod({ state }: Sandbox, pod: Pod): Pod {
   const ranges = state.list('LimitRange', pod.namespace);
   const spec = ranges.length > 0 ? withDefaults(pod.spec, ranges) : pod.spec;
-  return spec === pod.spec ? pod : { ...pod, spec };
+  return spec === pod.spec ? pod : podWith(pod, { spec });
 }
 
 /** Why a limit range, a quota or the end of its namespace would keep the object from being created now. */

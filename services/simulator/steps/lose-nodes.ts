@@ -6,6 +6,7 @@ import {
   isFinished,
   type Node,
   type Pod,
+  podWith,
   REGION_LABEL,
   type Taint,
   tolerates,
@@ -69,7 +70,10 @@ export function loseNodes(aftermath: Aftermath, nodes: readonly Node[]): void {
     const reason = `lost with ${node.name}`;
     sandbox.put(unreachable(node, state.position.timeMs, !halt));
     for (const pod of state.podsOn(node.name).filter((each) => !isFinished(each))) {
-      const unready = { ...pod, readyCondition: false, containersReady: pod.containersReady || pod.readyCondition };
+      const unready = podWith(pod, {
+        readyCondition: false,
+        containersReady: pod.containersReady || pod.readyCondition,
+      });
       aftermath.shake(pod);
       if (successionOf(state, pod) === 'SAME_NODE') sandbox.put(unready);
       else if (isActive(pod) && (halt || staysForEver(pod))) {
