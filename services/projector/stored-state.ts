@@ -79,7 +79,8 @@ export class StoredState extends ClusterState {
     this.lookups.set(kind, count);
     const pods = this.lists.get(ALL_PODS);
     if (!KINDS_TOO_MANY_TO_READ_ALL.includes(kind)) return count >= LOOKUPS_BEFORE_READING_ALL || pods !== undefined;
-    return kind === 'PodMetrics' && pods !== undefined && count > pods.length * SHARE_BEFORE_READING_ALL;
+    if (kind !== 'PodMetrics' || !pods) return false;
+    return count > pods.length * SHARE_BEFORE_READING_ALL || !this.covers(kind);
   }
 
   private readAll(kind: string): void {

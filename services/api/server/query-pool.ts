@@ -33,7 +33,7 @@ const IDLE_THREAD_MS = 60_000;
 const MOST_WAITING = 500;
 /** A thread is dear to replace, so a query whose client has left gets this long to finish. */
 const ABANDONED_MS = 2000;
-const HEAP_LIMITS = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 2048 };
+const HEAP_LIMITS = { maxYoungGenerationSizeMb: 96, maxOldGenerationSizeMb: 2048 };
 
 /**
  * Threads that answer queries. Resolvers are synchronous, so only ending a thread can stop one: that is what a deadline

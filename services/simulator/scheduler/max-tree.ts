@@ -26,19 +26,19 @@ export class MaxTree {
     return before;
   }
 
-  /** The positions of the largest number, in rising order. */
-  leaders(most: number = Number.POSITIVE_INFINITY): number[] {
+  /** The first position of the largest number after this one, or `ABSENT`. */
+  leaderAfter(position: number = ABSENT): number {
     const { entries, firstLeaf } = this;
-    const found: number[] = [];
-    const descend = (at: number): void => {
-      if (entries[at] !== entries[1] || found.length >= most) return;
-      if (at >= firstLeaf) found.push(at - firstLeaf);
-      else {
-        descend(2 * at);
-        descend(2 * at + 1);
-      }
-    };
-    if (this.size > 0) descend(1);
-    return found;
+    const largest = entries[1];
+    if (largest === ABSENT) return ABSENT;
+    let at = 1;
+    if (position !== ABSENT) {
+      // Up, until the largest lies under the entry to the right.
+      for (at = firstLeaf + position; at % 2 === 1 || entries[at + 1] !== largest; at >>= 1)
+        if (at === 1) return ABSENT;
+      at++;
+    }
+    while (at < firstLeaf) at = entries[2 * at] === largest ? 2 * at : 2 * at + 1;
+    return at - firstLeaf;
   }
 }

@@ -66,9 +66,13 @@ export function choose(attempt: Attempt): Choice {
     const shortlist = candidates.filter(({ node }) => !rejectionOf(own, node));
     const sizes = shortlist.map(({ classSize }) => classSize);
     const best: number[] = [];
-    for (const winner of winnersOf({ nodes: shortlist.map(({ node }) => node), sizes }, judges))
-      for (const node of apart.has(winner) ? [winner] : standings.tiedWith(winner)) best.push(node);
+    const winners = winnersOf({ nodes: shortlist.map(({ node }) => node), sizes }, judges);
+    for (const winner of winners) {
+      if (apart.has(winner)) best.push(winner);
+      else standings.addTiedWith(winner, best);
+    }
+    if (winners.length > 1) best.sort((a, b) => a - b);
     const feasibleCount = sizes.reduce((sum, size) => sum + size, 0);
-    return { attempt, filters, filterKey: filterKeyOf(filters), feasibleCount, best: best.sort((a, b) => a - b) };
+    return { attempt, filters, filterKey: filterKeyOf(filters), feasibleCount, best };
   });
 }

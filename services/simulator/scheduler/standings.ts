@@ -66,18 +66,16 @@ export class Standings {
   leaders(): Leader[] {
     const leaders: Leader[] = [];
     this.trees.forEach((tree, index) => {
-      for (const node of this.topOf(index, 1)) leaders.push({ node, classSize: tree.size });
+      const members = this.classes.members[index] as number[];
+      if (tree.size > 0) leaders.push({ node: members[tree.leaderAfter()] as number, classSize: tree.size });
     });
     return leaders;
   }
 
-  /** The leader, and the nodes of its class that have as much merit. */
-  tiedWith(leader: number): number[] {
-    return this.topOf(this.classes.classOf[leader] as number);
-  }
-
-  private topOf(index: number, most?: number): number[] {
-    const members = this.classes.members[index] as number[];
-    return (this.trees[index] as MaxTree).leaders(most).map((position) => members[position] as number);
+  /** Adds the leader, and the nodes of its class that have as much merit, in rising order. */
+  addTiedWith(leader: number, nodes: number[]): void {
+    const index = this.classes.classOf[leader] as number;
+    const [tree, members] = [this.trees[index] as MaxTree, this.classes.members[index] as number[]];
+    for (let at = tree.leaderAfter(); at !== ABSENT; at = tree.leaderAfter(at)) nodes.push(members[at] as number);
   }
 }

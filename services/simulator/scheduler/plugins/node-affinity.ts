@@ -1,5 +1,5 @@
 import { matchesNodeTerm, type NodeSelectorTerm } from '../../../kube/index.js';
-import { selectedNodes, spellingOf } from '../node-tables.js';
+import { selectedNodes, tagOf } from '../node-tables.js';
 import {
   type Filter,
   filterByTable,
@@ -48,7 +48,7 @@ export const nodeAffinity: Plugin = {
     const added = profile.addedAffinity?.preferredNodeTerms;
     if (!own && !added) return undefined;
     const terms = [...(own ?? []), ...(added ?? [])];
-    const weights = snapshot.nodeTable(`preferred ${spellingOf(own)} ${spellingOf(added)}`, (node) =>
+    const weights = snapshot.nodeTable(`preferred ${tagOf(own)} ${tagOf(added)}`, (node) =>
       terms.reduce((sum, { term, weight }) => sum + (matchesNodeTerm(term, node) ? weight : 0), 0),
     );
     return scaledToLargest(weights);

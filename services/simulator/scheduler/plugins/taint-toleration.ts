@@ -1,5 +1,5 @@
 import { isTolerated } from '../../../kube/index.js';
-import { spellingOf, toleratedNodes } from '../node-tables.js';
+import { tagOf, toleratedNodes } from '../node-tables.js';
 import {
   type Filter,
   filterByTable,
@@ -24,7 +24,7 @@ export const taintToleration: Plugin = {
   scorer({ pod, snapshot }): Scorer {
     const { tolerations } = pod.spec;
     const objections = snapshot.nodeTable(
-      `objections ${spellingOf(tolerations)}`,
+      `objections ${tagOf(tolerations)}`,
       ({ taints }) =>
         taints.filter((taint) => taint.effect === 'PreferNoSchedule' && !isTolerated({ tolerations }, taint)).length,
     );

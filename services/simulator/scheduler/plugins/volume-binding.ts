@@ -1,5 +1,5 @@
 import { ABSENT_CLAIM_ANNOTATION, bindingOf, mountsOf, reaches, volumesOn, waitingClaimsOf } from '../../volumes.js';
-import { spellingOf } from '../node-tables.js';
+import { tagOf } from '../node-tables.js';
 import { type Filter, type Plugin, type Rejection, rejectOutright, unresolvable } from '../plugin.js';
 
 const NAME = 'VolumeBinding';
@@ -30,7 +30,7 @@ export const volumeBinding: Plugin = {
     if (!pod.spec.claimNames) return undefined;
     const tables = mountsOf(snapshot.state, pod).flatMap(({ volume }) => {
       const terms = volume?.nodeTerms;
-      return terms ? [snapshot.nodeTable(`volume ${spellingOf(terms)}`, (node) => Number(reaches(terms, node)))] : [];
+      return terms ? [snapshot.nodeTable(`volume ${tagOf(terms)}`, (node) => Number(reaches(terms, node)))] : [];
     });
     const waiting = waitingClaimsOf(snapshot.state, pod);
     if (tables.length + waiting.length === 0) return undefined;
