@@ -90,3 +90,14 @@ test("a fault of the twin's own goes to its log, and not to the client", async (
     true,
   ]);
 });
+
+test.each([
+  ['{ cluster { pods(first: 1) { totalCount } } }', ['1', '"many"'], 'Int cannot represent'],
+  ['{ cluster { pods(first: 1) { totalCount } } }', ['1', '1.5'], 'Int cannot represent'],
+  ['{ cluster { pods(first: 1) { totalCount } pods(first: 1) { totalCount } } }', ['1', '2'], 'differing arguments'],
+  ['{ cluster { name sequence } }', ['name sequence', 'namesequence'], 'Cannot query field'],
+])('after %s was answered, one with %j is still checked', async (query, [from, to], reason) => {
+  await twin.query(query);
+  const { errors, data } = await twin.response(query.replace(from!, to!));
+  expect([data, errors[0].message]).toEqual([undefined, expect.stringContaining(reason)]);
+});

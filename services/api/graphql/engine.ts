@@ -9,7 +9,6 @@ import {
   getOperationAST,
   parse,
   subscribe,
-  validate,
 } from 'graphql';
 import { formatBytes, InputError } from '../../kube/index.js';
 import { ForbiddenError } from '../access/caller.js';
@@ -20,6 +19,7 @@ import { type Answer, type ErrorCode, FAULT_MESSAGE, type Question, refusal } fr
 import { isHeavy } from './cost.js';
 import { checkDocumentSize } from './document-size.js';
 import { createSchema } from './schema.js';
+import { Validator } from './validator.js';
 
 const MOST_CACHED_DOCUMENTS = 50;
 const LONGEST_CACHED_QUERY = 20_000;
@@ -76,6 +76,7 @@ function answerOf({ data, errors }: ExecutionResult, { allowance, omissions, bli
 export class Engine {
   readonly schema: GraphQLSchema = createSchema();
   private readonly documents = new Map<string, DocumentNode>();
+  private readonly validator = new Validator(this.schema, MOST_ERRORS);
 
   constructor(
     private readonly clusters: Clusters,
@@ -128,7 +129,7 @@ export class Engine {
         ? refusal('LIMIT_EXCEEDED', `The query has over ${LIMITS.tokens} tokens. Pass large values as variables.`)
         : invalid([error]);
     }
-    const errors = validate(this.schema, document, undefined, { maxErrors: MOST_ERRORS });
+    const errors = this.validator.errorsIn(document);
     if (errors.length > 0) return invalid(errors);
     if (this.documents.size === MOST_CACHED_DOCUMENTS) this.documents.clear();
     if (query.length <= LONGEST_CACHED_QUERY) this.documents.set(query, document);
