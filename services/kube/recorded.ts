@@ -70,6 +70,8 @@ function ownerOf(references: unknown): Owner | undefined {
   return kind && name && kind !== 'Node' ? { kind, name, uid: textOf(controller?.uid) } : undefined;
 }
 
+export const UUID: RegExp = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
 /** A dump may lack uids: the name then stands in. */
 export function uidOf(manifest: Manifest): string {
   const { metadata } = manifest;

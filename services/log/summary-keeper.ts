@@ -1,7 +1,7 @@
 import type { Position } from '../kube/index.js';
 import { DamagedLogError } from './errors.js';
 import { type LogReader, recordsOf } from './log.js';
-import { pack, packNow } from './packing.js';
+import { type Packed, pack, packNow } from './packing.js';
 import { type StoredSummary, Summary } from './summary.js';
 import { documentBytes, type Tables } from './tables.js';
 
@@ -9,6 +9,9 @@ import { documentBytes, type Tables } from './tables.js';
 const LEAST_RECORDS_BETWEEN_COPIES = 2000;
 /** It is mostly uids, which more effort does not shrink. */
 const QUALITY = 2;
+/** Earlier releases keep theirs under another name, so that none meets a form that it cannot read. */
+const NAME = 'summary-columns';
+const EARLIER_NAME = 'summary';
 
 /** Loads a log's summary when it is first needed, and stores a copy often enough that loading it stays quick. */
 export class SummaryKeeper {
@@ -31,19 +34,26 @@ export class SummaryKeeper {
 
   async storeIfDue(): Promise<void> {
     const end = this.dueAt();
-    if (end) this.tables.putDocument('summary', end, await pack(documentBytes(this.summary.stored()), QUALITY));
+    if (end) this.store(end, await pack(documentBytes(this.summary.stored()), QUALITY));
   }
 
   /** On closing, however little it is behind: the next start then reads no segment, so damage to one cannot stop it. */
   storeNow(): void {
     const end = this.dueAt(1);
-    if (end) this.tables.putDocument('summary', end, packNow(documentBytes(this.summary.stored()), QUALITY));
+    if (end) this.store(end, packNow(documentBytes(this.summary.stored()), QUALITY));
+  }
+
+  private store(end: Position, packed: Packed): void {
+    this.tables.together(() => {
+      this.tables.dropDocument(EARLIER_NAME);
+      this.tables.putDocument(NAME, end, packed);
+    });
   }
 
   private dueAt(leastBehind?: number): Position | undefined {
     const end = this.log.last();
     if (!end || !this.loaded) return undefined;
-    const behind = end.sequence - (this.tables.positionOf('summary')?.sequence ?? 0);
+    const behind = end.sequence - (this.tables.positionOf(NAME)?.sequence ?? 0);
     return behind >= (leastBehind ?? Math.max(this.loaded.objectCount, LEAST_RECORDS_BETWEEN_COPIES)) ? end : undefined;
   }
 
@@ -55,10 +65,11 @@ export class SummaryKeeper {
 
   /** Only a shortcut: one that is damaged, or older than the baseline, is made again from the records. */
   private storedCopy(): { summary: Summary; sequence: number } | undefined {
-    const sequence = this.tables.positionOf('summary')?.sequence;
+    const name = this.tables.positionOf(EARLIER_NAME) ? EARLIER_NAME : NAME;
+    const sequence = this.tables.positionOf(name)?.sequence;
     if (sequence === undefined || sequence < (this.tables.positionOf('baseline')?.sequence ?? 0)) return undefined;
     try {
-      return { summary: Summary.restore(this.tables.document<StoredSummary>('summary')), sequence };
+      return { summary: Summary.restore(this.tables.document<StoredSummary>(name)), sequence };
     } catch (error) {
       if (error instanceof DamagedLogError) return undefined;
       throw error;

@@ -1,18 +1,12 @@
 import { keyOf, kindOf, type Position, type Ref, textOf } from '../kube/index.js';
 import type { KnownObject } from './log.js';
 import { isObjectChange, type LogRecord, type Note } from './record.js';
+import { type Columns, columnsOf, objectsIn, type Row } from './stored-summary.js';
 
 type NoteRecord = Position & Note;
-type StoredObject = [
-  namespace: string | null,
-  name: string,
-  uid: string | null,
-  version: string | null,
-  sequence: number,
-];
 
 export interface StoredSummary {
-  readonly objects: [kind: string, objects: StoredObject[]][];
+  readonly objects: [kind: string, objects: Columns | Row[]][];
   readonly notes: NoteRecord[];
 }
 
@@ -23,18 +17,8 @@ export class Summary {
 
   static restore(stored: StoredSummary): Summary {
     const summary = new Summary();
-    for (const [kind, objects] of stored.objects) {
-      for (const [namespace, name, uid, version, sequence] of objects) {
-        summary.remember({
-          kind,
-          namespace: namespace ?? undefined,
-          name,
-          uid: uid ?? undefined,
-          resourceVersion: version ?? undefined,
-          sequence,
-        });
-      }
-    }
+    for (const [kind, objects] of stored.objects)
+      for (const object of objectsIn(kind, objects)) summary.remember(object);
     for (const note of stored.notes) summary.applyNote(note);
     return summary;
   }
@@ -87,7 +71,7 @@ export class Summary {
 
   stored(): StoredSummary {
     return {
-      objects: Array.from(this.objectsByKind, ([kind, objects]) => [kind, Array.from(objects.values(), storedObject)]),
+      objects: Array.from(this.objectsByKind, ([kind, objects]) => [kind, columnsOf([...objects.values()])]),
       notes: [...this.notes.values()],
     };
   }
@@ -111,8 +95,4 @@ export function keyOfNote(note: Note): string | undefined {
   if (note.type === 'COVERAGE') return 'coverage';
   if (note.type === 'GAP') return `gap ${note.fromMs} ${note.kinds.join()}`;
   return note.type === 'NODE_SILENT' || note.type === 'NODE_HEARD' ? `silence ${note.node}` : undefined;
-}
-
-function storedObject({ namespace, name, uid, resourceVersion, sequence }: KnownObject): StoredObject {
-  return [namespace ?? null, name, uid ?? null, resourceVersion ?? null, sequence];
 }

@@ -11,7 +11,7 @@ export interface SegmentInfo {
   readonly checksum: number;
 }
 
-type DocumentName = 'baseline' | 'survivors' | 'summary';
+type DocumentName = 'baseline' | 'survivors' | 'summary' | 'summary-columns';
 
 const CACHED_BLOCKS = 12;
 

@@ -1,6 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { copyFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { brotliCompressSync, crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import {
@@ -270,4 +272,56 @@ test.each([false, true])('a newer format is refused untouched (with a journal le
   expect(() => SqliteLog.open(copy, 'test')).toThrow(NewerFormatError);
   expect(() => SqliteLogReader.openReadonly(copy)).toThrow(/has format 99.*Upgrade/);
   expect(bytes()).toEqual(before);
+});
+
+describe('a start with every segment damaged still knows the live objects', () => {
+  const uids = ['0b8f0e0c-6a53-4a1d-9d0e-5f1c2a3b4c5d', undefined, 'f'.repeat(32), 'true', randomUUID().toUpperCase()];
+  const expected = [...uids, randomUUID()].map((uid, at) => ({
+    kind: 'Pod',
+    namespace: at === 1 ? undefined : 'shop',
+    name: `web-${at}`,
+    uid,
+    resourceVersion: at === 2 ? undefined : String(at),
+    // The first is written again last.
+    sequence: at === 0 ? 7 : at + 1,
+  }));
+
+  async function closedLog() {
+    const log = open();
+    const records = [...expected, expected[0]!].map(({ kind, sequence: _, ...metadata }, at) => ({
+      sequence: at + 1,
+      timeMs: 0,
+      type: 'MODIFIED' as const,
+      object: { apiVersion: 'v1', kind, metadata },
+    }));
+    await log.atomically(() => log.append(records));
+    await log.close();
+    damageSegment(path, 0);
+  }
+
+  async function knownAfterStart() {
+    const log = open();
+    const known = log.knownOf('Pod');
+    await log.close();
+    return known;
+  }
+
+  test('whatever their uids', async () => {
+    await closedLog();
+    expect(await knownAfterStart()).toEqual(expected);
+  });
+
+  test('from the summary of the released format, which it then replaces', async () => {
+    await closedLog();
+    const rows = expected.map((each) => [each.namespace, each.name, each.uid, each.resourceVersion, each.sequence]);
+    const data = brotliCompressSync(JSON.stringify({ objects: [['Pod', rows]], notes: [] }));
+    withSql(path, (database) =>
+      database.prepare("UPDATE documents SET name = 'summary', checksum = ?, data = ?").run(crc32(data), data),
+    );
+    expect(await knownAfterStart()).toEqual(expected);
+    expect(withSql(path, (database) => database.prepare('SELECT name FROM documents').pluck().all())).toEqual([
+      'summary-columns',
+    ]);
+    expect(await knownAfterStart()).toEqual(expected);
+  });
 });
