@@ -34,7 +34,9 @@ CREATE INDEX objects_by_subject ON objects (about_key) WHERE about_key IS NOT NU
 CREATE TABLE records (
   sequence INTEGER PRIMARY KEY,
   time_ms INTEGER NOT NULL,
-  object_id INTEGER,
+  -- Sequences since the object's first record. SQLite stores a 0 in no bytes.
+  age INTEGER,
+  object_id INTEGER AS (sequence - age),
   type INTEGER NOT NULL,
   listed INTEGER NOT NULL,
   -- Packed numbers: see ModelCodec.

@@ -1,9 +1,9 @@
 import { type ChangeType, compareRefs, keyOf, nodeRef, type Ref, scopes } from '../kube/index.js';
 import type { HistoryStore } from './history-store.js';
-import { narrowKey, wideKey } from './keys.js';
+import { nameKey, narrowKey, wideKey } from './keys.js';
 import type { Entry, EntryFilter } from './recorded-history.js';
 import { EVERY_EVENT } from './scope-index.js';
-import { CHANGE_TYPES, lastRecordOf } from './tables.js';
+import { CHANGE_TYPES, LIMITED, lastRecordOf } from './tables.js';
 import { limited, type Window } from './versions.js';
 
 /** SQLite cannot be interrupted, so a long scan is many short ones, and a deadline can fall between them. */
@@ -96,11 +96,11 @@ function sequencesOnNode(
 export function sequencesMatching(store: HistoryStore, filter: EntryFilter, window: Window, oldest: number): number[] {
   if (filter.node !== undefined) return sequencesOnNode(store, filter, filter.node, window, oldest);
   if (filter.name !== undefined) {
-    const named = store.tables.column<number>('SELECT id FROM objects WHERE name_key = ?', narrowKey(filter.name));
+    const named = store.tables.column<number>('SELECT id FROM objects WHERE name_key = ?', nameKey(filter.name));
     return store.versions.sequencesOf(matching(store, named, filter), window);
   }
   const found: number[] = [];
-  const sql = `SELECT sequence ${SCAN} ORDER BY sequence ${window.newestFirst ? 'DESC' : ''} LIMIT @limit`;
+  const sql = `SELECT sequence ${SCAN} ORDER BY sequence ${window.newestFirst ? 'DESC' : ''} ${LIMITED}`;
   for (const stretch of stretchesOf(window)) {
     const limit = Math.min(window.limit - found.length, RECORDS_PER_SCAN);
     if (limit <= 0) break;

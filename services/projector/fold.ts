@@ -25,7 +25,7 @@ import { Origin, StoredHistory } from './stored-history.js';
 import { type Progress, RECORD_TYPES } from './tables.js';
 
 /** Raise it whenever models, scopes, marks or conditions change: stored histories are then rebuilt on opening. */
-export const FOLD_VERSION = 3;
+export const FOLD_VERSION = 4;
 
 /** What a baseline carries besides the objects. It is stored in the log, so old forms must stay readable. */
 export interface Carried {

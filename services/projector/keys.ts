@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { UUID } from '../kube/index.js';
 
 /** 64 bits: wide enough to stand for its text without a check. */
 export function wideKey(text: string): bigint {
@@ -12,7 +13,10 @@ export function narrowKey(text: string): number {
   return key;
 }
 
-const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+/** Three bytes are enough, beside an object's collection. */
+export function nameKey(name: string): number {
+  return narrowKey(name) >> 8;
+}
 
 /** A UUID as its 16 bytes, anything else as it is. */
 export function packUid(uid: string): Buffer | string {

@@ -12,7 +12,7 @@ import {
   scopes,
 } from '../kube/index.js';
 import type { HistoryStore } from './history-store.js';
-import { narrowKey, packUid, wideKey } from './keys.js';
+import { nameKey, narrowKey, packUid, wideKey } from './keys.js';
 import type { Identity } from './model-codec.js';
 import { EVERY_EVENT } from './scope-index.js';
 import { RECORD_TYPES } from './tables.js';
@@ -69,7 +69,7 @@ export class LiveObjects {
     const model = sighting.model?.kind === 'Event' && isRoutine(sighting.model) ? undefined : sighting.model;
     const packed = model ? this.store.codec.encode(model, before, actor) : null;
     const sql = 'INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)';
-    this.store.tables.run(sql, sequence, timeMs, objectId, RECORD_TYPES[type], listed ? 1 : 0, packed);
+    this.store.tables.run(sql, sequence, timeMs, sequence - objectId, RECORD_TYPES[type], listed ? 1 : 0, packed);
 
     if (identity.kind === 'Event' && deleted !== (knownId === undefined))
       this.store.scopes.move(objectId, sequence, deleted ? EVENT_EXPIRED : EVENT_CAME);
@@ -101,16 +101,7 @@ export class LiveObjects {
     const aboutKeys = [about ? wideKey(keyOf(about)) : null, aboutUid ? narrowKey(aboutUid) : null];
     const sql = 'INSERT INTO objects VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
     const collection = this.store.collections.idOf(identity);
-    this.store.tables.run(
-      sql,
-      sequence,
-      narrowKey(name),
-      collection,
-      name,
-      packUid(uid),
-      deleted ? 0 : 1,
-      ...aboutKeys,
-    );
+    this.store.tables.run(sql, sequence, nameKey(name), collection, name, packUid(uid), deleted ? 0 : 1, ...aboutKeys);
     return sequence;
   }
 }

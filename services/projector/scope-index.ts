@@ -28,13 +28,22 @@ type Row = [firstSequence: number, moves: Buffer];
 /** An object that left is negative. */
 type Move = readonly [sequence: number, objectId: number];
 
-/** A move is two numbers: how long after the one before it came, and the object's age then, negative if it left. */
+/** As `~`, past 32 bits. */
+function inverted(number: number): number {
+  return -number - 1;
+}
+
+/**
+ * A move is how long after the one before it came. That is all of a new object's arrival, the commonest move. Any other
+ * has that number inverted, and then the object's age, inverted if it left.
+ */
 function rowOf(moves: readonly Move[]): Row {
   const first = (moves[0] as Move)[0];
   const numbers: number[] = [];
   let last = first;
   for (const [sequence, objectId] of moves) {
-    numbers.push(sequence - last, objectId > 0 ? sequence - objectId : -(sequence + objectId) - 1);
+    if (objectId === sequence) numbers.push(sequence - last);
+    else numbers.push(inverted(sequence - last), objectId > 0 ? sequence - objectId : inverted(sequence + objectId));
     last = sequence;
   }
   return [first, packNumbers(numbers)];
@@ -44,11 +53,12 @@ function movesIn(rows: readonly Row[], after: number = 0, upTo: number = Infinit
   const moves: Move[] = [];
   for (let [sequence, packed] of rows) {
     const numbers = unpackNumbers(packed);
-    for (let at = 0; at < numbers.length; at += 2) {
-      const age = numbers[at + 1] as number;
-      sequence += numbers[at] as number;
+    for (let at = 0; at < numbers.length; ) {
+      const step = numbers[at++] as number;
+      const age = step >= 0 ? 0 : (numbers[at++] as number);
+      sequence += step >= 0 ? step : inverted(step);
       if (sequence > after && sequence <= upTo)
-        moves.push([sequence, age >= 0 ? sequence - age : -(sequence + age + 1)]);
+        moves.push([sequence, age >= 0 ? sequence - age : inverted(age) - sequence]);
     }
   }
   return moves;

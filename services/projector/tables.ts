@@ -22,6 +22,9 @@ export interface Progress {
 export const RECORD_TYPES = { ADDED: 0, MODIFIED: 1, DELETED: 2, NOTE: 3, COVERAGE: 4 } as const;
 export const CHANGE_TYPES: readonly ChangeType[] = ['ADDED', 'MODIFIED', 'DELETED'];
 
+/** Without the plus, SQLite plans the statement again at every run. */
+export const LIMITED = 'LIMIT +@limit';
+
 /** SQL for the rows of an object's records after its first. The arguments here are SQL too. */
 export function laterRecordsOf(objectId: string): string {
   return `records INDEXED BY later_records WHERE object_id = ${objectId} AND object_id < sequence`;

@@ -1,8 +1,8 @@
 import QuickLRU from 'quick-lru';
 import type { Change, ChangeType, Model, Ref } from '../kube/index.js';
-import { narrowKey, packUid, UID } from './keys.js';
+import { nameKey, packUid, UID } from './keys.js';
 import type { Decoded, ModelCodec } from './model-codec.js';
-import { CHANGE_TYPES, lastRecordOf, laterRecordsOf, RECORD_TYPES, type Tables } from './tables.js';
+import { CHANGE_TYPES, LIMITED, lastRecordOf, laterRecordsOf, RECORD_TYPES, type Tables } from './tables.js';
 
 export interface Version extends Decoded {
   readonly objectId: number;
@@ -55,7 +55,7 @@ const NEWEST_LIFE = lifeWhere('lived');
 const LIFE_OF_UID = lifeWhere('packed_uid = @uid');
 
 function nameParameters({ kind, namespace = '', name }: Ref): object {
-  return { nameKey: narrowKey(name), kind, namespace, name };
+  return { nameKey: nameKey(name), kind, namespace, name };
 }
 
 export function limited<Item>(oldestFirst: Item[], { limit, newestFirst }: Window): Item[] {
@@ -104,7 +104,7 @@ export class Versions {
     // The last few versions of one object must not cost its whole life.
     const fewOfOne = `
       SELECT json_group_array(sequence) FROM (SELECT sequence FROM ${laterRecordsOf('@id')} AND ${inWindow}
-      ORDER BY sequence ${newestFirst ? 'DESC' : ''} LIMIT @limit)`;
+      ORDER BY sequence ${newestFirst ? 'DESC' : ''} ${LIMITED})`;
     const ofAll = `SELECT json_group_array(sequence) FROM json_each(@ids) CROSS JOIN ${laterRecordsOf('value')} AND ${inWindow}`;
     const firsts = `SELECT json_group_array(sequence) FROM json_each(@ids) CROSS JOIN records ON sequence = value WHERE ${inWindow}`;
     const parameters = { id: ids[0], ids: JSON.stringify(ids), after, upTo, limit };

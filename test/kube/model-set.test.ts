@@ -10,7 +10,9 @@ import {
   podSetOf,
   podsMatching,
   podsOf,
+  podWith,
   scopes,
+  scopesOf,
 } from '../../services/kube/index.js';
 
 const WEB = { kind: 'Deployment', namespace: 'shop', name: 'web' };
@@ -70,4 +72,31 @@ test.each([true, false])('views agree with a plain reading after every write, in
       state.pods().filter(({ labels }) => matches(selector, labels)),
     );
   }
+});
+
+test('pods that share an owner each get their own scopes', () => {
+  const first = modelFrom('Pod', 'web-a-1', ['ReplicaSet', 'web-a'], {
+    metadata: { labels: { 'pod-template-hash': 'a' } },
+  }) as Pod;
+  const changes = [{}, { namespace: 'other' }, {}, { labels: {} }, {}, { nodeName: 'node-1' }];
+  for (const change of changes) {
+    const pod = podWith(first, change);
+    expect(pod).toStrictEqual({ ...first, ...change });
+    expect(scopesOf(pod)).toEqual(scopesOf(structuredClone(pod)));
+  }
+});
+
+test('a set that is written often and never listed ends as a plain map does', () => {
+  const dice = new Dice();
+  const state = new MemoryState();
+  const plain = new Map<string, unknown>();
+  for (let write = 0; write < 3000; write++) {
+    const pod = modelFrom('Pod', `pod-${dice.below(150)}`, undefined, { metadata: { uid: `uid-${write}` } });
+    if (dice.below(3) > 0) {
+      state.put(pod);
+      plain.set(pod.name, pod);
+    } else if (plain.delete(pod.name)) state.remove(pod);
+    expect(state.setOf(scopes.kind('Pod')).size).toBe(plain.size);
+  }
+  expect(state.pods()).toEqual([...plain.keys()].sort().map((name) => plain.get(name)));
 });

@@ -42,7 +42,9 @@ test("a scope's members and arrivals are those of a plain list, through flushes,
       };
       for (const [at, { scope, object, after }] of steps.entries()) {
         // Two moves share each sequence, as when an object takes the name of another.
-        const [sequence, objectId] = [100 + (at >> 1), 1 + 2 * object + (at % 2)];
+        const sequence = 100 + (at >> 1);
+        const isNew = object > 30 && at % 2 === 1;
+        const objectId = isNew ? sequence : 1 + 2 * object + (at % 2);
         const joined = !membersAt(scope, sequence).has(objectId);
         moves.push({ sequence, scope, objectId, joined });
         index.move(objectId, sequence, { joined: joined ? [scope] : [], left: joined ? [] : [scope], kept: [] });
