@@ -7,14 +7,15 @@ export const APART = {
     podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey: HOST, labelSelector: WEB }] },
   },
 };
-export const EVEN = {
+export const evenAmong = (app: string) => ({
   topologySpreadConstraints: [ZONE, HOST].map((topologyKey) => ({
     maxSkew: 1,
     topologyKey,
     whenUnsatisfiable: 'DoNotSchedule',
-    labelSelector: WEB,
+    labelSelector: { matchLabels: { app } },
   })),
-};
+});
+export const EVEN = evenAmong('web');
 export const RATHER_APART = {
   affinity: {
     podAntiAffinity: {

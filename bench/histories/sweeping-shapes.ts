@@ -1,5 +1,16 @@
 // Changes that pass over many nodes or many workloads.
-import { apps, crash, EVEN, guard, release, resize, type Shape, unschedulablePod, web } from './shape-parts.js';
+import {
+  apps,
+  crash,
+  EVEN,
+  evenAmong,
+  guard,
+  release,
+  resize,
+  type Shape,
+  unschedulablePod,
+  web,
+} from './shape-parts.js';
 import { templateOf, times } from './stage.js';
 
 export const SWEEPING_SHAPES = {
@@ -58,6 +69,26 @@ export const SWEEPING_SHAPES = {
         for (const [index, node] of nodes.entries()) {
           stage.nowMs += 50;
           stage.reach(node, [pods[index]], isUp);
+        }
+      }
+    },
+  },
+  zoneFlap: {
+    size: 300,
+    about: 'a zone lost and back, under N workloads with spread constraints',
+    write(stage, n) {
+      const nodes = stage.nodes(n);
+      const podsByNode = nodes.map((): any[] => []);
+      times(n, (index) => {
+        const name = index ? `w${index}` : 'web';
+        const { set } = stage.deployment(name, 3, evenAmong(name));
+        for (const host of times(3, (step) => (index + step) % n)) podsByNode[host]!.push(stage.oldPod(set, host));
+      });
+      for (const isUp of [false, true]) {
+        stage.wait(600);
+        for (let host = 0; host < n; host += 3) {
+          stage.nowMs += 50;
+          stage.reach(nodes[host], podsByNode[host]!, isUp);
         }
       }
     },

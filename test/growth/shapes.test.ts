@@ -23,6 +23,7 @@ const CAPPED: Partial<Record<ShapeName, RegExp>> = {
   scaleUp: IMBALANCE,
   upgrade: IMBALANCE,
   blackout: IMBALANCE,
+  zoneFlap: /^import: kube\/load/,
   // By the pods that a node can hold.
   heaped: /^import: kube\/|^plan: /,
   // 30 nodes for each pending pod, and 300 edits for each diagnosis.

@@ -5,6 +5,7 @@ import {
   type Node,
   type NodeTrait,
   type PlacementRules,
+  partitionPoint,
   repellingTaint,
   type SpreadConstraint,
   scopes,
@@ -18,6 +19,12 @@ export interface Domains {
   domainOf(nodeName: string): string | undefined;
   /** The function gives the domains as they are now, whatever has been written by the time it is called. */
   snapshot(state: ClusterState): () => Domains;
+}
+
+interface Standing {
+  /** Undefined for a node that is not counted. */
+  readonly domain: string | undefined;
+  readonly canTake: boolean;
 }
 
 interface Survey {
@@ -41,6 +48,8 @@ class Topology implements Domains {
   private readonly nodesByDomain = new Map<string, Set<string>>();
   private readonly eligibleNodes = new Set<string>();
   private readonly eligibleCounts = new Map<string, number>();
+  /** The keys of `eligibleCounts`, in order. */
+  private readonly open: string[] = [];
   private readonly journal: string[] = [];
 
   constructor(
@@ -65,7 +74,7 @@ class Topology implements Domains {
   }
 
   get openDomains(): Iterable<string> {
-    return this.eligibleCounts.keys();
+    return this.open;
   }
 
   domainOf(nodeName: string): string | undefined {
@@ -80,12 +89,37 @@ class Topology implements Domains {
   }
 
   update(nodeName: string, node: Node | undefined): void {
-    const [from, to] = [this.domainByNode.get(nodeName), node && this.countedDomainOf(node)];
-    const canTake = node !== undefined && to !== undefined && isEligible(this.rules, node);
+    const from = this.domainByNode.get(nodeName);
+    const { domain: to, canTake } = this.standingOf(node);
     if (from === to && canTake === this.eligibleNodes.has(nodeName)) return;
     this.journal.push(nodeName);
     if (from !== undefined) this.leave(nodeName, from);
     if (to !== undefined) this.join(nodeName, to, canTake);
+  }
+
+  /**
+   * After one node has changed: a constraint's skew can differ only if it counts a pod on one of these nodes. Undefined
+   * when any can.
+   */
+  hostsOfSwayed(was: Node | undefined, now: Node | undefined, minDomains: number = 1): string[] | undefined {
+    const [from, to] = [this.standingOf(was), this.standingOf(now)];
+    const hasMoved = from.domain !== to.domain;
+    if (!hasMoved && from.canTake === to.canTake) return [];
+    const isAlone = ({ domain }: Standing): boolean =>
+      domain !== undefined && (this.nodesByDomain.get(domain)?.size ?? 0) === Number(domain === to.domain);
+    if (hasMoved && (isAlone(from) || isAlone(to)) && Math.abs(this.domainCount - minDomains) <= 1) return undefined;
+    const hosts = hasMoved ? [(now ?? (was as Node)).name] : [];
+    const hasClosed = from.canTake && !this.eligibleCounts.has(from.domain as string);
+    const hasOpened = to.canTake && this.eligibleCounts.get(to.domain as string) === 1;
+    if (!hasClosed && !hasOpened) return hosts;
+    // With any other open domain empty, the fewest in a domain was none and still is.
+    const other = this.open.find((domain) => domain !== to.domain);
+    return other === undefined ? undefined : [...hosts, ...(this.nodesByDomain.get(other) ?? [])];
+  }
+
+  private standingOf(node: Node | undefined): Standing {
+    const domain = node && this.countedDomainOf(node);
+    return { domain, canTake: node !== undefined && domain !== undefined && isEligible(this.rules, node) };
   }
 
   private openDomainOf(nodeName: string): string | undefined {
@@ -123,8 +157,11 @@ class Topology implements Domains {
     const after = before + step;
     if (after === 0) this.eligibleCounts.delete(domain);
     else this.eligibleCounts.set(domain, after);
-    const opensOrCloses = before === 0 || after === 0;
-    if (opensOrCloses) for (const nodeName of this.nodesByDomain.get(domain) ?? []) this.journal.push(nodeName);
+    if (before > 0 && after > 0) return;
+    const at = partitionPoint(this.open, (other) => other < domain);
+    if (after === 0) this.open.splice(at, 1);
+    else this.open.splice(at, 0, domain);
+    for (const nodeName of this.nodesByDomain.get(domain) ?? []) this.journal.push(nodeName);
   }
 }
 

@@ -1,6 +1,5 @@
 import {
   type Change,
-  type ClusterState,
   type Evidence,
   type History,
   HOSTNAME_LABEL,
@@ -10,12 +9,9 @@ import {
   type Pod,
   podsOf,
   type Ref,
-  replicaGroupOf,
-  scopes,
-  uniqueRefs,
 } from '../../../kube/index.js';
 import { departureOf } from '../../disruptions/index.js';
-import { isBatch } from '../../rules/concentration.js';
+import { constrainedGroups, groupsSwayedBy, isConstrained } from '../../rules/constrained-groups.js';
 import { type SpreadViolation, spreadViolations } from '../../rules/spread-constraints.js';
 import { citeChange, citePods, domainNoun, sentences, titleOf, workloadOfGroup } from '../../words.js';
 import { breachText, causeOfBreach, NO_CAUSE_CAVEAT } from '../arrival.js';
@@ -34,10 +30,6 @@ const KIND = 'SPREAD_VIOLATED';
 const MOST_DOMAINS_LISTED = 6;
 /** A pod that left this shortly before a binding may have been counted by the scheduler. */
 const RACE_MS = 5000;
-
-function isConstrained(pod: Pod): boolean {
-  return pod.spec.spreadConstraints?.some(({ required }) => required) === true && !isBatch(pod);
-}
 
 function draftOf(group: Ref, listed: boolean, onset: Onset, exam: Examination): Draft<SkewFacts> | undefined {
   const { state, thresholds } = exam;
@@ -84,21 +76,12 @@ function onPod(change: PodChange, exam: Examination): void {
   examine(change.group, change.listed, onset, exam);
 }
 
-function ownerKeyOf({ owner, namespace }: Pod): string {
-  return owner?.uid ?? `${namespace}/${owner?.name}`;
-}
-
-function groupsWithConstraints(state: ClusterState): Ref[] {
-  const byOwner = state.setOf(scopes.podsWithRequiredSpread()).by(ownerKeyOf);
-  const oneOfEach = byOwner.entries().flatMap(([, pods]) => pods.list().at(-1) ?? []);
-  return uniqueRefs(oneOfEach.filter(isConstrained).flatMap((pod) => replicaGroupOf(state, pod) ?? []));
-}
-
-function onNode({ ref, was, listed, offerChanged }: NodeChange, exam: Examination): void {
+function onNode({ ref, was, now, listed, offerChanged }: NodeChange, exam: Examination): void {
   if (!offerChanged || !exam.isFirst(KIND)) return;
   const summary = was ? 'changed, and with it the domains that count' : 'joined';
   const onset: Onset = () => ({ cause: 'DRIFT', breach: { ...exam.history.position, subject: ref, summary } });
-  for (const group of groupsWithConstraints(exam.state)) examine(group, listed, onset, exam);
+  const groups = exam.isBatch ? constrainedGroups(exam.state) : groupsSwayedBy(exam.state, was, now);
+  for (const group of groups) examine(group, listed, onset, exam);
 }
 
 function countsText({ counts, constraint }: SpreadViolation): string {
