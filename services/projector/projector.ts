@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_THRESHOLDS, type Thresholds } from '../analysis/index.js';
 import { messageOf, type Position } from '../kube/index.js';
@@ -66,8 +67,11 @@ export class Projector {
   /** Folds nothing yet. A history that is damaged, or does not belong to this log, is emptied. */
   static open(options: ProjectorOptions): Projector {
     const projector = new Projector(options);
+    const wasThere = existsSync(options.path);
     projector.unlessDamaged(() => {
       const progress = projector.store.tables.progress();
+      // An empty file does not say which version made its tables.
+      if (!progress && wasThere) projector.discard();
       if (!progress) return;
       projector.thresholds = options.thresholds ?? { ...DEFAULT_THRESHOLDS, ...progress.thresholds };
       const reason = projector.mismatchOf(progress);
@@ -231,9 +235,13 @@ export class Projector {
   }
 
   private startAgain(reason: string): void {
-    const { path, neverEmpties } = this.options;
     this.close();
-    if (neverEmpties) throw new UnusableHistoryError(reason);
-    if (path !== IN_MEMORY) removeDatabase(path);
+    if (this.options.neverEmpties) throw new UnusableHistoryError(reason);
+    this.discard();
+  }
+
+  private discard(): void {
+    this.close();
+    if (this.path !== IN_MEMORY) removeDatabase(this.path);
   }
 }

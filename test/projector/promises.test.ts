@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { isObjectChange, recordsOf } from '../../services/log/index.js';
-import { verifyHistory } from '../../services/projector/index.js';
+import { Projector, verifyHistory } from '../../services/projector/index.js';
 import { everyAnswer, logOfRecords, naiveState, storedState } from '../support/answers.js';
+import { withSql } from '../support/damage.js';
 import { historyOfLog, linesOf, logOfLines, projectorOf, RECORDINGS } from '../support/history.js';
 import { randomLog } from '../support/random-log.js';
 
@@ -94,4 +95,19 @@ test.each(RECORDINGS)('%s, folded with a restart every 40 records, equals one fo
     projector.close();
   }
   expect(verifyHistory(log, path, 'test')).toEqual([]);
+});
+
+test('an empty history that another version left is not filled, since its tables may differ', async () => {
+  const log = await logOfLines(linesOf('new-node'));
+  const options = { path: join(folder, 'left-empty.sqlite'), cluster: 'test', log };
+  Projector.open(options).close();
+  withSql(options.path, (database) =>
+    database.exec(`DROP TABLE records;
+      CREATE TABLE records (sequence INTEGER PRIMARY KEY, time_ms, object_id, type, listed, model);
+      CREATE INDEX later_records ON records (object_id) WHERE object_id < sequence`),
+  );
+  const projector = Projector.open(options);
+  projector.catchUp();
+  expect(storedState(projector.head()!)).toEqual(naiveState([...recordsOf(log)]));
+  projector.close();
 });
