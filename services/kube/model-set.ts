@@ -8,7 +8,9 @@ import { compareRefs, type Ref, sameRef } from './ref.js';
 const MOST_INSERTIONS = 16;
 /** Every view adds to the cost of a write, so the oldest gives way. */
 const MOST_VIEWS = 32;
-const FEWEST_STALE_TO_DROP = 64;
+/** A set that is not listed lets go of old versions once they are this many, and this share of what it holds. */
+const FEWEST_STALE = 4;
+const LEAST_STALE_SHARE = 0.25;
 const NO_WRITES: readonly string[] = [];
 
 function equalRank(): number {
@@ -84,12 +86,8 @@ export class ModelSet<Member extends Model> {
   list(): readonly Member[] {
     const before = this.sorted ?? this.inherited?.() ?? [];
     const { edits } = this;
-    if (!edits) this.sorted = before;
-    else this.sorted = edits.length > MOST_INSERTIONS ? merged(before, edits) : spliced(before, edits);
-    this.inherited = undefined;
-    this.edits = undefined;
-    this.growth = this.stale = 0;
-    return this.sorted;
+    if (!edits) return this.settle(before);
+    return this.settle(edits.length > MOST_INSERTIONS ? merged(before, edits) : spliced(before, edits));
   }
 
   where(test: (member: Member) => boolean, named?: ViewName): ModelSet<Member> {
@@ -115,10 +113,9 @@ export class ModelSet<Member extends Model> {
     const model = after ?? before;
     if (!model) return;
     this.growth += Number(after !== undefined) - Number(before !== undefined);
-    const edit = after ?? new Departure(model.kind, model.namespace, model.name);
-    if (!this.edits?.push(edit)) this.edits = [edit];
-    // Keeps old versions from piling up in a set that is not listed.
-    if (before && ++this.stale >= FEWEST_STALE_TO_DROP && 2 * this.stale > this.size) this.list();
+    this.edits ??= [];
+    this.edits.push(after ?? new Departure(model.kind, model.namespace, model.name));
+    if (before) this.noteStale(this.edits);
     if (this.written && this.written.push(model.name) > this.size) this.written = undefined;
     if (this.views) for (const { view } of this.views.values()) view.replace(before, after);
   }
@@ -134,14 +131,32 @@ export class ModelSet<Member extends Model> {
     this.views.set(name, { view, basis });
     return view;
   }
+
+  private noteStale(edits: Edit<Member>[]): void {
+    this.stale++;
+    const held = (this.sorted?.length ?? 0) + edits.length;
+    if (this.stale < Math.max(FEWEST_STALE, LEAST_STALE_SHARE * held)) return;
+    // What is inherited may be a whole kind on disk, which a write must not read.
+    if (this.inherited) this.edits = lastOfEachName(edits);
+    else this.settle(merged(this.sorted ?? [], edits));
+    this.stale = 0;
+  }
+
+  private settle(sorted: readonly Member[]): readonly Member[] {
+    this.sorted = sorted;
+    this.inherited = this.edits = undefined;
+    this.growth = this.stale = 0;
+    return sorted;
+  }
 }
 
-/** The sort is stable, so the last word on each name ends its run. */
+/** Sorts its argument. The sort is stable, so the last word on each name ends its run. */
+function lastOfEachName<Named extends Ref>(all: Named[]): Named[] {
+  return all.sort(compareRefs).filter((each, at) => !sameRef(each, all[at + 1]));
+}
+
 function merged<Member extends Model>(before: readonly Edit<Member>[], edits: readonly Edit<Member>[]): Member[] {
-  return before
-    .concat(edits)
-    .sort(compareRefs)
-    .filter((edit, at, all): edit is Member => !(edit instanceof Departure || sameRef(edit, all[at + 1])));
+  return lastOfEachName(before.concat(edits)).filter((edit): edit is Member => !(edit instanceof Departure));
 }
 
 function spliced<Member extends Model>(before: readonly Member[], edits: readonly Edit<Member>[]): Member[] {

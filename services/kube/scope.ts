@@ -103,7 +103,7 @@ const lastScopedByOwner = new WeakMap<Owner, { readonly pod: Pod; readonly share
 
 function podScopes(pod: Pod): Scope[] {
   let last = pod.owner && lastScopedByOwner.get(pod.owner);
-  if (last?.pod.namespace !== pod.namespace || !isScopedAlikeButForNode(last.pod, pod)) {
+  if (!last || last.pod.namespace !== pod.namespace || !isScopedAlikeButForNode(last.pod, pod)) {
     last = { pod, shared: replicaScopes(pod) };
     if (pod.owner) lastScopedByOwner.set(pod.owner, last);
   }

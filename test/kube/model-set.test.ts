@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Dice } from '../../bench/histories/dice.js';
 import {
   isReady,
@@ -99,4 +99,14 @@ test('a set that is written often and never listed ends as a plain map does', ()
     expect(state.setOf(scopes.kind('Pod')).size).toBe(plain.size);
   }
   expect(state.pods()).toEqual([...plain.keys()].sort().map((name) => plain.get(name)));
+});
+
+test('writing to a fork reads no list of its base', () => {
+  const base = new MemoryState();
+  const reads = vi.spyOn(base, 'members');
+  const fork = new MemoryState(base);
+  const versions = Array.from({ length: 300 }, (_, at) => modelFrom('Pod', `pod-${at % 3}`, undefined));
+  for (const version of versions) fork.put(version);
+  expect(reads).not.toHaveBeenCalled();
+  expect(fork.pods().map((pod) => versions.indexOf(pod))).toEqual([297, 298, 299]);
 });
