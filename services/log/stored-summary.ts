@@ -2,19 +2,22 @@
 import { UUID } from '../kube/index.js';
 import type { KnownObject } from './log.js';
 
+const NEXT_UUID = 0;
+const UUID_DIGITS = 32;
+
 /** The objects of one kind, field by field: like values compress best side by side. */
 export interface Columns {
   readonly namespaces: readonly (string | null)[];
   readonly names: readonly string[];
-  /** True stands for the next UUID of `uuidDigits`. */
-  readonly uids: readonly (string | true | null)[];
+  readonly uids: readonly (string | typeof NEXT_UUID | null)[];
+  /** The UUIDs, end to end and without dashes. */
   readonly uuidDigits: string;
   readonly versions: readonly (string | null)[];
   /** Each sequence as its distance from the one before. */
   readonly steps: readonly number[];
 }
 
-/** As earlier releases wrote an object. */
+/** One object. Earlier releases stored a list of these. */
 export type Row = [
   namespace: string | null,
   name: string,
@@ -23,8 +26,6 @@ export type Row = [
   sequence: number,
 ];
 
-const UUID_DIGITS = 32;
-
 function withDashes(digits: string): string {
   return [digits.slice(0, 8), digits.slice(8, 12), digits.slice(12, 16), digits.slice(16, 20), digits.slice(20)].join(
     '-',
@@ -32,8 +33,8 @@ function withDashes(digits: string): string {
 }
 
 export function columnsOf(objects: readonly KnownObject[]): Columns {
-  const uids = objects.map(({ uid }) => (uid === undefined ? null : UUID.test(uid) || uid));
-  const uuids = objects.filter((_, at) => uids[at] === true).map(({ uid }) => uid);
+  const uids = objects.map(({ uid }) => (uid && UUID.test(uid) ? NEXT_UUID : (uid ?? null)));
+  const uuids = objects.filter((_, at) => uids[at] === NEXT_UUID).map(({ uid }) => uid);
   return {
     namespaces: objects.map(({ namespace }) => namespace ?? null),
     names: objects.map(({ name }) => name),
@@ -51,7 +52,7 @@ function* rowsIn({ namespaces, names, uids, uuidDigits, versions, steps }: Colum
   for (const [at, name] of names.entries()) {
     const uid = uids[at] ?? null;
     sequence += steps[at] ?? 0;
-    yield [namespaces[at] ?? null, name, uid === true ? nextUuid() : uid, versions[at] ?? null, sequence];
+    yield [namespaces[at] ?? null, name, uid === NEXT_UUID ? nextUuid() : uid, versions[at] ?? null, sequence];
   }
 }
 

@@ -65,6 +65,7 @@ export class SummaryKeeper {
 
   /** Only a shortcut: one that is damaged, or older than the baseline, is made again from the records. */
   private storedCopy(): { summary: Summary; sequence: number } | undefined {
+    // Storing ours drops the other, so one that is there was written since.
     const name = this.tables.positionOf(EARLIER_NAME) ? EARLIER_NAME : NAME;
     const sequence = this.tables.positionOf(name)?.sequence;
     if (sequence === undefined || sequence < (this.tables.positionOf('baseline')?.sequence ?? 0)) return undefined;

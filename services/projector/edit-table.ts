@@ -4,7 +4,7 @@ import type { RequestNote } from '../log/index.js';
 import { IS_WITHIN, parametersOf } from './entries.js';
 import { wideKey } from './keys.js';
 import type { EntryFilter } from './recorded-history.js';
-import { LIMITED, type Tables } from './tables.js';
+import { SQL_LIMIT, type Tables } from './tables.js';
 import type { Window } from './versions.js';
 
 /** How far the API server's clock and ours, with the delay of a watch, may set a request and its edit apart. */
@@ -101,7 +101,7 @@ function conditionOf(choice: EditChoice, { after, upTo }: Window): [condition: s
 export function editsAt(tables: Tables, choice: EditChoice, window: Window, position: Position): Edit[] {
   const [condition, parameters] = conditionOf(choice, window);
   const limit = window.limit === Infinity ? -1 : window.limit;
-  const ordered = `${condition} ORDER BY sequence ${window.newestFirst ? 'DESC' : ''} ${LIMITED}`;
+  const ordered = `${condition} ORDER BY sequence ${window.newestFirst ? 'DESC' : ''} ${SQL_LIMIT}`;
   const hasRequests = tables.row('SELECT 1 FROM requests LIMIT 1') !== undefined;
   return rowsWhere(tables, ordered, { ...parameters, limit }).map((row) => {
     const { version: _version, ...deed } = row;

@@ -3,7 +3,7 @@ import type { HistoryStore } from './history-store.js';
 import { nameKey, narrowKey, wideKey } from './keys.js';
 import type { Entry, EntryFilter } from './recorded-history.js';
 import { EVERY_EVENT } from './scope-index.js';
-import { CHANGE_TYPES, LIMITED, lastRecordOf } from './tables.js';
+import { CHANGE_TYPES, lastRecordOf, SQL_LIMIT } from './tables.js';
 import { limited, type Window } from './versions.js';
 
 /** SQLite cannot be interrupted, so a long scan is many short ones, and a deadline can fall between them. */
@@ -100,7 +100,7 @@ export function sequencesMatching(store: HistoryStore, filter: EntryFilter, wind
     return store.versions.sequencesOf(matching(store, named, filter), window);
   }
   const found: number[] = [];
-  const sql = `SELECT sequence ${SCAN} ORDER BY sequence ${window.newestFirst ? 'DESC' : ''} ${LIMITED}`;
+  const sql = `SELECT sequence ${SCAN} ORDER BY sequence ${window.newestFirst ? 'DESC' : ''} ${SQL_LIMIT}`;
   for (const stretch of stretchesOf(window)) {
     const limit = Math.min(window.limit - found.length, RECORDS_PER_SCAN);
     if (limit <= 0) break;

@@ -1,5 +1,5 @@
 import QuickLRU from 'quick-lru';
-import { type Fields, type Model, type Position, podWith, type Ref } from '../kube/index.js';
+import { type Fields, type Model, type Pod, type Position, podWith, type Ref } from '../kube/index.js';
 import { idsAfterSteps, packNumbers, stepsBetween, unpackNumbers } from './packed-numbers.js';
 import type { Parts } from './parts.js';
 
@@ -80,6 +80,11 @@ function isStoredAs(value: unknown, stored: unknown): boolean {
   return matched === storedKeys.length && !Array.isArray(stored);
 }
 
+/** Pods are most of what is read, and have a quicker way. */
+function copyOf(kind: string, blank: object): Record<string, unknown> {
+  return (kind === 'Pod' ? podWith(blank as Pod) : { ...blank }) as Record<string, unknown>;
+}
+
 export class ModelCodec {
   private readonly shapeIds = new QuickLRU<string, number>({ maxSize: CACHED_SHAPES });
   private readonly lastOfKind = new Map<string, Model>();
@@ -122,8 +127,7 @@ export class ModelCodec {
 
   decode(packed: Buffer, identity: Identity, { sequence, timeMs }: Position): Decoded {
     const { shape, numbers, partIds } = this.unpack(packed);
-    const blank = this.blankOf(shape);
-    const model: Record<string, unknown> = identity.kind === 'Pod' ? (podWith(blank as never) as never) : { ...blank };
+    const model = copyOf(identity.kind, this.blankOf(shape));
     model.kind = identity.kind;
     model.namespace = identity.namespace;
     model.name = identity.name;

@@ -34,8 +34,10 @@ function inverted(number: number): number {
 }
 
 /**
- * A move is how long after the one before it came. That is all of a new object's arrival, the commonest move. Any other
- * has that number inverted, and then the object's age, inverted if it left.
+ * Where `step` counts from the move before, and `age` from the object's first record, a move is one of:
+ * - `step`: a new object came, which is the commonest
+ * - `inverted(step), age`: an older one came
+ * - `inverted(step), inverted(age)`: it left
  */
 function rowOf(moves: readonly Move[]): Row {
   const first = (moves[0] as Move)[0];

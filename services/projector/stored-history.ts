@@ -29,7 +29,7 @@ import { countMatching, entriesAt, eventsAt, netEntries, sequencesMatching, time
 import type { HistoryStore } from './history-store.js';
 import type { Entry, EntryFilter, RecordedHistory } from './recorded-history.js';
 import { StoredState } from './stored-state.js';
-import { LIMITED } from './tables.js';
+import { SQL_LIMIT } from './tables.js';
 import type { Window } from './versions.js';
 
 /** A state grows as it is read, up to the whole cluster, so few are kept. */
@@ -190,7 +190,7 @@ export class StoredHistory implements RecordedHistory {
     const sql = `
       SELECT key, sequence, time_ms, json FROM marks INDEXED BY marks_by_${key === undefined ? 'topic' : 'key'}
       WHERE topic = @topic ${key === undefined ? '' : 'AND key = @key'} AND sequence > @after AND sequence <= @upTo
-      ORDER BY sequence ${order}, rowid ${order} ${LIMITED}`;
+      ORDER BY sequence ${order}, rowid ${order} ${SQL_LIMIT}`;
     return this.store.tables
       .rows<[string, number, number, string]>(sql, { topic, key, after, upTo, limit: limit === Infinity ? -1 : limit })
       .map(([markKey, sequence, timeMs, json]) => ({ topic, key: markKey, sequence, timeMs, data: JSON.parse(json) }));

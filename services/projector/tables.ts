@@ -23,7 +23,7 @@ export const RECORD_TYPES = { ADDED: 0, MODIFIED: 1, DELETED: 2, NOTE: 3, COVERA
 export const CHANGE_TYPES: readonly ChangeType[] = ['ADDED', 'MODIFIED', 'DELETED'];
 
 /** Without the plus, SQLite plans the statement again at every run. */
-export const LIMITED = 'LIMIT +@limit';
+export const SQL_LIMIT = 'LIMIT +@limit';
 
 /** SQL for the rows of an object's records after its first. The arguments here are SQL too. */
 export function laterRecordsOf(objectId: string): string {

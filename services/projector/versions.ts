@@ -2,7 +2,7 @@ import QuickLRU from 'quick-lru';
 import type { Change, ChangeType, Model, Ref } from '../kube/index.js';
 import { nameKey, packUid, UID } from './keys.js';
 import type { Decoded, ModelCodec } from './model-codec.js';
-import { CHANGE_TYPES, LIMITED, lastRecordOf, laterRecordsOf, RECORD_TYPES, type Tables } from './tables.js';
+import { CHANGE_TYPES, lastRecordOf, laterRecordsOf, RECORD_TYPES, SQL_LIMIT, type Tables } from './tables.js';
 
 export interface Version extends Decoded {
   readonly objectId: number;
@@ -104,7 +104,7 @@ export class Versions {
     // The last few versions of one object must not cost its whole life.
     const fewOfOne = `
       SELECT json_group_array(sequence) FROM (SELECT sequence FROM ${laterRecordsOf('@id')} AND ${inWindow}
-      ORDER BY sequence ${newestFirst ? 'DESC' : ''} ${LIMITED})`;
+      ORDER BY sequence ${newestFirst ? 'DESC' : ''} ${SQL_LIMIT})`;
     const ofAll = `SELECT json_group_array(sequence) FROM json_each(@ids) CROSS JOIN ${laterRecordsOf('value')} AND ${inWindow}`;
     const firsts = `SELECT json_group_array(sequence) FROM json_each(@ids) CROSS JOIN records ON sequence = value WHERE ${inWindow}`;
     const parameters = { id: ids[0], ids: JSON.stringify(ids), after, upTo, limit };

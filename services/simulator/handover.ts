@@ -50,5 +50,5 @@ export function handOver(sandbox: Sandbox, { pod, budget, heir }: Handover): voi
       ...Object.entries(giver.labels).filter(([key]) => keys.has(key)),
     ]);
   sandbox.put(podWith(pod, { labels: withRoleOf(pod, heir) }));
-  sandbox.put({ ...heir, labels: withRoleOf(heir, pod) });
+  sandbox.put(podWith(heir, { labels: withRoleOf(heir, pod) }));
 }

@@ -26,19 +26,25 @@ export class MaxTree {
     return before;
   }
 
-  /** The first position of the largest number after this one, or `ABSENT`. */
-  leaderAfter(position: number = ABSENT): number {
-    const { entries, firstLeaf } = this;
-    const largest = entries[1];
-    if (largest === ABSENT) return ABSENT;
-    let at = 1;
-    if (position !== ABSENT) {
-      // Up, until the largest lies under the entry to the right.
-      for (at = firstLeaf + position; at % 2 === 1 || entries[at + 1] !== largest; at >>= 1)
-        if (at === 1) return ABSENT;
-      at++;
+  /** The first position of the largest number. The tree must not be empty. */
+  firstLeader(): number {
+    return this.leaderUnder(1);
+  }
+
+  /** The next position that holds the largest number. */
+  leaderAfter(position: number): number | undefined {
+    const { entries } = this;
+    for (let at = this.firstLeaf + position; at > 1; at >>= 1) {
+      const isLeft = at % 2 === 0;
+      if (isLeft && entries[at + 1] === entries[1]) return this.leaderUnder(at + 1);
     }
-    while (at < firstLeaf) at = entries[2 * at] === largest ? 2 * at : 2 * at + 1;
+    return undefined;
+  }
+
+  private leaderUnder(top: number): number {
+    const { entries, firstLeaf } = this;
+    let at = top;
+    while (at < firstLeaf) at = entries[2 * at] === entries[1] ? 2 * at : 2 * at + 1;
     return at - firstLeaf;
   }
 }

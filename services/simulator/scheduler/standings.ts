@@ -67,7 +67,7 @@ export class Standings {
     const leaders: Leader[] = [];
     this.trees.forEach((tree, index) => {
       const members = this.classes.members[index] as number[];
-      if (tree.size > 0) leaders.push({ node: members[tree.leaderAfter()] as number, classSize: tree.size });
+      if (tree.size > 0) leaders.push({ node: members[tree.firstLeader()] as number, classSize: tree.size });
     });
     return leaders;
   }
@@ -76,6 +76,7 @@ export class Standings {
   addTiedWith(leader: number, nodes: number[]): void {
     const index = this.classes.classOf[leader] as number;
     const [tree, members] = [this.trees[index] as MaxTree, this.classes.members[index] as number[]];
-    for (let at = tree.leaderAfter(); at !== ABSENT; at = tree.leaderAfter(at)) nodes.push(members[at] as number);
+    for (let at: number | undefined = tree.firstLeader(); at !== undefined; at = tree.leaderAfter(at))
+      nodes.push(members[at] as number);
   }
 }
