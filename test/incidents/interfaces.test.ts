@@ -1,6 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Stage } from '../../bench/histories/stage.js';
 import { recordingPath, truthOf } from '../support/history.js';
-import { dataFolderOf, runTwin, twinOfRecording } from '../support/twin.js';
+import { dataFolderOf, runTwin, scratchFolder, twinOfRecording } from '../support/twin.js';
 
 test('cascades, their pods and their lineage are served', async () => {
   const truth = truthOf('preemption-chain');
@@ -72,3 +75,29 @@ test('twin cascades and twin postmortem answer straight from a recording', async
   expect((await runTwin(['cascades', path])).stdout).toMatch(/shop\/thumbnailer-\S+ +worker-1 +20\.2Mi +yes/);
   expect((await runTwin(['postmortem', path])).stdout).toMatch(/^# Postmortem: Memory pressure on worker-1/);
 }, 120_000);
+
+test('on a large cluster, the history tells an empty node from one that is not there', async () => {
+  const stage = new Stage();
+  const nodes = stage.nodes(30);
+  const { set } = stage.deployment('web', 2);
+  const [first] = [stage.oldPod(set, 0), stage.oldPod(set, 1)];
+  stage.wait(60);
+  stage.write('DELETED', first);
+  stage.write('DELETED', nodes[0], 60_000);
+  stage.wait(60);
+  stage.nodes(1, undefined, 30);
+  stage.wait(60);
+  stage.oldPod(set, 30, { creationTimestamp: stage.stamp });
+  const file = join(scratchFolder(), 'events.jsonl');
+  writeFileSync(file, stage.lines.join('\n'));
+  const data = scratchFolder();
+  await runTwin(['import', file, '--data', data]);
+  const history = async (...words: string[]) =>
+    (await runTwin(['spread', 'deploy/web', '-n', 'shop', '--history', '--data', data, ...words])).stdout;
+
+  const shown = await history();
+  expect(shown).toContain('PODS is node-0/node-1/node-30');
+  expect(shown.match(/[\d-]\/[\d-]\/[\d-]/g)).toEqual(['1/1/-', '0/1/-', '-/1/-', '-/1/0', '-/1/1']);
+  const { points } = JSON.parse(await history('-o', 'json'));
+  expect(points.map(({ spread }: any) => spread.domains.length)).toEqual([30, 30, 29, 30, 30]);
+});

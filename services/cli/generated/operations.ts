@@ -514,6 +514,7 @@ export type SpreadPointsQueryVariables = Exact<{
   first?: number | null | undefined;
   afterSequence?: number | null | undefined;
   withDomains: boolean;
+  empty?: ReadonlyArray<string> | string | null | undefined;
 }>;
 
 
@@ -1839,7 +1840,7 @@ export const SpreadPastDocument = new TypedDocumentString(`
 }
     `) as unknown as TypedDocumentString<SpreadPastQuery, SpreadPastQueryVariables>;
 export const SpreadPointsDocument = new TypedDocumentString(`
-    query SpreadPoints($cluster: String, $at: At, $of: PodGroup!, $topologyKey: String, $since: At, $first: Int, $afterSequence: SafeInt, $withDomains: Boolean!) {
+    query SpreadPoints($cluster: String, $at: At, $of: PodGroup!, $topologyKey: String, $since: At, $first: Int, $afterSequence: SafeInt, $withDomains: Boolean!, $empty: [String!]) {
   cluster(name: $cluster, at: $at) {
     spreadHistory(of: $of, topologyKey: $topologyKey, since: $since) {
       points(first: $first, afterSequence: $afterSequence) {
@@ -1849,7 +1850,7 @@ export const SpreadPointsDocument = new TypedDocumentString(`
         summary
         spread {
           ...SpreadFigures
-          domains @include(if: $withDomains) {
+          domains(empty: $empty) @include(if: $withDomains) {
             ...SpreadDomain
           }
         }

@@ -1117,6 +1117,11 @@ export type Spread = {
   readonly topologyKey: Scalars['String']['output'];
 };
 
+
+export type SpreadDomainsArgs = {
+  empty?: InputMaybe<ReadonlyArray<Scalars['String']['input']>>;
+};
+
 export type SpreadCause =
   | 'DELETED'
   | 'DRAIN'
@@ -2076,7 +2081,7 @@ export type SimulationResolvers<ContextType = Context, ParentType extends Resolv
 
 export type SpreadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Spread'] = ResolversParentTypes['Spread']> = {
   caveats?: Resolver<ReadonlyArray<ResolversTypes['String']>, ParentType, ContextType>;
-  domains?: Resolver<ReadonlyArray<ResolversTypes['Domain']>, ParentType, ContextType>;
+  domains?: Resolver<ReadonlyArray<ResolversTypes['Domain']>, ParentType, ContextType, Partial<SpreadDomainsArgs>>;
   maxShare?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
   occupiedDomains?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   pods?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;

@@ -8,6 +8,7 @@ import {
   postmortemOf,
   predecessorOf,
   replacementOf,
+  type Spread,
   SpreadHistory,
   spreadOf,
   spreadOfGroup,
@@ -62,6 +63,12 @@ export const resolvers: Resolvers = {
         namespace: namespace ?? given,
         findingId: finding,
       });
+    },
+  },
+  Spread: {
+    domains({ domains }, { empty }): Spread['domains'] {
+      const wanted = empty && new Set(empty);
+      return wanted ? domains.filter(({ name, pods }) => pods > 0 || wanted.has(name)) : domains;
     },
   },
   Workload: {

@@ -1361,7 +1361,7 @@ export const SpreadOverTimeDocument = new TypedDocumentString(`
           pods
           ready
           skew
-          domains {
+          domains(empty: []) {
             name
             pods
           }

@@ -75,7 +75,7 @@ function LayerNames({ plot: { series, timesMs, endMs, stretch, top } }: { plot: 
 
 /** One for each run of arrivals and departures with the same cause. */
 function pinsOf(points: readonly Point[], { fromMs, toMs }: Stretch): Pin[] {
-  const placed = points.map(({ spread }) => JSON.stringify(spread.domains.filter(({ pods }) => pods > 0)));
+  const placed = points.map(({ spread }) => JSON.stringify(spread.domains));
   const changes = points.filter(
     ({ cause }, index) => index > 0 && placed[index] !== placed[index - 1] && cause !== 'UNKNOWN',
   );

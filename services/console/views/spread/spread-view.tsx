@@ -110,8 +110,8 @@ function OverTime({ of, topology }: { of: PodGroup; topology: Topology }): VNode
   );
   const story = ({ cluster }: SpreadOverTimeQuery): VNode => {
     const { spread, spreadHistory } = cluster;
-    if (spread.podsOutsideDomains === 0 || spreadHistory.points.some((point) => point.spread.domains.length > 0))
-      return <Story answer={cluster} />;
+    const hasDomains = [cluster, ...spreadHistory.points].some((each) => each.spread.domains.length > 0);
+    if (spread.podsOutsideDomains === 0 || hasDomains) return <Story answer={cluster} />;
     return (
       <div class="card">
         <Empty icon="map" title={`No node of these pods has a ${topology} label`}>
