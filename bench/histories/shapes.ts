@@ -1,5 +1,6 @@
 // Histories in the shapes that incidents give. Each grows with one number, and has the Deployment shop/web.
 import { Dice } from './dice.js';
+import { FLEET_SHAPES } from './fleet-shapes.js';
 import { PLACEMENT_SHAPES } from './placement-shapes.js';
 import { APART, crash, EVEN, guard, RATHER_APART, release, type Shape, unschedulablePod, web } from './shape-parts.js';
 import { START_MS, Stage, templateOf, times } from './stage.js';
@@ -19,6 +20,7 @@ function turnover(stage: Stage, n: number, nodeCount: number, podSpec: object = 
 export const SHAPES = {
   ...PLACEMENT_SHAPES,
   ...SWEEPING_SHAPES,
+  ...FLEET_SHAPES,
   plain: {
     size: 500,
     about: 'N replicas, each replaced once',
