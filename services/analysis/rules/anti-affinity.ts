@@ -2,17 +2,18 @@ import {
   type ClusterState,
   compareRefs,
   crossesNamespaces,
-  groupBy,
   HOSTNAME_LABEL,
   isPartial,
   isPlaced,
   keyOf,
+  type ModelSet,
   type Pod,
   type PodAffinityTerm,
   podsMatching,
   scopes,
   termSelects,
 } from '../../kube/index.js';
+import { type Anchor, anchorOf, anchorsFitting, byAnchor } from './anchors.js';
 import { domainNamed } from './domains.js';
 
 /** Pods that share a domain although one required anti-affinity term forbids it, whoever owns them. */
@@ -24,7 +25,7 @@ export interface AntiAffinityConflict {
 }
 
 type PlacedPod = Pod & { readonly nodeName: string };
-type TermTest = (term: PodAffinityTerm) => boolean;
+type TermTest = (term: PodAffinityTerm, carrier: Pod) => boolean;
 
 function isByHost({ topologyKey }: PodAffinityTerm): boolean {
   return topologyKey === HOSTNAME_LABEL;
@@ -36,6 +37,25 @@ function isWide(term: PodAffinityTerm): boolean {
 
 function anyTerm(): boolean {
   return true;
+}
+
+function anchorOfTerm(term: PodAffinityTerm, { namespace }: Pod): Anchor {
+  return anchorOf(crossesNamespaces(term) ? undefined : namespace, term.selector);
+}
+
+function wideAnchorsOf(carrier: Pod): Anchor[] {
+  return carrier.spec.requiredAntiAffinity?.filter(isWide).map((term) => anchorOfTerm(term, carrier)) ?? [];
+}
+
+function wideCarriers(state: ClusterState): ReadonlyMap<Anchor, ModelSet<Pod>> {
+  return byAnchor(state.setOf(scopes.podsWithWideAntiAffinity()), wideAnchorsOf);
+}
+
+/** By namespace and name. */
+function wideCarriersAt(state: ClusterState, anchors: readonly Anchor[]): readonly Pod[] {
+  const anchored = wideCarriers(state);
+  const lists = anchors.map((anchor) => anchored.get(anchor)?.list()).filter((list) => list !== undefined);
+  return lists.length > 1 ? [...new Set(lists.flat())].sort(compareRefs) : (lists[0] ?? []);
 }
 
 function candidatesFor(state: ClusterState, term: PodAffinityTerm, namespace: string, domain: string): readonly Pod[] {
@@ -58,14 +78,14 @@ function repels(state: ClusterState, carrier: Pod, other: Pod, counts: TermTest)
   const terms = carrier.spec.requiredAntiAffinity;
   if (!terms || !isPlaced(carrier) || other.uid === carrier.uid) return false;
   return terms.some((term) => {
-    const domain = counts(term) ? domainNamed(state, carrier.nodeName, term.topologyKey) : undefined;
+    const domain = counts(term, carrier) ? domainNamed(state, carrier.nodeName, term.topologyKey) : undefined;
     return domain !== undefined && isTarget(state, term, carrier.namespace, domain, other);
   });
 }
 
 function repelledBy(state: ClusterState, carrier: PlacedPod, counts: TermTest): Pod[] {
-  const targets = carrier.spec.requiredAntiAffinity?.filter(counts).flatMap((term) => {
-    const domain = domainNamed(state, carrier.nodeName, term.topologyKey);
+  const targets = carrier.spec.requiredAntiAffinity?.flatMap((term) => {
+    const domain = counts(term, carrier) ? domainNamed(state, carrier.nodeName, term.topologyKey) : undefined;
     return domain === undefined ? [] : targetsOf(state, term, carrier.namespace, domain);
   });
   return targets?.filter(({ uid }) => uid !== carrier.uid) ?? [];
@@ -83,7 +103,7 @@ function conflictsFrom(
   for (const carrier of carriers) {
     if (!isPlaced(carrier)) continue;
     for (const term of carrier.spec.requiredAntiAffinity ?? []) {
-      const domain = counts(term) ? domainNamed(state, carrier.nodeName, term.topologyKey) : undefined;
+      const domain = counts(term, carrier) ? domainNamed(state, carrier.nodeName, term.topologyKey) : undefined;
       if (domain === undefined || (within && domain !== domainNamed(state, within, term.topologyKey))) continue;
       const rule = JSON.stringify([carrier.namespace, domain, term]);
       const targets = targetsByRule.get(rule) ?? targetsOf(state, term, carrier.namespace, domain);
@@ -111,15 +131,24 @@ export function antiAffinityConflicts(state: ClusterState, namespace?: string): 
   );
 }
 
-/** The conflicts in the domains that a node belongs to. */
-export function antiAffinityConflictsAround(state: ClusterState, nodeName: string): AntiAffinityConflict[] {
-  const wide = state.members(scopes.podsWithWideAntiAffinity()).filter((pod) => pod.nodeName !== nodeName);
-  return conflictsFrom(state, [...state.unfinishedPodsOn(nodeName), ...wide], anyTerm, nodeName);
+/** The anchors of the wide terms that the pods on a node carry, or that may select them. */
+export function wideAnchorsOn(state: ClusterState, nodeName: string): Anchor[] {
+  const anchored = wideCarriers(state);
+  const pods = anchored.size > 0 ? state.unfinishedPodsOn(nodeName) : [];
+  const anchors = new Set(pods.flatMap((pod) => [...wideAnchorsOf(pod), ...anchorsFitting(pod)]));
+  return [...anchors].filter((anchor) => anchored.has(anchor));
 }
 
-/** Every conflict over a zone, or another domain wider than one host. */
-export function wideConflicts(state: ClusterState): AntiAffinityConflict[] {
-  return conflictsFrom(state, state.members(scopes.podsWithWideAntiAffinity()), isWide);
+/** At least the conflicts that a pod on this node is part of. */
+export function antiAffinityConflictsAround(state: ClusterState, nodeName: string): AntiAffinityConflict[] {
+  const afar = wideCarriersAt(state, wideAnchorsOn(state, nodeName)).filter((pod) => pod.nodeName !== nodeName);
+  return conflictsFrom(state, [...state.unfinishedPodsOn(nodeName), ...afar], anyTerm, nodeName);
+}
+
+/** The conflicts over a zone, or another domain wider than one host, whose terms have this anchor. */
+export function wideConflictsAt(state: ClusterState, anchor: Anchor): AntiAffinityConflict[] {
+  const counts: TermTest = (term, carrier) => isWide(term) && anchorOfTerm(term, carrier) === anchor;
+  return conflictsFrom(state, wideCarriersAt(state, [anchor]), counts);
 }
 
 /** The first pair settles it, however many pods are crowded there. */
@@ -130,26 +159,14 @@ export function hasConflictOnHost(state: ClusterState, nodeName: string): boolea
   );
 }
 
-const carrierIndexes = new WeakMap<readonly Pod[], Map<string | undefined, Pod[]>>();
-
-/** The pods whose terms over a zone, or another wide domain, may select pods of this namespace. */
-function wideCarriersFacing(state: ClusterState, namespace: string): (readonly Pod[])[] {
-  const carriers = state.members(scopes.podsWithWideAntiAffinity());
-  if (carriers.length === 0) return [];
-  const index =
-    carrierIndexes.get(carriers) ??
-    groupBy(carriers, (pod) => (pod.spec.requiredAntiAffinity?.some(crossesNamespaces) ? undefined : pod.namespace));
-  carrierIndexes.set(carriers, index);
-  return [index.get(namespace) ?? [], index.get(undefined) ?? []];
-}
-
 function mayBeOpposed(state: ClusterState, pod: Pod): pod is PlacedPod {
   return isPlaced(pod) && state.setOf(scopes.podsWithAffinity()).size > 0;
 }
 
 function opponentsBy(state: ClusterState, pod: PlacedPod, counts: TermTest, neighbours: readonly Pod[]): Pod[] {
   const found = repelledBy(state, pod, counts);
-  for (const carriers of [neighbours, ...wideCarriersFacing(state, pod.namespace)])
+  const afar = wideCarriers(state).size > 0 ? wideCarriersAt(state, anchorsFitting(pod)) : [];
+  for (const carriers of [neighbours, afar])
     for (const carrier of carriers) if (repels(state, carrier, pod, counts)) found.push(carrier);
   return found.length > 1 ? [...new Map(found.map((other) => [other.uid, other])).values()] : found;
 }

@@ -11,6 +11,7 @@ import {
   scopes,
   uniqueRefs,
 } from '../../kube/index.js';
+import { type Anchor, anchorOf, anchorsFitting, byAnchor } from './anchors.js';
 import { isBatch } from './concentration.js';
 import { topologyOf } from './topology.js';
 
@@ -33,27 +34,12 @@ function domainRulesOf({ spec }: Pod): string {
   return JSON.stringify({ nodeSelector, requiredNodeTerms, tolerations, spreadConstraints } satisfies PlacementRules);
 }
 
-/** Its namespace and, if there is one, a label of every pod that its constraints count. */
-function anchorOf({ namespace, spec }: Pod): string {
-  const [first = [], ...others] = requiredIn(spec).map(({ selector = [] }) =>
-    selector.flatMap(({ key, operator, values }) =>
-      operator === 'In' && values.length === 1 ? `${key}=${values[0]}` : [],
-    ),
-  );
-  return `${namespace} ${first.find((label) => others.every((labels) => labels.includes(label))) ?? ''}`;
-}
-
-function anchorsOn(state: ClusterState, nodeName: string): string[] {
-  return state
-    .unfinishedPodsOn(nodeName)
-    .flatMap(({ namespace, labels }) => [
-      `${namespace} `,
-      ...Object.entries(labels).map(([key, value]) => `${namespace} ${key}=${value}`),
-    ]);
+function anchorsOfConstraints({ namespace, spec }: Pod): Anchor[] {
+  return requiredIn(spec).map(({ selector }) => anchorOf(namespace, selector));
 }
 
 function groupsOf(state: ClusterState, sets: readonly ModelSet<Pod>[]): Ref[] {
-  const byOwner = sets.flatMap((pods) => (pods.size > 0 ? pods.by(ownerKeyOf).entries() : []));
+  const byOwner = sets.flatMap((pods) => pods.by(ownerKeyOf).entries());
   const oneOfEach = byOwner.flatMap(([, pods]) => pods.list().at(-1) ?? []);
   return uniqueRefs(oneOfEach.filter(isConstrained).flatMap((pod) => replicaGroupOf(state, pod) ?? []));
 }
@@ -65,16 +51,17 @@ export function constrainedGroups(state: ClusterState): Ref[] {
 /** At least those whose skew differs since this one node changed. */
 export function groupsSwayedBy(state: ClusterState, was: Node | undefined, now: Node | undefined): Ref[] {
   const constrained = state.setOf(scopes.podsWithRequiredSpread());
-  const anchors = new Set<string>();
+  const anchors = new Set<Anchor>();
   const swayed: ModelSet<Pod>[] = [];
   for (const [json, alike] of constrained.by(domainRulesOf).entries()) {
     const rules: PlacementRules = JSON.parse(json);
     for (const constraint of requiredIn(rules)) {
       const hosts = topologyOf(state, rules, constraint).hostsOfSwayed(was, now, constraint.minDomains);
       if (!hosts) swayed.push(alike);
-      for (const host of hosts ?? []) for (const anchor of anchorsOn(state, host)) anchors.add(anchor);
+      for (const host of hosts ?? [])
+        for (const anchor of state.unfinishedPodsOn(host).flatMap(anchorsFitting)) anchors.add(anchor);
     }
   }
-  const byAnchor = constrained.by(anchorOf);
-  return groupsOf(state, [...swayed, ...Array.from(anchors, (anchor) => byAnchor.get(anchor))]);
+  const anchored = byAnchor(constrained, anchorsOfConstraints);
+  return groupsOf(state, [...swayed, ...[...anchors].flatMap((anchor) => anchored.get(anchor) ?? [])]);
 }

@@ -12,12 +12,14 @@ import {
   type Pod,
   qualifiedName,
 } from '../../../kube/index.js';
+import type { Anchor } from '../../rules/anchors.js';
 import {
   type AntiAffinityConflict,
   antiAffinityConflictsAround,
   hasConflictOnHost,
   nodesOpposing,
-  wideConflicts,
+  wideAnchorsOn,
+  wideConflictsAt,
 } from '../../rules/anti-affinity.js';
 import { citeChange, citePods, domainNoun, sentences, workloadsAbove } from '../../words.js';
 import { breachText, causeOfBreach, NO_CAUSE_CAVEAT } from '../arrival.js';
@@ -58,12 +60,16 @@ function conflictsOn(state: ClusterState, nodeName: string): AntiAffinityConflic
 }
 
 /** One pod can have every node of a zone examined, and they share its conflicts. */
-const wideConflictsByNode = new WeakMap<Examination, Map<string | undefined, AntiAffinityConflict[]>>();
+const wideConflictsSeen = new WeakMap<Examination, Map<Anchor, Map<string | undefined, AntiAffinityConflict[]>>>();
 
 function wideConflictsOn(nodeName: string, exam: Examination): AntiAffinityConflict[] {
-  const byNode = wideConflictsByNode.get(exam) ?? groupBy(wideConflicts(exam.state), reportingNodeOf);
-  wideConflictsByNode.set(exam, byNode);
-  return byNode.get(nodeName) ?? [];
+  const seen = wideConflictsSeen.get(exam) ?? new Map<Anchor, Map<string | undefined, AntiAffinityConflict[]>>();
+  wideConflictsSeen.set(exam, seen);
+  return wideAnchorsOn(exam.state, nodeName).flatMap((anchor) => {
+    const byNode = seen.get(anchor) ?? groupBy(wideConflictsAt(exam.state, anchor), reportingNodeOf);
+    seen.set(anchor, byNode);
+    return byNode.get(nodeName) ?? [];
+  });
 }
 
 function podsIn(conflicts: readonly AntiAffinityConflict[]): Pod[] {
