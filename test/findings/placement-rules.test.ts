@@ -1,7 +1,18 @@
 import { expect, test } from 'vitest';
 import { Dice } from '../../bench/histories/dice.js';
-import { antiAffinityConflicts, opponentsOf, spreadViolations } from '../../services/analysis/index.js';
-import { hasConflictOnHost, nodesOpposing } from '../../services/analysis/rules/anti-affinity.js';
+import {
+  type AntiAffinityConflict,
+  antiAffinityConflicts,
+  opponentsOf,
+  spreadViolations,
+} from '../../services/analysis/index.js';
+import {
+  antiAffinityConflictsNear,
+  hasConflictOnHost,
+  nodesOpposing,
+  wideAnchorsOn,
+  wideConflictsAt,
+} from '../../services/analysis/rules/anti-affinity.js';
 import {
   type ClusterState,
   HOSTNAME_LABEL,
@@ -137,8 +148,13 @@ test('spread violations agree with a recount, even when their counts are read af
 
 test('anti-affinity conflicts agree with a look at every pair', () => {
   const specOf = (dice: Dice) => {
-    const labelSelector = { matchLabels: { app: dice.pick(['web', 'db']) } };
-    const terms = [{ topologyKey: dice.pick([HOSTNAME_LABEL, ZONE_LABEL]), labelSelector }];
+    const terms = Array.from({ length: 1 + dice.below(2) }, () => ({
+      topologyKey: dice.pick([HOSTNAME_LABEL, ZONE_LABEL]),
+      labelSelector: {
+        matchExpressions: [{ key: 'app', operator: 'In', values: dice.pick([['web'], ['db'], ['db', 'cache']]) }],
+      },
+      namespaceSelector: dice.pick([undefined, undefined, {}]),
+    }));
     return dice.below(2)
       ? { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: terms } } }
       : {};
@@ -165,9 +181,20 @@ test('anti-affinity conflicts agree with a look at every pair', () => {
         new Set(opponents.flatMap(({ nodeName }) => [pod.nodeName, nodeName])),
       );
     }
-    for (const name of NODE_NAMES)
+    for (const name of NODE_NAMES) {
       expect(hasConflictOnHost(state, name)).toBe(
         pods.some((pod) => pod.nodeName === name && pods.some((other) => repels(pod, other, [HOSTNAME_LABEL]))),
       );
+      const here = (conflicts: AntiAffinityConflict[]) =>
+        conflicts
+          .filter((conflict) => conflict.pods.some(({ nodeName }) => nodeName === name))
+          .map(({ term, pods }) => JSON.stringify([term, namesOf(pods)]))
+          .sort();
+      const all = here(antiAffinityConflicts(state));
+      expect(here(antiAffinityConflictsNear(state, name))).toEqual(all);
+      expect(here(wideAnchorsOn(state, name).flatMap((anchor) => wideConflictsAt(state, anchor)))).toEqual(
+        all.filter((conflict) => conflict.includes(ZONE_LABEL)),
+      );
+    }
   });
 });

@@ -24,6 +24,10 @@ const CAPPED: Partial<Record<ShapeName, RegExp>> = {
   upgrade: IMBALANCE,
   blackout: IMBALANCE,
   zoneFlap: /^import: kube\/load/,
+  fleetZone: /^import: kube\/(load|cluster-state)/,
+  fleetUpgrade: IMBALANCE,
+  // Its plan is not capped: every node is scored for each of N moves that fail. docs/performance.md says so.
+  fleetScaleUp: new RegExp(`${IMBALANCE.source}|^plan: `),
   // By the pods that a node can hold.
   heaped: /^import: kube\/|^plan: /,
   // 30 nodes for each pending pod, and 300 edits for each diagnosis.

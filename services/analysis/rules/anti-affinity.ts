@@ -139,10 +139,19 @@ export function wideAnchorsOn(state: ClusterState, nodeName: string): Anchor[] {
   return [...anchors].filter((anchor) => anchored.has(anchor));
 }
 
-/** At least the conflicts that a pod on this node is part of. */
-export function antiAffinityConflictsAround(state: ClusterState, nodeName: string): AntiAffinityConflict[] {
-  const afar = wideCarriersAt(state, wideAnchorsOn(state, nodeName)).filter((pod) => pod.nodeName !== nodeName);
+/** The conflicts in the domains that a node belongs to. Of the pods on other nodes, the terms of `carriers` count. */
+export function antiAffinityConflictsAround(
+  state: ClusterState,
+  nodeName: string,
+  carriers: readonly Pod[] = state.members(scopes.podsWithWideAntiAffinity()),
+): AntiAffinityConflict[] {
+  const afar = carriers.filter((pod) => pod.nodeName !== nodeName);
   return conflictsFrom(state, [...state.unfinishedPodsOn(nodeName), ...afar], anyTerm, nodeName);
+}
+
+/** At least the conflicts that a pod on this node is part of. */
+export function antiAffinityConflictsNear(state: ClusterState, nodeName: string): AntiAffinityConflict[] {
+  return antiAffinityConflictsAround(state, nodeName, wideCarriersAt(state, wideAnchorsOn(state, nodeName)));
 }
 
 /** The conflicts over a zone, or another domain wider than one host, whose terms have this anchor. */

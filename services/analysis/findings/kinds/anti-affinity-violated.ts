@@ -15,7 +15,7 @@ import {
 import type { Anchor } from '../../rules/anchors.js';
 import {
   type AntiAffinityConflict,
-  antiAffinityConflictsAround,
+  antiAffinityConflictsNear,
   hasConflictOnHost,
   nodesOpposing,
   wideAnchorsOn,
@@ -56,7 +56,7 @@ function reportingNodeOf({ pods }: AntiAffinityConflict): string | undefined {
 }
 
 function conflictsOn(state: ClusterState, nodeName: string): AntiAffinityConflict[] {
-  return antiAffinityConflictsAround(state, nodeName).filter((conflict) => reportingNodeOf(conflict) === nodeName);
+  return antiAffinityConflictsNear(state, nodeName).filter((conflict) => reportingNodeOf(conflict) === nodeName);
 }
 
 /** One pod can have every node of a zone examined, and they share its conflicts. */
@@ -128,7 +128,7 @@ function onNode({ ref, was, now, listed, relabelled }: NodeChange, exam: Examina
   const occasion: Occasion = isDrift
     ? { listed, cause: 'DRIFT', breach: evidenceOf(now, 'its labels changed') }
     : { listed };
-  const inConflict = podsIn(antiAffinityConflictsAround(exam.state, ref.name)).filter(isPlaced);
+  const inConflict = podsIn(antiAffinityConflictsNear(exam.state, ref.name)).filter(isPlaced);
   for (const nodeName of new Set([...inConflict.map((pod) => pod.nodeName), ...nodesInvolvedWith(ref.name, exam)]))
     examine(nodeName, occasion, exam);
 }
