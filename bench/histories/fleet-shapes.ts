@@ -12,7 +12,7 @@ function apartAmong(app: string, topologyKey: string) {
 const RULES = [() => ({}), evenAmong, (app: string) => apartAmong(app, HOST), (app: string) => apartAmong(app, ZONE)];
 
 /** Each workload has one replica in each zone, but for the last few. */
-function fleet(stage: Stage, n: number) {
+function fleet(stage: Stage, n: number, spare = 1) {
   const nodes = stage.nodes(n);
   const podsByNode = nodes.map((): { pod: any; set: any }[] => []);
   const workloads = times(n, (index) => {
@@ -20,8 +20,13 @@ function fleet(stage: Stage, n: number) {
     const metadata = { name, namespace: 'shop' };
     const { top, set } = stage.deployment(name, REPLICAS, RULES[index % RULES.length]!(name));
     stage.add('v1', 'Service', metadata, { spec: { selector: { app: name } } });
-    const status = { disruptionsAllowed: 1, currentHealthy: REPLICAS, desiredHealthy: 2, expectedPods: REPLICAS };
-    const spec = { selector: { matchLabels: { app: name } }, minAvailable: 2 };
+    const status = {
+      disruptionsAllowed: spare,
+      currentHealthy: REPLICAS,
+      desiredHealthy: REPLICAS - spare,
+      expectedPods: REPLICAS,
+    };
+    const spec = { selector: { matchLabels: { app: name } }, minAvailable: REPLICAS - spare };
     stage.add('policy/v1', 'PodDisruptionBudget', metadata, { spec, status });
     const pods = times(REPLICAS, (step) => {
       const pod = stage.oldPod(set, (index + step) % n);
@@ -93,6 +98,41 @@ export const FLEET_SHAPES = {
       for (const [index, pod] of waiting.entries()) {
         const [{ metadata }] = stage.nodes(1, undefined, n + index);
         stage.edit(pod, { spec: { ...pod.spec, nodeName: metadata.name }, status: stage.running() }, 3000);
+      }
+    },
+  },
+  fleetPressure: {
+    size: 160,
+    about: 'memory pressure on a third of the nodes under N workloads',
+    write(stage, n) {
+      const { nodes, podsByNode } = fleet(stage, n);
+      for (let host = 0; host < n; host += 3) {
+        stage.nowMs += 2000;
+        stage.pressure(nodes[host]);
+        for (const { pod, set } of podsByNode[host]!) {
+          stage.edit(pod, { status: stage.evictedStatus() }, 200);
+          stage.newPod(set, `node-${(host + 4) % n}`);
+        }
+      }
+    },
+  },
+  fleetHeld: {
+    size: 160,
+    about: 'a third of the nodes cordoned, under N budgets that allow no eviction',
+    write(stage, n) {
+      const { nodes } = fleet(stage, n, 0);
+      for (let host = 0; host < n; host += 3) stage.edit(nodes[host], { spec: { unschedulable: true } }, 10_000);
+      stage.wait(3000);
+    },
+  },
+  fleetDeleted: {
+    size: 160,
+    about: 'N workloads deleted, whose Services and budgets stay',
+    write(stage, n) {
+      for (const { top, set, pods } of fleet(stage, n).workloads.slice(1)) {
+        for (const gone of [top, set]) stage.write('DELETED', gone, 100);
+        for (const pod of pods) stage.terminate(pod);
+        for (const pod of pods) stage.write('DELETED', pod, 10);
       }
     },
   },

@@ -26,7 +26,9 @@ const CAPPED: Partial<Record<ShapeName, RegExp>> = {
   zoneFlap: /^import: kube\/load/,
   fleetZone: /^import: kube\/(load|cluster-state)/,
   fleetUpgrade: IMBALANCE,
-  // Its plan is not capped: every node is scored for each of N moves that fail. docs/performance.md says so.
+  fleetHeld: /^import: kube\/(load|cluster-state|pod|scope)\.ts/,
+  // These plans are not capped: every node is scored for each of N moves that fail. docs/performance.md says so.
+  fleetPressure: /^plan: /,
   fleetScaleUp: new RegExp(`${IMBALANCE.source}|^plan: `),
   // By the pods that a node can hold.
   heaped: /^import: kube\/|^plan: /,

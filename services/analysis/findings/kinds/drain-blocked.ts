@@ -104,9 +104,11 @@ function onPod(change: PodChange, exam: Examination): void {
   if (moved || change.flips(isActive)) examineOver(pod.namespace, [pod.labels, was.labels], listed, exam);
 }
 
-function onNode({ was, now, listed }: NodeChange, exam: Examination): void {
+function onNode({ ref, was, now, listed }: NodeChange, exam: Examination): void {
   if (was && now && was.cordoned === now.cordoned && isScalingDown(was) === isScalingDown(now)) return;
-  if (was && exam.isFirst(KIND)) for (const { subject } of exam.allHeld(KIND)) examine(subject, listed, exam);
+  for (const { namespace, labels } of was ? exam.state.unfinishedPodsOn(ref.name) : [])
+    for (const budget of selecting(exam.state, 'PodDisruptionBudget', namespace, [labels]))
+      if (exam.held(KIND, budget)) examine(budget, listed, exam);
 }
 
 function describe({ state, subject }: Case<BudgetFacts>): Description {

@@ -3,13 +3,14 @@ import {
   type Change,
   formatDuration,
   isReady,
-  nodeNameOf,
   nodeRef,
+  nodeTrait,
+  podsByTrait,
   podsMatching,
   type Ref,
   selecting,
 } from '../../../kube/index.js';
-import { drainHoldsOn, leavingNodes, leavingSinceMs } from '../../diagnosis/drain-holds.js';
+import { drainHoldsOn, isLeavingService, leavingNodes, leavingSinceMs } from '../../diagnosis/drain-holds.js';
 import { workloadsAbove } from '../../words.js';
 import type { NodeChange, PodChange } from '../changes.js';
 import { diagnosed } from '../diagnosed.js';
@@ -39,9 +40,11 @@ function examine(ref: Ref, listed: boolean, exam: Examination): void {
 }
 
 function examineUnder({ namespace = '', selector }: Budget, listed: boolean, exam: Examination): void {
-  for (const node of leavingNodes(exam.state))
-    if (podsMatching(exam.state, namespace, selector).by(nodeNameOf).get(node.name).size > 0)
-      examine(nodeRef(node.name), listed, exam);
+  const { state } = exam;
+  if (leavingNodes(state).length === 0) return;
+  const leavingName = nodeTrait(state, 'leaving name', (node) => (isLeavingService(node) ? node.name : undefined));
+  const byNode = podsByTrait(podsMatching(state, namespace, selector), leavingName).entries();
+  for (const name of byNode.map(([nodeName]) => nodeName).sort()) examine(nodeRef(name), listed, exam);
 }
 
 function onPod(change: PodChange, exam: Examination): void {
