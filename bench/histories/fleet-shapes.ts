@@ -9,7 +9,13 @@ function apartAmong(app: string, topologyKey: string) {
   return { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } };
 }
 
-const RULES = [() => ({}), evenAmong, (app: string) => apartAmong(app, HOST), (app: string) => apartAmong(app, ZONE)];
+const RULES = [
+  () => ({}),
+  evenAmong,
+  (app: string) => apartAmong(app, HOST),
+  (app: string) => apartAmong(app, ZONE),
+  (app: string) => apartAmong(`${app}-misspelt`, HOST),
+];
 
 /** Each workload has one replica in each zone, but for the last few. */
 function fleet(stage: Stage, n: number, spare = 1) {

@@ -104,6 +104,10 @@ export class ConditionTable implements OpenConditions {
     return conditions?.size ? [...conditions].sort(byId) : NONE;
   }
 
+  hasAny(kind: string): boolean {
+    return this.byKind.has(kind);
+  }
+
   /** `previousMs` is the clock at the record before, the last at which the old version held. */
   apply({ id, condition }: ConditionUpdate, position: Position, previousMs: number): void {
     const next =

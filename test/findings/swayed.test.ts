@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Dice } from '../../bench/histories/dice.js';
+import { evenAmong } from '../../bench/histories/shape-parts.js';
 import { HOST, Stage, times, ZONE } from '../../bench/histories/stage.js';
 import { spreadViolations } from '../../services/analysis/rules/spread-constraints.js';
 import { historyOfLog, logOfLines } from '../support/history.js';
@@ -72,4 +73,28 @@ test('as nodes change, SPREAD_VIOLATED holds for just the workloads that a fresh
     }
   }
   expect(seen.size).toBeGreaterThan(100);
+});
+
+test('RULE_MATCHES_NOTHING ends when a pod that the rule means arrives, or a pod without the rule', async () => {
+  const stage = new Stage();
+  stage.nodes(3);
+  const [, mended] = ['a', 'b', 'c'].map((name) => {
+    const workload = stage.deployment(name, 1, evenAmong(`friend-of-${name}`));
+    stage.oldPod(workload.set, 0);
+    return workload;
+  });
+  stage.wait(60);
+  stage.newPod(stage.deployment('friend-of-a', 1).set, 'node-1');
+  stage.wait(60);
+  stage.editSpec(mended!.top, ({ template }) => delete template.spec.topologySpreadConstraints);
+  stage.newPod(stage.replicaSet(mended!.top), 'node-2');
+  stage.wait(60);
+  const history = historyOfLog(await logOfLines(stage.lines.map((line) => JSON.parse(line))));
+  const idleAfter = (seconds: number) =>
+    history
+      .at(history.positionAt(history.start.timeMs + seconds * 1000)!.sequence)
+      .conditions()
+      .flatMap(({ condition }) => (condition.kind === 'RULE_MATCHES_NOTHING' ? condition.subject.name : []))
+      .sort();
+  expect([30, 90, 150].map(idleAfter)).toEqual([['a', 'b', 'c'], ['b', 'c'], ['c']]);
 });

@@ -10,6 +10,7 @@ import type { Thresholds } from './thresholds.js';
 export interface OpenConditions {
   about(subject: Ref): readonly Condition[];
   ofKind(kind: string, tag?: string): readonly Condition[];
+  hasAny(kind: string): boolean;
 }
 
 /** A new version of a condition, or its end when `condition` is absent. */
@@ -66,6 +67,10 @@ export class Examination {
   /** As they were before this call. What runs at every record must narrow them by a tag. */
   allHeld<Own extends Facts>(kind: FindingKind, tag?: string): readonly Held<Own>[] {
     return this.open.ofKind(kind, tag) as readonly Held<Own>[];
+  }
+
+  holdsAny(kind: FindingKind): boolean {
+    return this.open.hasAny(kind);
   }
 
   isShown(condition: Condition<unknown> | undefined): boolean {

@@ -13,6 +13,7 @@ import {
   type Ref,
   type Selector,
 } from '../../../kube/index.js';
+import { anchorOf, anchorsFitting } from '../../rules/anchors.js';
 import { domainNoun, titleOf, workloadOfGroup } from '../../words.js';
 import type { PodChange } from '../changes.js';
 import type { Draft } from '../draft.js';
@@ -57,12 +58,13 @@ function idleRuleOf(state: ClusterState, group: Ref): { readonly pod: Pod; reado
 }
 
 function draftOf(group: Ref, listed: boolean, exam: Examination): Draft | undefined {
-  if (!idleRuleOf(exam.state, group)) return undefined;
+  const idle = idleRuleOf(exam.state, group);
+  if (!idle) return undefined;
   const previous = exam.held(KIND, group);
   const sinceMs = previous?.facts.sinceMs ?? exam.nowMs;
   return {
     stages: rising({ INFO: exam.shownFrom(sinceMs, listed, previous) }),
-    tags: [group.namespace ?? ''],
+    tags: [anchorOf(group.namespace, idle.rule.selector)],
     facts: { sinceMs },
   };
 }
@@ -70,9 +72,10 @@ function draftOf(group: Ref, listed: boolean, exam: Examination): Draft | undefi
 function onPod(change: PodChange, exam: Examination): void {
   const { pod, listed } = change;
   if (!change.moved) return;
-  const group = rulesAboutOthers(pod).length > 0 ? change.group : undefined;
-  const neighbours = exam.allHeld(KIND, pod.namespace).map(({ subject }) => subject);
-  for (const each of group ? [group, ...neighbours] : neighbours)
+  const { group } = change;
+  const own = group && (rulesAboutOthers(pod).length > 0 || exam.held(KIND, group)) ? [group] : [];
+  const seeking = exam.holdsAny(KIND) ? anchorsFitting(pod).flatMap((anchor) => exam.allHeld(KIND, anchor)) : [];
+  for (const each of [...own, ...seeking.map(({ subject }) => subject)])
     exam.review(KIND, each, () => draftOf(each, listed, exam));
 }
 
