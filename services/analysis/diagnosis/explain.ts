@@ -95,7 +95,9 @@ export function explain(history: History, subject: Ref, inquiry: Inquiry = inqui
     symptom: first.says,
     causes: causesOf(chain, suspects),
     blame: blameText(suspects, verdict),
-    aside: first.aside,
+    get aside(): string | undefined {
+      return first.aside;
+    },
     remedy: verdict === 'HEALTHY' ? undefined : remedyFor(history, chain, suspects),
     checked: first.checked ?? [],
     caveats: [

@@ -1,5 +1,5 @@
-import { type History, nodeRef, type Pod } from '../../kube/index.js';
-import { cascadeOfPod } from '../cascades/index.js';
+import { type History, nodeRef, type Pod, type Ref } from '../../kube/index.js';
+import { type Episode, episodeOf, rootOf } from '../cascades/index.js';
 import { admittedPredecessorOf } from '../disruptions/index.js';
 import type { Lead } from './rule.js';
 
@@ -7,15 +7,13 @@ const MOST_PODS_TRACED = 3;
 
 /** The findings about the cascade in which this pod was lost. */
 export function leadsOfLoss(history: History, { nodeName, uid }: Pod): Lead[] {
-  const cascade = nodeName === undefined ? undefined : cascadeOfPod(history, nodeName, uid);
-  if (!cascade || nodeName === undefined) return [];
-  const origin = nodeRef(cascade.episodes[0].nodeName);
-  if (cascade.cause === 'NODE_LOST')
-    return [
-      ['NODE_LOST', nodeRef(nodeName)],
-      ['EVICTION_CASCADE', origin],
-    ];
-  return [['EVICTION_CASCADE', origin]];
+  const episode = nodeName === undefined ? undefined : episodeOf(history, { nodeName, uid });
+  if (!episode) return [];
+  // The way to the root can pass every node of a zone. A lost node follows only from another, so it needs no look there.
+  const root = (): Episode => rootOf(history, episode);
+  const cascade: Lead = ['EVICTION_CASCADE', (): Ref => nodeRef(root().nodeName)];
+  const beganWithLostNode = episode.cause === 'NODE_LOST' || root().cause === 'NODE_LOST';
+  return beganWithLostNode ? [['NODE_LOST', nodeRef(episode.nodeName)], cascade] : [cascade];
 }
 
 /** The same for the pods that these replace. */

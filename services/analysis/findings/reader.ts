@@ -109,7 +109,7 @@ export class FindingReader {
   }
 
   /** A subject's findings of one kind from a sequence on, and perhaps earlier ones, by their start. */
-  private findingsLike([kind, subject]: Lead, since: number): readonly Finding[] {
+  private findingsLike(kind: FindingKind, subject: Ref, since: number): readonly Finding[] {
     let known = this.bySubject.get(keyOf(subject));
     if (!known || known.since > since) {
       // Twice as far back each time, so that many symptoms of one subject read its past once.
@@ -127,8 +127,8 @@ export class FindingReader {
   private causeAmong(leads: readonly Lead[], onset: Position, openedBy: number): Finding | undefined {
     const fromMs = onset.timeMs - LOOK_BACK_MS;
     const since = (this.history.positionAt(fromMs) ?? this.history.start).sequence;
-    for (const lead of leads) {
-      const findings = this.findingsLike(lead, since);
+    for (const [kind, subject] of leads) {
+      const findings = this.findingsLike(kind, typeof subject === 'function' ? subject() : subject, since);
       const found = findings[partitionPoint(findings, ({ sinceMs }) => sinceMs <= openedBy) - 1];
       if (found && (found.resolvedAtMs ?? Infinity) > fromMs) return found;
     }

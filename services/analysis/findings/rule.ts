@@ -17,8 +17,8 @@ export interface Case<Own extends Facts = Facts> {
   readonly endMs: number;
 }
 
-/** A finding that would explain another, if it exists. */
-export type Lead = readonly [kind: FindingKind, subject: Ref];
+/** A finding that would explain another, if it exists. A subject that is costly to find waits until likelier leads have failed. */
+export type Lead = readonly [kind: FindingKind, subject: Ref | (() => Ref)];
 
 export interface Description {
   readonly summary: string;

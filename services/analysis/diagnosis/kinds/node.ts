@@ -73,7 +73,7 @@ function faultOf(node: Node, inquiry: Inquiry): Fault | undefined {
   );
 }
 
-/** The workloads that wait for a node and would select this one. The explanation of each of them asks. */
+/** The workloads that wait for a node and would select this one. */
 const keptWaiting = recalled(itself<Node>, ({ state }, node: Node): string | undefined => {
   const waiting = state.podsOn('').filter((pod) => pod.unscheduled && isActive(pod) && selectsNode(pod.spec, node));
   const names = uniqueRefs(waiting.map((pod) => replicaGroupOf(state, pod) ?? pod)).map(qualifiedName);
@@ -81,6 +81,16 @@ const keptWaiting = recalled(itself<Node>, ({ state }, node: Node): string | und
     ? `it takes no new pods, and ${listOf(names)} ${plural(names.length, 'is', 'are')} unschedulable`
     : undefined;
 });
+
+/** Each workload that waits has such a node in its chain, and tells no aside of it: so that is worked out when read. */
+function withWaiting(assessment: Assessment, node: Node, { history }: Inquiry): Assessment {
+  return {
+    ...assessment,
+    get aside(): string | undefined {
+      return keptWaiting(history, node);
+    },
+  };
+}
 
 /** Every drain waits while the replacement of the pod before starts. */
 function linkOfHold({ pod, budget, reason, remedy }: DrainHold, inquiry: Inquiry): Assessment {
@@ -103,17 +113,17 @@ function assessCordoned(node: Node, checked: readonly string[], inquiry: Inquiry
     const says = `the drain of node ${node.name} ${hold.verdict === 'FAILING' ? 'is held' : 'waits for pods to start'}`;
     return assessed(node, hold.verdict, says, { cause: hold, checked });
   }
-  return assessed(
+  const idle = assessed(
     node,
     'IDLE',
     `Node ${node.name} is ready but cordoned, with ${countOf(pods.length, 'pod')} that a drain would move`,
     {
       concerns: [cordon],
-      aside: keptWaiting(inquiry.history, node),
       remedy: `When it is back in service: ${kubectl('uncordon', node)}.`,
       checked,
     },
   );
+  return withWaiting(idle, node, inquiry);
 }
 
 export function assessNode(node: Node, inquiry: Inquiry): Assessment {
@@ -129,11 +139,11 @@ export function assessNode(node: Node, inquiry: Inquiry): Assessment {
     });
   const fault = faultOf(node, inquiry);
   if (fault)
-    return assessed(node, 'FAILING', `Node ${node.name} ${fault[0]}`, {
-      ...fault[1],
-      aside: keptWaiting(inquiry.history, node),
-      checked,
-    });
+    return withWaiting(
+      assessed(node, 'FAILING', `Node ${node.name} ${fault[0]}`, { ...fault[1], checked }),
+      node,
+      inquiry,
+    );
   if (node.cordoned) return assessCordoned(node, checked, inquiry);
   return assessed(
     node,
