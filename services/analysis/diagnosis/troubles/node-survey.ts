@@ -108,13 +108,10 @@ function cordonOrTaint(
 
 function closureOf(needs: Needs, closed: readonly Node[], suitable: number): Closure {
   // Kubernetes' own taints pass with the node's trouble. Any other would keep the pod out all the same.
-  const meant = closed.filter(
-    ({ taints, ...node }) =>
-      !repellingTaint(needs, {
-        ...node,
-        taints: taints.filter(({ key }) => !key.startsWith('node.kubernetes.io/')),
-      }),
-  );
+  const meant = closed.filter((node) => {
+    const taints = node.taints.filter(({ key }) => !key.startsWith('node.kubernetes.io/'));
+    return taints.length === 0 || !repellingTaint(needs, { ...node, taints });
+  });
   const cordoned = meant.filter((node) => node.cordoned);
   return {
     maybeBroken: meant.filter((node) => !node.cordoned || !node.ready).slice(0, MOST_NODES_SEARCHED),
