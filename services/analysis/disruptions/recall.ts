@@ -33,6 +33,16 @@ export function recalled<Input, Result>(
   };
 }
 
+const knownPasts = recalled(itself<number>, (history, sequence) => history.at(sequence));
+
+/**
+ * As `history.at`, but the same object for all who ask, so that they share what is recalled of that position. It lives as
+ * long as `history` does: a walk through many positions should not use it.
+ */
+export function sharedAt<Of extends History>(history: Of, sequence: number): Of {
+  return knownPasts(history, sequence) as Of;
+}
+
 /**
  * Keeps the `most` things that were last put in, across the positions of a history: the fold, and a list of resolved
  * findings, ask at a new position each time. What is kept may have read further than its asker, and must hide that.

@@ -12,6 +12,7 @@ import {
   type Severity,
   uniqueRefs,
 } from '../../kube/index.js';
+import { sharedAt } from '../disruptions/recall.js';
 import { type CourseStep, Courses, spansById } from './course.js';
 import type { Facts } from './draft.js';
 import type { Held } from './examination.js';
@@ -52,7 +53,6 @@ function isRetained(history: FoldedHistory, { sequence }: Position): boolean {
 /** Makes the findings of one position from the fold's conditions. */
 export class FindingReader {
   private readonly bySubject = new Map<string, { since: number; byKind: Map<string, () => Finding[]> }>();
-  private readonly pasts = new Map<number, History>();
 
   constructor(
     private readonly history: FoldedHistory,
@@ -135,14 +135,6 @@ export class FindingReader {
     return undefined;
   }
 
-  /** What is recalled belongs to one `History` object, so the findings of one position must share theirs. */
-  private historyAt(sequence: number): History {
-    if (sequence === this.history.position.sequence) return this.history;
-    const past = this.pasts.get(sequence) ?? this.history.at(sequence);
-    this.pasts.set(sequence, past);
-    return past;
-  }
-
   private worded(
     { condition, severity, sequence, resolvedAtMs }: Sighting,
     spans: readonly ConditionSpan[],
@@ -152,7 +144,7 @@ export class FindingReader {
     const { subject, facts, onset } = condition;
     const { history } = this;
     const endMs = resolvedAtMs ?? this.clockFor(condition);
-    const then = (): History => this.historyAt(sequence);
+    const then = (): History => sharedAt(history, sequence);
     const held = (): Case => ({ history: then(), state: then().state, subject, facts, onset, endMs, asked: history });
     const words = once((): Description => rule.describe(held()));
     const peak = once(() => worstOf(this.wholeCourse(spans))?.severity);

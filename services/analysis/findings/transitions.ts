@@ -1,4 +1,5 @@
 import { type ConditionSpan, compareText, type Position, type Severity } from '../../kube/index.js';
+import { sharedAt } from '../disruptions/recall.js';
 import { Courses, spansById } from './course.js';
 import { FINDING_KINDS, type FindingTransition, type FoldedHistory, isAtLeast } from './finding.js';
 import { spansSince } from './queries.js';
@@ -49,7 +50,7 @@ export function findingTransitions(
     const later = courses.stepsOf(spans).flatMap(({ position }) => (position.sequence > next.sequence ? position : []));
     for (const position of [next, ...later]) {
       if (severityOf(courses, spans, position) === severityBefore) continue;
-      const finding = new FindingReader(history.at(position.sequence), 0, courses).findingOf(
+      const finding = new FindingReader(sharedAt(history, position.sequence), 0, courses).findingOf(
         cutAt(spans, position.sequence),
         0,
       );

@@ -13,7 +13,7 @@ import {
   resolveCount,
 } from '../../../kube/index.js';
 import { type Explanation, explain, reasonsOf } from '../../diagnosis/explain.js';
-import { departureOf } from '../../disruptions/index.js';
+import { departureOf, sharedAt } from '../../disruptions/index.js';
 import { containerFaultOf, hasBeenReady, isCrashLooping } from '../../health/container-faults.js';
 import { isBatch } from '../../rules/concentration.js';
 import { type Outage, outagesOf, serves, wantsPods, workloadGroup } from '../../spread/index.js';
@@ -130,7 +130,7 @@ function endedOutage({ asked, subject, facts, endMs }: Case<OutageFacts>): Outag
 function explanationOf({ history, asked, subject, facts, endMs, onset }: Case<OutageFacts>): Explanation {
   const halfway =
     asked.position.sequence > history.position.sequence ? history.positionAt((facts.sinceMs + endMs) / 2) : undefined;
-  return explain(halfway ? history.at(Math.max(halfway.sequence, onset.sequence)) : history, subject);
+  return explain(halfway ? sharedAt(asked, Math.max(halfway.sequence, onset.sequence)) : history, subject);
 }
 
 function describe(held: Case<OutageFacts>): Description {
