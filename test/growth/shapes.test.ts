@@ -17,6 +17,9 @@ const SMALL = 28;
 const LARGER: Partial<Record<ShapeName, number>> = { together: 80, scaleUp: 72 };
 /** IMBALANCED compares a change with up to 200 nodes. */
 const IMBALANCE = /^import: (kube|projector)\/|imbalanced|node-overloaded|examination|concentration.ts (@|isNodeBound)/;
+/** A Service without pods searches up to 300 edits for those that it once selected. */
+const EDIT_SEARCH = /^diagnoses: (kube\/(selector|controller|model)\.ts|analysis\/diagnosis\/selection)/;
+const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'));
 /** What has a cap that these sizes do not reach. */
 const CAPPED: Partial<Record<ShapeName, RegExp>> = {
   full: IMBALANCE,
@@ -25,11 +28,14 @@ const CAPPED: Partial<Record<ShapeName, RegExp>> = {
   blackout: IMBALANCE,
   zoneFlap: /^import: kube\/load/,
   fleetZone: /^import: kube\/(load|cluster-state)/,
-  fleetUpgrade: IMBALANCE,
+  // Each search by time is a bisection, whose steps grow by one when the log doubles.
+  fleetUpgrade: anyOf(IMBALANCE, /^cascades: projector\/clock/),
+  fleetDeleted: EDIT_SEARCH,
+  fleetRelease: EDIT_SEARCH,
   fleetHeld: /^import: kube\/(load|cluster-state|pod|scope)\.ts/,
   // These plans are not capped: every node is scored for each of N moves that fail. docs/performance.md says so.
   fleetPressure: /^plan: /,
-  fleetScaleUp: new RegExp(`${IMBALANCE.source}|^plan: `),
+  fleetScaleUp: anyOf(IMBALANCE, EDIT_SEARCH, /^plan: /),
   // By the pods that a node can hold.
   heaped: /^import: kube\/|^plan: /,
   // 30 nodes for each pending pod, and 300 edits for each diagnosis.
