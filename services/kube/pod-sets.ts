@@ -86,9 +86,14 @@ export function podsMatching(state: ClusterState, namespace: string, selector: S
 type Selecting = ModelOf<'Service' | 'PodDisruptionBudget' | 'NetworkPolicy'>;
 
 /** One label that every pod it selects must have, or '' where it has no such demand. */
-function demandedLabelOf({ selector }: Selecting): string {
+export function demandedLabelOf({ selector }: { readonly selector?: Selector }): string {
   const exact = selector?.findLast(isExact);
   return exact ? `${exact.key}=${exact.values[0]}` : '';
+}
+
+/** A selector that matches these labels demands one of these. */
+export function demandsMetBy(labels: Labels): string[] {
+  return ['', ...Object.entries(labels).map(([key, value]) => `${key}=${value}`)];
 }
 
 /** The Services, budgets or NetworkPolicies that select any of these sets of labels, by name. The others are not read. */
@@ -101,8 +106,7 @@ export function selecting<Kind extends Selecting['kind']>(
   const all = state.setOf(scopes.kind<Selecting['kind']>(kind, namespace));
   if (all.size === 0) return [];
   const index = all.by(demandedLabelOf);
-  const held = new Set(labelSets.flatMap((labels) => Object.entries(labels).map(([key, value]) => `${key}=${value}`)));
-  return ['', ...held]
+  return [...new Set(labelSets.flatMap(demandsMetBy))]
     .flatMap((label) => index.get(label).list())
     .filter(({ selector }) => labelSets.some((labels) => matches(selector, labels)))
     .sort(compareRefs) as ModelOf<Kind>[];

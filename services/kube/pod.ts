@@ -82,7 +82,7 @@ export function podOf(manifest: Manifest, position: Position): Pod {
   });
 }
 
-/** As `{ ...pod, ...changes }`, which V8 makes ten times more slowly, and in a layout that differs from pod to pod. */
+/** As `{ ...pod, ...changes }`, which V8 makes far more slowly, and in a layout that differs from pod to pod. */
 export function podWith(pod: Pod, changes?: Partial<Pod>): Pod {
   const copy = {
     kind: pod.kind,

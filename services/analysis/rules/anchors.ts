@@ -1,21 +1,19 @@
 // Finds the pods whose rules may select a pod, without a pass over all that have rules.
-import { ModelSet, type Pod, type Selector, type View } from '../../kube/index.js';
+import { demandedLabelOf, demandsMetBy, ModelSet, type Pod, type Selector, type View } from '../../kube/index.js';
 
 /** A namespace and a label that every pod which a rule selects has. Either may be left open. */
 export type Anchor = string;
 
-const ANY = '*';
+const ANY_NAMESPACE = '*';
 
 /** Without a namespace: the rule may look at any. */
-export function anchorOf(namespace: string | undefined, selector: Selector = []): Anchor {
-  const exact = selector.find(({ operator, values }) => operator === 'In' && values.length === 1);
-  return `${namespace ?? ANY} ${exact ? `${exact.key}=${exact.values[0]}` : ANY}`;
+export function anchorOf(namespace: string | undefined, selector: Selector | undefined): Anchor {
+  return `${namespace ?? ANY_NAMESPACE} ${demandedLabelOf({ selector })}`;
 }
 
 /** A rule that selects the pod has one of these. */
 export function anchorsFitting({ namespace, labels }: Pod): Anchor[] {
-  const endings = [ANY, ...Object.entries(labels).map(([key, value]) => `${key}=${value}`)];
-  return endings.flatMap((ending) => [`${namespace} ${ending}`, `${ANY} ${ending}`]);
+  return demandsMetBy(labels).flatMap((label) => [`${namespace} ${label}`, `${ANY_NAMESPACE} ${label}`]);
 }
 
 class Anchored implements View<Pod> {
